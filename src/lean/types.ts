@@ -1,0 +1,81 @@
+import type { Edit, Span } from './text';
+
+/** One of Lean's messages, over its full range. */
+export interface Message extends Span {
+  severity: 'error' | 'warning' | 'information';
+  text: string;
+}
+
+/**
+ * A place that takes a proof: a term, or the tactics from here to the end of the span.
+ * Provers always speak in tactic scripts that start in column 0; `splice` fits one to the site.
+ */
+export interface Site extends Span {
+  mode: 'tactic' | 'term';
+}
+
+export interface Target {
+  /** A hole is filled; a repair mends the errors of a whole declaration. */
+  kind: 'hole' | 'repair';
+  /** The hole, or the first error. It is empty where a proof stops early. */
+  site: Site;
+  /** The declaration's name as written, else its keyword. */
+  name: string;
+  declaration: Span;
+}
+
+/** An error in a script. Lines and columns are zero-based and count from the script's start. */
+export interface ScriptError {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+  message: string;
+}
+
+export interface Check {
+  /**
+   * `closed`: no error and no goal left, though only the gate may call it proved. `open`: no error, and `goals` remain.
+   * `refused`: the screen kept it from Lean. `skipped`: an earlier script ended the batch.
+   */
+  status: 'closed' | 'open' | 'error' | 'timeout' | 'refused' | 'skipped';
+  /** For `open`, every goal left, each as Lean prints it. For `error`, the unsolved goals that the errors show. */
+  goals: string[];
+  errors: ScriptError[];
+  /** What `exact?`, `simp?` and the like proposed. */
+  suggestions: string[];
+  warnings: ScriptError[];
+  ms: number;
+}
+
+export interface CheckOptions {
+  signal: AbortSignal;
+  /** A script, known to pass, that runs once before the batch. Each candidate then works on the first goal that it leaves. */
+  after?: string;
+  /** The wall clock for each script. */
+  limitMs?: number;
+  /** Leaves out the text of errors, which is faster. */
+  quiet?: boolean;
+  /** Ends the batch as soon as a script's result satisfies this. */
+  until?: (check: Check, index: number) => boolean;
+  /** Lets `sorry` through the screen. A script that holds one is never `closed`, but `open` with no goals. */
+  allowSorry?: boolean;
+}
+
+/** Runs scripts at one site. Every script is screened first, and none affects another. */
+export interface Checker {
+  /** The goals at the site, each as Lean prints it; none if Lean never gets there. */
+  goals(signal: AbortSignal): Promise<string[]>;
+  check(scripts: readonly string[], options: CheckOptions): Promise<Check[]>;
+}
+
+export interface Change {
+  kind: Target['kind'];
+  edit: Edit;
+}
+
+export type Verdict =
+  | { verdict: 'proved' }
+  | { verdict: 'conditional'; leansOn: string[] }
+  | { verdict: 'failed'; reason: string }
+  | { verdict: 'unchecked'; reason: string };

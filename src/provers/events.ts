@@ -1,0 +1,104 @@
+// The one stream that provers emit. The tree, progress bars, reports and saved runs are all views of it,
+// and saved runs hold it as it is, so fields are only ever added, as optional ones.
+import { z } from 'zod';
+
+const id = z.int();
+const edit = z.object({ start: z.int(), end: z.int(), text: z.string() });
+const scriptError = z.object({ line: z.int(), column: z.int(), endLine: z.int(), endColumn: z.int(), message: z.string() });
+const tokens = z.object({ prompt: z.int(), completion: z.int() });
+
+export const stageKind = z.enum(['automation', 'draft', 'round', 'resample', 'salvage', 'search', 'repair', 'rewrite', 'tidy']);
+
+const cost = { ms: z.number(), calls: z.int(), tokens };
+const found = {
+  ...cost,
+  /** Against the text that the run was given. */
+  edit,
+  /** The script for a hole; the new text of the edit for a repair. */
+  proof: z.string(),
+  /** One line: what proved it, or what the repair changed. */
+  summary: z.string(),
+  stage: stageKind,
+};
+
+export const outcomeSchema = z.discriminatedUnion('verdict', [
+  z.object({ verdict: z.literal('proved'), ...found }),
+  z.object({ verdict: z.literal('conditional'), ...found, leansOn: z.array(z.string()) }),
+  z.object({
+    verdict: z.literal('failed'),
+    ...cost,
+    reason: z.string(),
+    /** What would be worth trying next. */
+    advice: z.string().optional(),
+    /** For a hole, the best proof with `sorry` at the steps that remain. For a repair, steps that now pass while more is red. */
+    partial: z.object({ edit, summary: z.string() }).optional(),
+    /** No small repair was found, and a rewrite has not been tried. */
+    canRewrite: z.boolean().optional(),
+    /** A model could not be used, and why. */
+    problem: z.object({ kind: z.enum(['endpoint', 'key', 'quota', 'setting']), message: z.string() }).optional(),
+  }),
+  z.object({ verdict: z.literal('unchecked'), ...cost, reason: z.string() }),
+  z.object({ verdict: z.literal('cancelled'), ...cost }),
+]);
+
+/** `at` is milliseconds since the run began. Stages, attempts, states and calls share one series of ids. */
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), at: z.number(), ...shape });
+
+export const eventSchema = z.discriminatedUnion('type', [
+  event('start', { kind: z.enum(['hole', 'repair']), name: z.string(), file: z.string(), line: z.int().positive(), strategy: z.string() }),
+  event('goal', { goals: z.array(z.string()) }),
+  event('stage', { id, parent: id.optional(), kind: stageKind, title: z.string() }),
+  /** A batch of model-free candidates, too many to show one by one. */
+  event('tries', { stage: id, count: z.int(), ms: z.number(), examples: z.array(z.string()) }),
+  event('call', {
+    id,
+    stage: id,
+    role: z.string(),
+    model: z.string(),
+    messages: z.array(z.object({ role: z.string(), content: z.string() })),
+    replies: z.array(z.string()),
+    tokens,
+    ms: z.number(),
+    error: z.string().optional(),
+  }),
+  event('attempt', {
+    id,
+    stage: id,
+    /** A role, or the name of a model-free method. */
+    author: z.string(),
+    model: z.string().optional(),
+    proof: z.string(),
+    status: z.enum(['closed', 'open', 'error', 'timeout', 'refused']),
+    errors: z.array(scriptError),
+    goals: z.array(z.string()),
+    ms: z.number(),
+    tokens: tokens.optional(),
+    /** In a search: the state that it was tried on. */
+    state: id.optional(),
+    /** The attempt that this one revises or repairs. */
+    from: id.optional(),
+  }),
+  event('decision', {
+    stage: id,
+    /** `pick` chooses between fresh drafts; `keep` and `replace` weigh a revision against the current best. */
+    action: z.enum(['pick', 'keep', 'replace']),
+    winner: id,
+    loser: id.optional(),
+    by: z.enum(['model', 'compiler', 'default']),
+    reason: z.string(),
+    stagnation: z.int(),
+    patience: z.int(),
+  }),
+  /** A search state, reached by the attempt `via`. */
+  event('state', { id, stage: id, goals: z.array(z.string()), via: id.optional(), score: z.number() }),
+  /** The attempts that make up a search's proof, in order. */
+  event('path', { stage: id, attempts: z.array(id) }),
+  event('note', { stage: id.optional(), level: z.enum(['info', 'warning']), text: z.string() }),
+  event('end', { outcome: outcomeSchema }),
+]);
+
+export type StageKind = z.infer<typeof stageKind>;
+export type Outcome = z.infer<typeof outcomeSchema>;
+export type RunEvent = z.infer<typeof eventSchema>;
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;

@@ -1,0 +1,45 @@
+import type { LeanFile } from '../lean/file';
+import type { Checker, Site } from '../lean/types';
+import type { Library } from '../library/library';
+import type { Models } from '../models/models';
+import type { Settings } from '../settings';
+import type { StageKind } from './events';
+import type { Trace } from './trace';
+
+/** What every part of one target's run shares. */
+export interface Context {
+  file: LeanFile;
+  /** The file's text, normalised. It does not change during the run. */
+  text: string;
+  /** What is in scope at the declaration. It is indexed on the first call. */
+  library(): Promise<Library>;
+  /** Absent when no model is set up. */
+  models?: Models;
+  settings: Settings;
+  /** An informal proof or advice: typed in, else the docstring. */
+  hint?: string;
+  trace: Trace;
+  /** Fires on cancel, at the deadline, and when another prover has won. Provers let its reason propagate. */
+  signal: AbortSignal;
+}
+
+export interface Found {
+  script: string;
+  stage: StageKind;
+  /** One line on how it was found. */
+  summary: string;
+}
+
+/** One goal to prove. */
+export interface Task extends Context {
+  site: Site;
+  goals: string[];
+  checker: Checker;
+  /** Hands over a script that closed the goal. Resolves to nothing if it is accepted, and the prover stops; else to why not. */
+  submit(found: Found): Promise<string | undefined>;
+  /** Offers an unfinished script, which may hold errors and `sorry`, as the basis of a partial proof. */
+  offer(script: string): void;
+}
+
+/** Resolves to whether a proof was accepted. */
+export type Prover = (task: Task) => Promise<boolean>;
