@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import which from 'which';
+import { Problem } from '../problem';
+import { run, type Place } from './process';
+import type { Project } from './project';
+
+export interface Toolchain {
+  project: Project;
+  version: string;
+  /** The toolchain's own programs, not elan's stand-ins for them. */
+  lean: string;
+  lake?: string;
+  /** The environment that `lake serve` would give Lean. */
+  env: NodeJS.ProcessEnv;
+  /** Where modules' sources are: the project's, its packages' and Lean's own. */
+  sourceRoots: string[];
+}
+
+const EXE = process.platform === 'win32' ? '.exe' : '';
+
+/** An unsaved buffer's folder may not exist. */
+export const placeOf = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): Place => ({ cwd: existsSync(project.root) ? project.root : tmpdir(), env });
+
+/** The line of a tool's output that says what went wrong. */
+export function firstError(output: string): string {
+  const lines = output.split('\n').map((line) => line.trim());
+  return (lines.find((line) => /\berror\b/.test(line) && !line.startsWith('trace')) ?? lines.find(Boolean) ?? 'no output').replace(/^error: /, '');
+}
+
+function searchEnv(extraPath: string[]): NodeJS.ProcessEnv {
+  // Windows spells it `Path`.
+  const key = Object.keys(process.env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
+  const inherited = (process.env[key] ?? '').split(delimiter);
+  const elan = join(process.env.ELAN_HOME ?? join(homedir(), '.elan'), 'bin');
+  const { [key]: _replaced, ...rest } = process.env;
+  return { ...rest, PATH: [...extraPath, ...(inherited.includes(elan) ? [] : [elan]), ...inherited].join(delimiter) };
+}
+
+async function lakeEnv(lake: string, place: Place): Promise<NodeJS.ProcessEnv> {
+  const { ok, stdout, stderr } = await run(lake, ['env'], place);
+  if (!ok) throw new Problem('project', `Lake cannot load the project in ${place.cwd} (${firstError(stderr)}); make \`lake build\` work there first.`);
+  const settings = [...stdout.matchAll(/^(\w+)=(.*?)\r?$/gm)].map(([, name, value]) => [name!, value || undefined] as const);
+  return { ...place.env, ...Object.fromEntries(settings) };
+}
+
+export async function findToolchain(project: Project, extraPath: string[] = []): Promise<Toolchain> {
+  const place = placeOf({ project, env: searchEnv(extraPath) });
+  const found = await which('lean', { path: place.env.PATH, nothrow: true });
+  if (!found) throw new Problem('no-lean', 'Lean was not found on PATH or in ~/.elan/bin; install it from https://lean-lang.org/install and try again.');
+  const [prefix, version] = await Promise.all([run(found, ['--print-prefix'], place), run(found, ['--version'], place)]);
+  if (!prefix.ok) {
+    const cure = project.toolchain ? `elan toolchain install ${project.toolchain}` : 'elan default stable';
+    throw new Problem('no-lean', `Lean does not start (${firstError(prefix.stderr)}); run \`${cure}\`.`);
+  }
+  const home = prefix.stdout.trim();
+  const lake = project.kind === 'lake' ? join(home, 'bin', `lake${EXE}`) : undefined;
+  if (lake && !existsSync(lake)) throw new Problem('no-lean', `The Lean in ${home} has no Lake, which this project needs; reinstall that toolchain.`);
+  // Outside a project Lean would still run Lake on each file, only to be told that there is none.
+  const env = lake ? await lakeEnv(lake, place) : { ...place.env, LAKE: join(home, 'bin', 'no-lake') };
+  const listed = (env.LEAN_SRC_PATH ?? '').split(delimiter).filter(Boolean);
+  return {
+    project,
+    version: /version ([^\s,]+)/.exec(version.stdout)?.[1] ?? 'unknown',
+    lean: join(home, 'bin', `lean${EXE}`),
+    lake,
+    env,
+    sourceRoots: [...new Set([...listed.map((root) => resolve(project.root, root)), join(home, 'src', 'lean')])],
+  };
+}
+
+/** Builds modules, given as `+Name` or by the paths of their files. */
+export async function lakeBuild(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<void> {
+  if (!toolchain.lake) throw new Problem('project', 'This file is in no Lake project, so nothing can be built; move it into one, or remove the import.');
+  const { ok, stdout, stderr } = await run(toolchain.lake, ['build', ...targets], placeOf(toolchain), signal);
+  if (!ok) throw new Problem('broken-import', `\`lake build\` failed (${firstError(stdout + stderr)}); mend that first.`);
+}
