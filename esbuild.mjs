@@ -1,0 +1,43 @@
+// Bundles the command line, the extension and the proof tree's page.
+// Usage: node esbuild.mjs [--outdir DIR] [--only cli|extension|webview]... [--watch]
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { build, context } from 'esbuild';
+
+// jsonc-parser's `main` is a UMD file whose requires a bundler cannot follow.
+const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
+const bundles = {
+  cli: { ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
+  extension: { ...node, entryPoints: { extension: 'src/editor/extension.ts' }, external: ['vscode'] },
+  webview: { platform: 'browser', format: 'iife', target: 'es2022', entryPoints: { webview: 'src/webview/main.tsx' }, loader: { '.ttf': 'dataurl' } },
+};
+
+const { values } = parseArgs({
+  options: { outdir: { type: 'string' }, only: { type: 'string', multiple: true }, watch: { type: 'boolean' } },
+});
+const root = dirname(fileURLToPath(import.meta.url));
+
+async function bundle(name) {
+  if (!Object.hasOwn(bundles, name)) throw new Error(`--only takes one of ${Object.keys(bundles).join(', ')}.`);
+  const options = {
+    ...bundles[name],
+    absWorkingDir: root,
+    outdir: resolve(values.outdir ?? resolve(root, 'dist')),
+    bundle: true,
+    // Names are kept, so that a stack trace in a bug report can be read.
+    minifySyntax: !values.watch,
+    minifyWhitespace: !values.watch,
+    lineLimit: 200,
+    sourcemap: Boolean(values.watch),
+    logLevel: values.watch ? 'info' : 'warning',
+  };
+  await (values.watch ? (await context(options)).watch() : build(options));
+}
+
+for (const { status, reason } of await Promise.allSettled((values.only ?? Object.keys(bundles)).map(bundle))) {
+  if (status === 'fulfilled') continue;
+  // esbuild has already printed its own errors.
+  if (!reason.errors) console.error(reason.message);
+  process.exitCode = 1;
+}

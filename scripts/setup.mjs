@@ -1,0 +1,92 @@
+// Installs what a bare clone lacks. It imports only Node's own modules, as it runs before `npm ci`.
+// Run by itself, it installs the npm packages and Lean, and prints the folder that holds `lean`.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'lean-ratchet');
+
+const TOOLCHAIN = readFileSync(join(ROOT, 'example', 'lean-toolchain'), 'utf8').trim();
+const LEAN_VERSION = TOOLCHAIN.split(':v')[1];
+const WINDOWS = process.platform === 'win32';
+const ELAN = join(process.env.ELAN_HOME || join(homedir(), '.elan'), 'bin');
+const PATH = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+
+/** The first of the folders that holds the program. */
+const folderOf = (program, folders = PATH) => folders.find((folder) => existsSync(join(folder, WINDOWS ? `${program}.exe` : program)));
+
+export function fail(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+/** Runs a step of the set-up, with its output on standard error, and exits if it fails. */
+export function step(command, args, options = {}) {
+  const { status, error } = spawnSync(command, args, { cwd: ROOT, stdio: ['ignore', 2, 2], ...options });
+  if (status !== 0) fail(`\`${[command, ...args].join(' ')}\` failed${error ? ` (${error.message})` : ''}; mend what it reports and run this again.`);
+}
+
+export function ensurePackages() {
+  const installed = statSync(join(ROOT, 'node_modules', '.package-lock.json'), { throwIfNoEntry: false });
+  const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  if (installed && Object.keys(devDependencies).every((name) => existsSync(join(ROOT, 'node_modules', name)))) return;
+  console.error('Installing the npm packages…');
+  // On Windows npm is a batch file, which only a shell can start.
+  step('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], { shell: WINDOWS });
+}
+
+const condaProgram = () => ['micromamba', 'mamba', 'conda'].find((program) => folderOf(program));
+
+/** Installs a conda-forge package in a prefix of its own, and gives the prefix. */
+export function ensureConda(name, spec) {
+  const prefix = join(CACHE, name);
+  // conda-meta appears early, so by itself it does not tell a whole install from one that was cut short.
+  const unfinished = `${prefix}.installing`;
+  if (existsSync(join(prefix, 'conda-meta')) && !existsSync(unfinished)) return prefix;
+  const conda = condaProgram() ?? fail(`Installing ${spec} needs micromamba or conda, and neither is on PATH; install one and run this again.`);
+  console.error(`Installing ${spec} in ${prefix}…`);
+  mkdirSync(CACHE, { recursive: true });
+  writeFileSync(unfinished, '');
+  rmSync(prefix, { recursive: true, force: true });
+  step(conda, ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', spec]);
+  rmSync(unfinished);
+  return prefix;
+}
+
+function installElan() {
+  if (WINDOWS) fail('Lean is not installed; install it from https://lean-lang.org/install and run this again.');
+  console.error(`Installing elan in ${dirname(ELAN)}…`);
+  const script = 'curl -sSfL https://elan.lean-lang.org/elan-init.sh | sh -s -- -y --no-modify-path --default-toolchain none';
+  step('bash', ['-o', 'pipefail', '-c', script]);
+  return ELAN;
+}
+
+/** The folder that holds `lean` and `lake`: the Lean that is present, else conda-forge's, else elan's. */
+export function ensureLean() {
+  const present = folderOf('lake', [...PATH, ELAN]);
+  if (present && !folderOf('elan', [present])) return present;
+  if (!present && (condaProgram() || existsSync(join(CACHE, 'lean')))) return join(ensureConda('lean', `lean4=${LEAN_VERSION}`), 'bin');
+  // elan's own `lean` may have no default toolchain, so use the example's directly.
+  const elan = join(present ?? installElan(), 'elan');
+  step(elan, ['run', '--install', TOOLCHAIN, 'lean', '--version']);
+  return join(spawnSync(elan, ['run', TOOLCHAIN, 'lean', '--print-prefix'], { encoding: 'utf8' }).stdout.trim(), 'bin');
+}
+
+/** Installs and builds everything, and gives the environment in which `lean` is found. */
+export function prepare() {
+  ensurePackages();
+  const lean = ensureLean();
+  step(process.execPath, ['esbuild.mjs']);
+  // Last on PATH, because conda's folder also holds a C compiler that would hide the system's.
+  const path = folderOf('lake') ? [lean, ...PATH] : [...PATH, lean];
+  const key = Object.keys(process.env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
+  return { ...process.env, [key]: path.join(delimiter) };
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  ensurePackages();
+  console.log(ensureLean());
+}
