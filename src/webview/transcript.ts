@@ -11,7 +11,7 @@ const block = (label: string, text: string | undefined): string[] =>
 const goalBlocks = (goals: string[]): string[] => goals.flatMap((goal) => block('goal', goal));
 
 function ending(outcome: Outcome): string[] {
-  const lines = [heading(2, VERDICTS[outcome.verdict], cost(outcome)), ...block('reason', explanation(outcome) || undefined)];
+  const lines = [heading(2, VERDICTS[outcome.verdict], ...cost(outcome)), ...block('reason', explanation(outcome) || undefined)];
   if ('proof' in outcome) return [...lines, ...block('proof', outcome.proof)];
   if (outcome.verdict !== 'failed') return lines;
   const { partial, advice, problem } = outcome;

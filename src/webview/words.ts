@@ -14,8 +14,7 @@ export function duration(ms: number): string {
 
 export const tokenCount = ({ prompt, completion }: Outcome['tokens']): string => `${number(prompt)} + ${count(completion, 'token')}`;
 
-export const cost = ({ ms, calls, tokens }: Outcome): string =>
-  calls ? `${duration(ms)} · ${count(calls, 'model call')} · ${tokenCount(tokens)}` : duration(ms);
+export const cost = ({ ms, calls, tokens }: Outcome): string[] => [duration(ms), ...(calls ? [count(calls, 'model call'), tokenCount(tokens)] : [])];
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 

@@ -1,0 +1,129 @@
+// The icon and the words for each kind of node.
+import { difference, lineStart } from '../lean/text';
+import type { StageKind } from '../provers/events';
+import { isRunning, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
+import { statusOf, type Status } from './store';
+import type { Glyph } from './widgets';
+import { capitalised, count, explanation, oneLine, standing, VERDICTS } from './words';
+
+const SPINNER: Glyph = { name: 'loading codicon-modifier-spin', tone: 'info' };
+
+export const STATUSES: Record<Status, Glyph & { label: string }> = {
+  running: { ...SPINNER, label: 'Running' },
+  proved: { name: 'pass-filled', tone: 'good', label: VERDICTS.proved },
+  conditional: { name: 'pass', tone: 'warn', label: VERDICTS.conditional },
+  failed: { name: 'error', tone: 'bad', label: VERDICTS.failed },
+  unchecked: { name: 'warning', tone: 'warn', label: VERDICTS.unchecked },
+  cancelled: { name: 'circle-slash', tone: 'muted', label: VERDICTS.cancelled },
+  unfinished: { name: 'circle-large-outline', tone: 'muted', label: 'Unfinished' },
+};
+
+export const DECISIONS: Record<Decision['kind'], Glyph & { label: string }> = {
+  pick: { name: 'circle-filled', tone: 'info', label: 'Pick' },
+  replace: { name: 'arrow-up', tone: 'good', label: 'Replace' },
+  keep: { name: 'dash', tone: 'muted', label: 'Keep' },
+  resample: { name: 'sync', tone: 'warn', label: 'Resample' },
+};
+
+const STAGES: Record<StageKind, string> = {
+  automation: 'zap',
+  draft: 'edit',
+  round: 'git-commit',
+  resample: 'sync',
+  salvage: 'tools',
+  search: 'type-hierarchy-sub',
+  repair: 'wrench',
+  rewrite: 'edit',
+  tidy: 'wand',
+};
+
+const ATTEMPTS: Record<Attempt['event']['status'], Glyph> = {
+  closed: { name: 'check', tone: 'good' },
+  open: { name: 'arrow-right', tone: 'info' },
+  error: { name: 'close', tone: 'bad' },
+  timeout: { name: 'watch', tone: 'warn' },
+  refused: { name: 'shield', tone: 'warn' },
+};
+
+export function glyphOf(node: TreeNode): Glyph {
+  switch (node.type) {
+    case 'run':
+      return STATUSES[statusOf(node)];
+    case 'stage':
+      return isRunning(node.run) && node.run.current === node ? SPINNER : { name: STAGES[node.event.kind], tone: node.path && 'good' };
+    case 'attempt':
+      return node.onPath ? { ...ATTEMPTS[node.event.status], tone: 'good' } : ATTEMPTS[node.event.status];
+    case 'state':
+      return { name: 'target' };
+    case 'note':
+      return node.level === 'warning' ? { name: 'warning', tone: 'warn' } : { name: 'info', tone: 'muted' };
+  }
+}
+
+/** The start of a text that may be very long, on one line. */
+export const brief = (text: string): string => oneLine(text.slice(0, 400));
+
+/** A goal without its hypotheses. */
+export const targetOf = (goal = ''): string => brief(goal.slice(Math.max(goal.search(/^⊢/m), 0)));
+
+export const verdictOf = (run: Run): string => (run.outcome?.verdict === 'proved' && run.start?.kind === 'repair' ? 'Repaired' : STATUSES[statusOf(run)].label);
+
+/** Why a run ended as it did, or what it is doing. */
+export const progressOf = (run: Run): string => (run.outcome ? explanation(run.outcome) : (run.current?.event.title ?? (isRunning(run) ? 'Waiting for Lean…' : '')));
+
+export const placeOf = ({ start }: Run): string => (start ? `${start.file.split(/[\\/]/).at(-1)}:${start.line}` : '');
+
+export const effortOf = ({ attempts, tries }: Stage): string => (tries ? count(tries + attempts, 'try', 'tries') : attempts > 2 ? count(attempts, 'attempt') : '');
+
+export function choiceOf({ kind, event: { winner, loser } }: Decision): string {
+  if (kind === 'replace' && loser !== undefined) return `Replace #${loser} with #${winner}`;
+  return `${kind === 'resample' ? 'Start again from' : DECISIONS[kind].label} #${winner}`;
+}
+
+/** Lean's first complaint about an attempt, else the first goal that it leaves. */
+export const answerTo = ({ event, reached }: Attempt): string => (event.errors[0] ? brief(event.errors[0].message) : targetOf((reached ?? event).goals[0]));
+
+/** A revision is known by what it changed, so its row skips the lines that it shares with its source. */
+export function previewOf({ event: { proof }, from }: Attempt): string {
+  const start = from && from.event.proof !== proof ? lineStart(proof, difference(`${from.event.proof}\n`, proof).start) : 0;
+  return start ? `… ${proof.slice(start).trimStart()}` : proof;
+}
+
+export function titleOf(node: TreeNode): string {
+  switch (node.type) {
+    case 'run':
+      return node.start?.name ?? 'Starting…';
+    case 'stage':
+      return node.event.title;
+    case 'attempt':
+      return `${capitalised(node.event.author)} #${node.event.id}`;
+    case 'state':
+      return 'First state';
+    case 'note':
+      return node.level === 'warning' ? 'Warning' : 'Note';
+  }
+}
+
+function factsOf(node: TreeNode): (string | false | undefined)[] {
+  switch (node.type) {
+    case 'run':
+      return [placeOf(node), verdictOf(node), brief(progressOf(node))];
+    case 'stage': {
+      const decision = node.decisions.at(-1);
+      if (!decision) return [effortOf(node), node.path && 'found a proof'];
+      const { reason, stagnation, patience } = decision.event;
+      return [choiceOf(decision), stagnation > 0 && `stagnation ${stagnation} of ${patience}`, brief(reason)];
+    }
+    case 'attempt': {
+      const role = node.onPath ? 'on the winning path' : node.run.best === node && 'current best';
+      return [standing(node.event), role, node.on && node.from && `repairs #${node.from.event.id}`, brief(node.event.proof), answerTo(node)];
+    }
+    case 'state':
+      return [targetOf(node.event.goals[0])];
+    case 'note':
+      return [brief(node.text)];
+  }
+}
+
+/** All that a row shows, as a screen reader says it. */
+export const labelOf = (node: TreeNode): string => [titleOf(node), ...factsOf(node)].filter(Boolean).join(', ');
