@@ -1,0 +1,99 @@
+// What a goal can use: the lemmas, definitions and proofs in scope at one place in a file, ranked.
+import type { Toolchain } from '../lean/toolchain';
+import { definitionsFor } from './definitions';
+import type { Entry } from './entries';
+import { focusOn, type Focus } from './focus';
+import { nearestTo } from './nearest';
+import { openPlace } from './place';
+import { lemmasFor } from './premises';
+import { bestFirst, similarTo, type Scored } from './similar';
+import { transfersTo } from './transfer';
+
+export interface Premise {
+  /** With its namespace. */
+  name: string;
+  /** The shortest spelling that means it, and nothing else, at this place. */
+  written: string;
+  kind: Entry['kind'];
+  /** Binders and type, as in the source. */
+  statement: string;
+  /** The body's text, which may be empty. */
+  proof: string;
+  attributes: string;
+  /** Empty for this file. */
+  module: string;
+  /** Higher is better. Scores compare only within one answer. */
+  score: number;
+}
+
+export interface Query {
+  /** As Lean prints them. */
+  goals: string[];
+  /** Binders and type; by default those of the declaration. */
+  statement?: string;
+  /** By default the declaration's. */
+  name?: string;
+}
+
+/** Answers hold only what is in scope above the declaration, best first. Nothing deprecated is offered, and what rests on `sorry` comes last. */
+export interface Library {
+  lemmas(query: Query, limit: number): Premise[];
+  /** Definitions worth unfolding: those in the goal, those behind them, and those that similar proofs unfold. */
+  definitions(query: Query, limit: number): Premise[];
+  /** The theorems whose statement and name are most alike. */
+  similar(query: Query, limit: number): Premise[];
+  /** Their proofs as tactic scripts in column 0, as they stand and mapped by analogy. A score estimates a chance, from 0 to 1. */
+  transfers(query: Query, limit: number): { script: string; from: Premise; score: number }[];
+  /** What a name means here. For `x.foo`, where `x` is no declaration, all that end in `foo`. */
+  resolve(written: string): Premise[];
+  /** Existing names close to a wrong one; for a deprecated name, its replacement first. */
+  nearest(name: string, limit: number): Premise[];
+  /** The full names of a type's constructors, in order. */
+  constructors(type: string): string[];
+}
+
+const REMEMBERED_QUERIES = 16;
+
+export async function openLibrary(toolchain: Toolchain, path: string, text: string, offset: number, options: { signal?: AbortSignal } = {}): Promise<Library> {
+  const { catalogue, scope, declaration } = await openPlace(toolchain, path, text, offset, options.signal);
+  const focuses = new Map<string, Focus>();
+
+  function focus({ goals, statement = declaration.statement, name = declaration.name }: Query): Focus {
+    const key = JSON.stringify([goals, statement, name]);
+    const found = focuses.get(key) ?? focusOn(catalogue, scope, { name, statement, variables: declaration.variables, proof: '' }, goals);
+    focuses.delete(key);
+    focuses.set(key, found);
+    if (focuses.size > REMEMBERED_QUERIES) focuses.delete(focuses.keys().next().value!);
+    return found;
+  }
+
+  function premise({ id, score }: Scored, { locals }: Focus): Premise {
+    const { statement, proof, attributes } = catalogue.detail(id);
+    return { name: catalogue.name(id), written: scope.spell(id, locals), kind: catalogue.kind(id), statement, proof, attributes, module: catalogue.module(id), score };
+  }
+
+  const ranked = (rank: (focus: Focus) => Scored[], query: Query, limit: number): Premise[] => {
+    const asked = focus(query);
+    return rank(asked).slice(0, limit).map((each) => premise(each, asked));
+  };
+
+  function meanings(here: Focus, written: string): Scored[] {
+    const { ids, fields } = scope.resolve(written);
+    const isField = written.includes('.') && !ids.length && !catalogue.isNamespace(written.split('.')[0]!);
+    const found = isField ? catalogue.namesakes(written) : fields && !ids.some((id) => catalogue.kind(id) === 'theorem') ? [] : ids;
+    return bestFirst(found.map((id) => ({ id, score: Number(here.scope.isNear(id)) })));
+  }
+
+  return {
+    lemmas: (query, limit) => ranked(lemmasFor, query, limit),
+    definitions: (query, limit) => ranked(definitionsFor, query, limit),
+    similar: (query, limit) => ranked(similarTo, query, limit),
+    transfers(query, limit) {
+      const asked = focus(query);
+      return transfersTo(asked).slice(0, limit).map(({ script, source, score }) => ({ script, from: premise({ id: source, score }, asked), score }));
+    },
+    resolve: (written) => ranked((here) => meanings(here, written), { goals: [] }, Infinity),
+    nearest: (name, limit) => ranked((here) => nearestTo(here, name), { goals: [] }, limit),
+    constructors: (type) => [...scope.meaning(type), catalogue.find(type) ?? []].flat().map((id) => catalogue.detail(id).constructors).find(Boolean) ?? [],
+  };
+}

@@ -1,0 +1,149 @@
+// Finds the modules that a file imports and indexes each once, in memory and in the user's cache folder.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, statSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
+import envPaths from 'env-paths';
+import writeFileAtomic from 'write-file-atomic';
+import { readOutline, type Import, type Outline } from '../lean/outline';
+import { isDependency } from '../lean/project';
+import { normalise } from '../lean/text';
+import type { Toolchain } from '../lean/toolchain';
+import { readDeclared } from './entries';
+import { generatedEntries } from './generated';
+import { pack, rowOf, type Shard } from './shard';
+
+/** Raise this with any change to what a shard holds. */
+const FORMAT = 1;
+/** Packages and Lean's own sources seldom change, so a run of many targets does not look at them for each. */
+const TRUST_MS = 30_000;
+/** A smaller module is indexed about as fast as it is read back. */
+const MIN_CACHED_BYTES = 1000;
+
+export type Header = Pick<Outline, 'isModule' | 'isPrelude' | 'imports'>;
+
+interface Indexed {
+  stamp: string;
+  header: Header;
+  shard: Shard;
+}
+
+export interface Imported {
+  module: string;
+  shard: Shard;
+  /** Whether its private names are in scope too. */
+  all: boolean;
+}
+
+/** Lets other work run now and then, and rejects once the caller has cancelled. */
+export type Pause = () => Promise<void>;
+
+/** Nothing that goes wrong with a source or the cache is worth more than the entries that it costs. */
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+function locate(roots: string[], module: string, extension: string): { path: string; stamp: string; size: number } | undefined {
+  const parts = (module.match(/«[^»]*»|[^.]+/g) ?? []).map((part) => part.replace(/^«|»$/g, ''));
+  for (const root of roots) {
+    const path = join(root, ...parts) + extension;
+    const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+    if (stats?.isFile()) return { path, stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`, size: stats.size };
+  }
+  return undefined;
+}
+
+function encode(path: string, ileanPath: string | undefined, stamp: string): Buffer {
+  const text = normalise(readFileSync(path, 'utf8'));
+  const outline = readOutline(text);
+  const declared = readDeclared(text, outline);
+  const ilean = ileanPath && /\b(to_\w+|simps|reassoc|mk_iff|elementwise)\b/.test(text) ? readFileSync(ileanPath, 'utf8') : undefined;
+  const entries = [...declared.flatMap((each) => each.entries), ...generatedEntries(text, declared, ilean)];
+  const { isModule, isPrelude, imports } = outline;
+  const payload = serialize({ stamp, header: { isModule, isPrelude, imports }, shard: pack(entries.map(rowOf)) } satisfies Indexed);
+  const checksum = Buffer.alloc(4);
+  checksum.writeUInt32LE(crc32(payload));
+  return Buffer.concat([payload, checksum]);
+}
+
+function decode(bytes: Buffer): Indexed | undefined {
+  const payload = bytes.subarray(0, -4);
+  if (crc32(payload) !== bytes.readUInt32LE(payload.length)) return undefined;
+  const indexed = deserialize(payload) as Indexed;
+  // The details are a view of `bytes`; copying them lets the rest go.
+  const { details, features, sections, flags, detailStarts } = indexed.shard;
+  const copies = { details: new Uint8Array(details), features: features.slice(), sections: sections.slice(), flags: flags.slice(), detailStarts: detailStarts.slice() };
+  return { ...indexed, shard: { ...indexed.shard, ...copies } };
+}
+
+const cachePath = (path: string): string => join(envPaths('lean-ratchet', { suffix: '' }).cache, 'library', createHash('sha256').update(path).digest('hex').slice(0, 32));
+
+/** By the path of the source. */
+const indexed = new Map<string, Indexed>();
+
+function load(toolchain: Toolchain, module: string): { path: string; indexed: Indexed } | undefined {
+  const source = locate(toolchain.sourceRoots, module, '.lean');
+  if (!source) return undefined;
+  const built = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
+  const ilean = locate(built.map((root) => resolve(toolchain.project.root, root)), module, '.ilean');
+  const { path } = source;
+  const stamp = `${FORMAT} ${source.stamp} ${ilean?.stamp}`;
+  let found = indexed.get(path);
+  if (found?.stamp !== stamp) found = attempt(() => decode(readFileSync(cachePath(path))));
+  if (found?.stamp !== stamp) {
+    const bytes = attempt(() => encode(path, ilean?.path, stamp));
+    if (!bytes) return undefined;
+    found = decode(bytes)!;
+    const store = (): void => {
+      mkdirSync(dirname(cachePath(path)), { recursive: true });
+      writeFileAtomic.sync(cachePath(path), bytes, { fsync: false });
+    };
+    if (source.size >= MIN_CACHED_BYTES) attempt(store);
+  }
+  indexed.set(path, found);
+  return { path, indexed: found };
+}
+
+const trusted = new WeakMap<Toolchain, Map<string, { path: string; indexed: Indexed; until: number }>>();
+
+function current(toolchain: Toolchain, module: string): { path: string; indexed: Indexed } | undefined {
+  const known = trusted.get(toolchain) ?? trusted.set(toolchain, new Map()).get(toolchain)!;
+  if ((known.get(module)?.until ?? 0) > Date.now()) return known.get(module);
+  const found = load(toolchain, module);
+  const isLeansOwn = found?.path.startsWith(join(dirname(dirname(toolchain.lean)), 'src'));
+  if (found && (isLeansOwn || isDependency(found.path))) known.set(module, { ...found, until: Date.now() + TRUST_MS });
+  return found;
+}
+
+const importsOf = ({ isPrelude, imports }: Header): Import[] => (isPrelude ? imports : [{ module: 'Init', isPublic: true, all: false }, ...imports]);
+
+/**
+ * The modules whose names a file with this header sees, dependencies first. The rules are those of Lean's `importModulesCore`:
+ * a file that is no `module` sees every module beneath it; a `module` sees its imports and, through each, the public ones,
+ * or all of them along a chain of `import all`.
+ */
+export async function importedBy(toolchain: Toolchain, path: string, header: Header, pause: Pause): Promise<Imported[]> {
+  const seen = new Map<string, { all: boolean }>();
+  const order: Imported[] = [];
+  const visit = async (from: Header, seesAll: boolean): Promise<void> => {
+    for (const { module, isPublic, all: asksAll } of importsOf(from)) {
+      const all = seesAll && asksAll;
+      const before = seen.get(module);
+      if ((header.isModule && !isPublic && !seesAll) || (before && (before.all || !all))) continue;
+      const found = current(toolchain, module);
+      const imported = Object.assign(before ?? { module, shard: found?.indexed.shard }, { all });
+      seen.set(module, imported);
+      if (!found || found.path === path) continue;
+      await pause();
+      await visit(found.indexed.header, all);
+      if (!before) order.push(imported as Imported);
+    }
+  };
+  await visit(header, true);
+  return order;
+}

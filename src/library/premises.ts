@@ -1,0 +1,78 @@
+// Ranks the lemmas that a goal's proof is likely to cite.
+import { aroundGoal } from './counterpart';
+import { definitionsIn } from './definitions';
+import { hash } from './features';
+import { overlapsOf, perFocus, queryOf, ratio, type Focus } from './focus';
+import { bestFirst, closeness, isLemma, similaritySignals, similarTo, UNPROVED, type Scored } from './similar';
+import { votesFor } from './votes';
+import { LEMMA, SIMILAR, weigh, type Signals } from './weights';
+import { lastPart, parentOf, uncapitalise } from './words';
+
+const CANDIDATES = 200;
+
+/** The symbols one step behind the goal: in the bodies of its definitions, and in what the neighbours cite. */
+function symbolsBehind(focus: Focus): Map<number, number> {
+  const { catalogue, sections } = focus;
+  const { similar, carried } = votesFor(focus);
+  const behind = new Map<number, number>();
+  const add = (feature: number, weight: number): unknown => sections.has(feature) || behind.set(feature, Math.min(1, (behind.get(feature) ?? 0) + weight));
+  for (const [id, weight] of [...similar, ...carried]) for (const feature of [...catalogue.features(id).left, ...catalogue.features(id).right]) add(feature, weight);
+  for (const { id, depth } of definitionsIn(focus)) if (depth === 1) add(hash(uncapitalise(lastPart(catalogue.name(id)))), 0.5);
+  return behind;
+}
+
+export function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA> }[] {
+  const { catalogue, scope, sections } = focus;
+  const { similar, carried, recent } = votesFor(focus);
+  const behind = symbolsBehind(focus);
+  const query = queryOf(focus, { left: 1, right: 1, given: 0.7, words: 0.7 });
+  for (const [feature, weight] of behind) if (weight > 0.1) query.set(feature, 0.7 * weight * catalogue.rarity(feature));
+  const neighbours = similarTo(focus).slice(0, 80).map(({ id }) => id);
+  const ids = new Set([...catalogue.search(query, CANDIDATES, isLemma), ...aroundGoal(focus).map(({ id }) => id), ...neighbours, ...similar.keys(), ...carried.keys(), ...recent.keys()]);
+  const modules = new Map<string, number>();
+  for (const [id, weight] of [...similar, ...carried, ...recent]) modules.set(catalogue.module(id), (modules.get(catalogue.module(id)) ?? 0) + weight);
+  return [...ids].filter((id) => isLemma(catalogue.flags(id))).map((id) => {
+    const overlaps = overlapsOf(focus, id);
+    const { left, right, given, words, shape } = overlaps;
+    const [name, citations, features] = [catalogue.name(id), catalogue.citations(id), catalogue.features(id)];
+    const hidden = [...features.left].reduce((sum, feature) => sum + (behind.get(feature) ?? 0) * catalogue.rarity(feature), 0);
+    const signals = {
+      leftCovered: ratio(left.anywhere, left.all),
+      leftWhole: Number(left.all > 0 && left.concluded === left.all),
+      leftMass: Math.sqrt(left.concluded),
+      leftMissing: Math.sqrt(left.all - left.anywhere),
+      rightCovered: ratio(right.anywhere, right.all),
+      rightMass: Math.sqrt(right.concluded),
+      rightMissing: Math.sqrt(right.all - right.anywhere),
+      givenCovered: ratio(given.anywhere, given.all),
+      givenMissing: Math.sqrt(given.all - given.anywhere),
+      wordsCovered: ratio(words.anywhere, words.all),
+      wordsMass: Math.sqrt(words.anywhere),
+      wordsMissing: Math.sqrt(words.all - words.anywhere),
+      shapeCovered: ratio(shape.same, shape.all),
+      similarity: weigh(SIMILAR, similaritySignals(focus, id, overlaps)),
+      namesake: Number(lastPart(name) === lastPart(focus.name)),
+      votes: Math.sqrt(similar.get(id) ?? 0),
+      voted: Number(similar.has(id)),
+      carried: Math.sqrt(carried.get(id) ?? 0),
+      wasCarried: Number(carried.has(id)),
+      recent: Math.sqrt(recent.get(id) ?? 0),
+      popularity: Math.log1p(citations.all),
+      ownPopularity: Math.log1p(citations.own),
+      own: Number(catalogue.isOwn(id)),
+      closeness: closeness(focus, id),
+      near: Number(scope.isNear(id)),
+      typed: Number(sections.has(hash(uncapitalise(lastPart(parentOf(name)))))),
+      simp: Number(catalogue.is(id, 'simp')),
+      grind: Number(catalogue.is(id, 'grind')),
+      behind: ratio(hidden, left.all),
+      defining: Number(/_(def|eq|iff)(_|$)|\.ext(_iff)?$|_inj$/.test(name)),
+      module: catalogue.isOwn(id) ? 0 : Math.log1p(modules.get(catalogue.module(id)) ?? 0),
+    };
+    return { id, signals };
+  });
+}
+
+export const lemmasFor = perFocus((focus): Scored[] =>
+  bestFirst(lemmaSignals(focus).map(({ id, signals }) => ({ id, score: weigh(LEMMA, signals) + (focus.catalogue.is(id, 'unproved') ? UNPROVED : 0) }))),
+);

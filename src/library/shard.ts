@@ -1,0 +1,76 @@
+// One file's entries in columns. Hundreds of thousands of them fit in memory, as only the names are objects.
+import { KINDS, type Entry } from './entries';
+import { featuresOf, SECTIONS, type Features } from './features';
+
+export const FLAGS = { private: 8, protected: 16, deprecated: 32, unproved: 64, simp: 128, grind: 256, export: 512, mark: 1024, hasProof: 2048 };
+const KIND_BITS = 7;
+const DETAILS = ['statement', 'variables', 'proof', 'column', 'attributes', 'namespace', 'opens', 'target', 'constructors'] as const;
+const decoder = new TextDecoder();
+
+/** The part of an entry that is only decoded on demand. */
+export type Detail = Pick<Entry, (typeof DETAILS)[number]>;
+
+export interface Shard {
+  /** One a line. */
+  names: string;
+  /** The kind's index, and `FLAGS`. */
+  flags: Uint16Array;
+  features: Int32Array;
+  /** Where each section of each entry starts in `features`, and last where they end. */
+  sections: Uint32Array;
+  /** Each entry as JSON, in UTF-8. */
+  details: Uint8Array;
+  detailStarts: Uint32Array;
+}
+
+/** An entry made ready for a shard. */
+export interface Row {
+  name: string;
+  flags: number;
+  features: Features;
+  detail: Buffer;
+}
+
+export const kindIn = (flags: number): Entry['kind'] => KINDS[flags & KIND_BITS]!;
+
+function flagsOf({ kind, isPrivate, isProtected, attributes, proof, role }: Entry): number {
+  const holds: Record<keyof typeof FLAGS, boolean> = {
+    private: isPrivate,
+    protected: isProtected,
+    deprecated: /\bdeprecated\b/.test(attributes),
+    unproved: /(?<![\w.`'])(sorry|admit)(?![\w'])/.test(proof.replace(/--.*|\/-[^]*?-\//g, '')),
+    simp: /\bsimp\b/.test(attributes),
+    grind: /\bgrind\b/.test(attributes),
+    export: role === 'export',
+    mark: role === 'mark',
+    hasProof: proof !== '',
+  };
+  return Object.entries(FLAGS).reduce((flags, [name, bit]) => (holds[name as keyof typeof FLAGS] ? flags | bit : flags), KINDS.indexOf(kind));
+}
+
+export function rowOf(entry: Entry): Row {
+  const features = featuresOf(entry.kind === 'theorem' ? entry : { ...entry, proof: '' });
+  const detail = Buffer.from(JSON.stringify(DETAILS.map((key) => entry[key])));
+  return { name: entry.name.replaceAll('\n', ' '), flags: flagsOf(entry), features, detail };
+}
+
+export function detailIn({ details, detailStarts }: Shard, index: number): Detail {
+  const values = JSON.parse(decoder.decode(details.subarray(detailStarts[index], detailStarts[index + 1]))) as unknown[];
+  return Object.fromEntries(DETAILS.map((key, at) => [key, values[at] ?? undefined])) as Detail;
+}
+
+function starts(parts: ArrayLike<unknown>[]): Uint32Array {
+  const result = new Uint32Array(parts.length + 1);
+  for (const [index, { length }] of parts.entries()) result[index + 1] = result[index]! + length;
+  return result;
+}
+
+export function pack(rows: Row[]): Shard {
+  const parts = rows.flatMap((row) => SECTIONS.map((section) => row.features[section]));
+  const sections = starts(parts);
+  const features = new Int32Array(sections.at(-1)!);
+  for (const [index, part] of parts.entries()) features.set(part, sections[index]);
+  const details = rows.map(({ detail }) => detail);
+  const names = rows.map(({ name }) => name).join('\n');
+  return { names, flags: Uint16Array.from(rows, ({ flags }) => flags), features, sections, details: Buffer.concat(details), detailStarts: starts(details) };
+}
