@@ -102,7 +102,8 @@ function Panes(): VNode {
         {!node && <p class="nothing">No run matches.</p>}
         <Tree />
       </div>
-      {node && [<Details key={node.key} node={node} />, <Sash key="sash" beside={beside} />]}
+      {node && <Details node={node} />}
+      {node && <Sash beside={beside} />}
       <div class="unseen" role="status">
         {store.announcement}
       </div>

@@ -60,13 +60,13 @@ function HintBox({ node }: { node: TreeNode }): VNode {
   );
 }
 
-export function Details({ node }: { node: TreeNode }): VNode {
+function Content({ node }: { node: TreeNode }): VNode {
   const host = useContext(HostContext);
   const actions = actionsFor(node, host);
   const figures = figuresOf(node).filter(Boolean);
   const [written, icons] = [actions.filter(({ rank }) => rank), actions.filter(({ rank }) => !rank)];
   return (
-    <div id="details" role="region" aria-label="Details" tabIndex={0} onKeyDown={({ key, isComposing }) => key === 'Escape' && !isComposing && focusTree()}>
+    <>
       <header>
         <Icon {...glyphOf(node)} />
         <h2>{titleOf(node)}</h2>
@@ -95,6 +95,24 @@ export function Details({ node }: { node: TreeNode }): VNode {
       {node.type === 'attempt' && <AttemptDetails attempt={node} />}
       {node.type === 'state' && <Goals goals={node.event.goals} />}
       {node.type === 'note' && <Paragraph text={node.text} />}
+    </>
+  );
+}
+
+export function Details({ node }: { node: TreeNode }): VNode {
+  const pane = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => pane.current!.scrollTo(0, 0), [node.key]);
+  // A button such as Cancel goes away once it is used, and must not take the focus with it.
+  const hadFocus = document.hasFocus() && pane.current?.contains(document.activeElement);
+  useLayoutEffect(() => {
+    if (hadFocus && document.activeElement === document.body) pane.current!.focus();
+  });
+  const press = ({ key, isComposing }: KeyboardEvent): void => {
+    if (key === 'Escape' && !isComposing) focusTree();
+  };
+  return (
+    <div ref={pane} id="details" role="region" aria-label="Details" tabIndex={0} onKeyDown={press}>
+      <Content key={node.key} node={node} />
     </div>
   );
 }

@@ -77,7 +77,7 @@ function changedWords(before: string, after: string): [Mark[], Mark[]] {
     if (!added && !removed) shared += value.trim().length;
   }
   // Between unrelated lines, the words that happen to match are only noise.
-  return shared * 3 < Math.max(before.length, after.length) ? [[], []] : marks;
+  return shared * 5 < Math.max(before.length, after.length) ? [[], []] : marks;
 }
 
 export function diff(before: string, after: string): DiffLine[] {

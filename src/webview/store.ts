@@ -2,6 +2,7 @@
 import type { Outcome } from '../provers/events';
 import { addEvent, ancestors, createRun, isRunning, type Run, type TreeNode } from './model';
 import type { HostMessage, RunData } from './protocol';
+import { VERDICTS } from './words';
 
 export type Status = Outcome['verdict'] | 'running' | 'unfinished';
 
@@ -72,7 +73,7 @@ export class Store {
       if (message.type === 'events') {
         run.live = true;
         for (const event of message.events) addEvent(run, event);
-        if (run.outcome) this.announcement = `${run.start?.name}: ${run.outcome.verdict}`;
+        if (run.outcome) this.announcement = `${run.start?.name}: ${VERDICTS[run.outcome.verdict]}`;
       }
     }
     this.changed();
@@ -147,7 +148,7 @@ export class Store {
       case 'run':
         return this.order === 'log' ? node.id === this.newest : this.runs.size === 1;
       case 'stage':
-        return !['automation', 'salvage', 'tidy'].includes(node.event.kind) || node.run.outcome?.verdict === 'proved' && node.path !== undefined;
+        return !['automation', 'salvage', 'tidy'].includes(node.event.kind) || node.path !== undefined;
       case 'attempt':
         // Once a search has won, the branches that lost fold away. Repairs stay in sight.
         return !node.stage?.path || node.onPath === true || !node.reached;
