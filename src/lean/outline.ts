@@ -83,6 +83,11 @@ function commandEnd(tokens: Token[], keyword: number, margin: number): number {
   for (let index = keyword + 1; index < tokens.length; index++) {
     const token = tokens[index]!;
     const previous = tokens[index - 1]!.text;
+    // A Lean 3 proof, which repair can translate.
+    if (token.text === 'begin' && previous === ':=') {
+      const end = tokens.findIndex((each, at) => at > index && (DECLARATIONS.has(each.text) || (each.text === 'end' && (each.margin <= Math.max(token.margin, margin)))));
+      if (tokens[end]?.text === 'end') return end + 1;
+    }
     const atMargin = token.margin >= 0 && token.margin <= margin;
     const reserved = DECLARATIONS.has(token.text) || OTHER_COMMANDS.has(token.text) || MODIFIERS.has(token.text);
     const opensCommand = reserved || token.kind === 'doc' || token.text === '@[' || (token.text === '#' && tokens[index + 1]?.kind === 'name');
@@ -232,4 +237,12 @@ export function outline(text: string): Outline {
 export function commandAt(text: string, offset: number): Command | undefined {
   const { commands } = outline(text);
   return commands[countBefore(commands, ({ start }) => start <= offset) - 1];
+}
+
+/** What Lean elaborates as one piece at the offset: a command, or its whole `mutual` block. */
+export function extentAt(text: string, offset: number): Span {
+  const command = commandAt(text, offset);
+  const { headerEnd } = outline(text);
+  const { start, end } = command?.mutual ?? command ?? { start: headerEnd, end: headerEnd };
+  return { start, end: Math.max(end, offset) };
 }

@@ -114,3 +114,13 @@ export function difference(before: string, after: string): Edit {
   if (/[\udc00-\udfff]/.test(before[before.length - tail] ?? '')) tail--;
   return { start, end: before.length - tail, text: after.slice(start, after.length - tail) };
 }
+
+/** Where the new text of each edit lies once all are made. The edits are in order. */
+export function placed(edits: readonly Edit[]): Span[] {
+  let moved = 0;
+  return edits.map((edit) => {
+    const start = edit.start + moved;
+    moved += growth(edit);
+    return { start, end: start + edit.text.length };
+  });
+}

@@ -23,6 +23,8 @@ const EXE = process.platform === 'win32' ? '.exe' : '';
 /** An unsaved buffer's folder may not exist. */
 export const placeOf = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): Place => ({ cwd: existsSync(project.root) ? project.root : tmpdir(), env });
 
+export const isAtLeast = ({ version }: Toolchain, minor: number): boolean => Number(version.split('.')[1]) >= minor;
+
 /** The line of a tool's output that says what went wrong. */
 export function firstError(output: string): string {
   const lines = output.split('\n').map((line) => line.trim());

@@ -12,6 +12,8 @@ export interface Message extends Span {
  */
 export interface Site extends Span {
   mode: 'tactic' | 'term';
+  /** Where a proof stops early: the column of the block that the script is to continue. */
+  column?: number;
 }
 
 export interface Target {
@@ -46,6 +48,8 @@ export interface Check {
   suggestions: string[];
   warnings: ScriptError[];
   ms: number;
+  /** For `open`: the `after` with which to go on from here. */
+  after?: string;
 }
 
 export interface CheckOptions {

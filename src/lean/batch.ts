@@ -1,0 +1,90 @@
+// Lays many scripts out as one tactic, and reads back what became of each. Only core tactics are used.
+//
+// `dbg_trace` prints to standard error at once, which gives each script's start and result while Lean still runs.
+// `trace_state` outlives backtracking, which gives the goals that a script left.
+import { hang, indent, Lines, type Span } from './text';
+import type { Message, ScriptError } from './types';
+
+export type Mark = 'start' | 'closed' | 'open' | 'end';
+
+export interface Layout {
+  /** Runs first. */
+  after: string;
+  /** Errors are kept. Each script then needs its own copy of the goal, since keeping an error rules out backtracking. */
+  loud: boolean;
+  /** Scripts see the first goal alone. */
+  focus: boolean;
+}
+
+export interface Frame extends Span {
+  /** Where the script's own text lies. */
+  script: Span;
+}
+
+export interface Batch {
+  text: string;
+  frames: Frame[];
+  /** Where the goals after `after` are traced, which is also the last thing to be traced. */
+  finish: Span;
+  /** The script and the mark that a line of standard error reports, if it is from this batch. */
+  read(line: string): { index: number; mark: Mark } | undefined;
+}
+
+const MARGIN = 6;
+let batches = 0;
+
+const copies = (count: number): string => `refine (fun x${' _'.repeat(count)} => x : ∀ {p : Prop}, ${'p → '.repeat(count + 1)}p)${' ?_'.repeat(count + 1)}`;
+
+/** Offsets in the result count from `offset`, where the text will stand. Inside brackets, the columns around do not matter. */
+export function layOut(scripts: readonly string[], { after, loud, focus }: Layout, offset: number): Batch {
+  // A number of its own keeps Lean from reusing the last batch's results, and tells late marks apart.
+  const prefix = `ratchet:${++batches}:`;
+  const mark = (index: number, name: Mark): string => `dbg_trace "${prefix}${index}:${name}"`;
+  // `first` is not incremental, so Lean does not report after each script.
+  let text = `(\n${after && `${indent(after, 1)}\n`} first\n  | ${mark(-1, 'start')}\n`;
+  const copied = loud && focus && scripts.length > 1;
+  if (copied) text += `    ${copies(scripts.length)}\n`;
+  const frames = scripts.map((script, index): Frame => {
+    const start = offset + text.length;
+    const report = `(first | (done; ${mark(index, 'closed')}) | (trace_state; ${mark(index, 'open')}))`;
+    const opening = copied ? '·' : loud ? (focus ? 'focus' : '') : focus ? 'try focus' : 'try';
+    text += `    ${mark(index, 'start')}\n    ${opening && `${opening} `}((\n${' '.repeat(MARGIN)}`;
+    const own = { start: offset + text.length, end: offset + (text += hang(script, MARGIN)).length };
+    text += `\n     ); ${report}; ${loud ? 'all_goals sorry' : 'fail'})\n`;
+    return { start, end: offset + text.length, script: own };
+  });
+  // Failing at the end spares the kernel and the linters. The goals are cleared first, or the failure would print them.
+  const finish = { start: offset + text.length, end: 0 };
+  text += `    ${scripts.length ? 'trace "end"' : focus ? 'focus trace_state' : 'trace_state'}\n`;
+  finish.end = offset + text.length;
+  text += `    ${mark(scripts.length, 'end')}\n    all_goals sorry\n    fail)`;
+  const read: Batch['read'] = (line) => {
+    const [index, name] = line.split(prefix)[1]?.split(':') ?? [];
+    return name ? { index: Number(index), mark: name.trim() as Mark } : undefined;
+  };
+  return { text, frames, finish, read };
+}
+
+export const within = (messages: Message[], span: Span): Message[] => messages.filter(({ start }) => span.start <= start && start < span.end);
+
+export const splitGoals = (printed: string): string[] => printed.split(/\n\n(?=\S)/).filter((goal) => goal.includes('⊢')).map((goal) => goal.trim());
+
+export const isUnsolved = (message: string): boolean => message.startsWith('unsolved goals');
+
+export const goalsIn = (message: string): string[] => (isUnsolved(message) ? splitGoals(message.slice(message.indexOf('\n') + 1)) : []);
+
+/** A message's place in the script that lay at `span`. */
+export function locate(message: Message, script: string, span: Span): ScriptError {
+  const lines = new Lines(indent(script, MARGIN));
+  const place = (offset: number): { line: number; character: number } => lines.positionAt(Math.min(Math.max(offset, span.start), span.end) - span.start + MARGIN);
+  const [from, to] = [place(message.start), place(message.end)];
+  return { line: from.line, column: Math.max(from.character - MARGIN, 0), endLine: to.line, endColumn: Math.max(to.character - MARGIN, 0), message: message.text };
+}
+
+/** The scripts in a `Try this` message, in any of the layouts that Lean has used. */
+export function suggestionsIn(message: string): string[] {
+  const body = /^Try (?:this|these):([^]*)/.exec(message)?.[1];
+  if (body === undefined) return [];
+  const items = body.split(/\n *(?:\[apply\]|•) /).map((item) => item.replace(/\n *(-- )?Remaining subgoals[^]*/, '').replace(/^ *(🎉️?|\[apply\]) */u, ''));
+  return items.filter((item) => item.trim()).map((item) => item.trim().replace(/\n {2}/g, '\n'));
+}

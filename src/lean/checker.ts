@@ -1,0 +1,241 @@
+// Checks scripts at one site, many to an edit. A script that hangs, crashes Lean or does not parse costs only its own result.
+import { goalsIn, layOut, locate, splitGoals, suggestionsIn, within, type Batch, type Layout, type Mark } from './batch';
+import { isError, type LeanFile } from './file';
+import { nesting } from './lexer';
+import { commandAt, extentAt } from './outline';
+import { asksForSuggestion, holdsSorry, screen } from './screen';
+import { splice } from './splice';
+import { applyEdits, hang, slice } from './text';
+import type { Check, Checker, CheckOptions, Message, Site } from './types';
+import { isTimeout, superseded, WorkerDied } from './worker';
+
+const BATCH_SIZE = 64;
+const CHECK_LIMIT_MS = 120_000;
+/** Fewer scripts than this are not worth a second edit on another process. */
+const LEAST_SHARE = 4;
+/** A goal that has kept one process busy this long is worth starting another for. */
+const SPREAD_AFTER_MS = 400;
+const PLACEHOLDER = 'ratchet_site';
+
+/** The declaration's text on either side of the site. */
+interface Surround {
+  head: string;
+  tail: string;
+}
+
+interface Observed {
+  batch: Batch;
+  messages: Message[];
+  results: { mark: Mark; ms: number }[];
+  /** The script that was running last: -1 before the first, the count after the last, undefined if Lean never got here. */
+  running?: number;
+  stopped?: 'timeout' | 'died' | 'enough';
+}
+
+/** One call of `check`. */
+interface Call extends CheckOptions {
+  scripts: readonly string[];
+  checks: (Check | undefined)[];
+  layout: Omit<Layout, 'loud'>;
+  /** The goals that the scripts do not see. */
+  waiting: string[];
+  /** Ends every share of the call once `until` holds. */
+  done: AbortController;
+}
+
+const blank = (status: Check['status'], ms = 0): Check => ({ status, goals: [], errors: [], suggestions: [], warnings: [], ms });
+const failure = (status: Check['status'], message: string, ms = 0): Check => ({ ...blank(status, ms), errors: [{ line: 0, column: 0, endLine: 0, endColumn: 0, message }] });
+
+/** Goals that share a metavariable cannot be worked on apart. */
+export const isEntangled = (goals: readonly string[]): boolean => goals.some((goal) => /(?<![\p{L}\p{N}_'\]!?)»✝])\?(?!u\.)[\p{L}_]/u.test(goal));
+
+export class SiteChecker implements Checker {
+  private readonly start: number;
+  private surround?: Promise<Surround | undefined>;
+  private readonly goalsAfter = new Map<string, string[]>();
+  private busyMs = 0;
+
+  constructor(
+    private readonly file: LeanFile,
+    private readonly text: string,
+    private readonly site: Site,
+  ) {
+    this.start = extentAt(text, site.start).start;
+  }
+
+  async goals(signal: AbortSignal, after = ''): Promise<string[]> {
+    const surround = await this.reach(signal);
+    if (surround && !this.goalsAfter.has(after)) await this.probe(surround, after, signal);
+    return this.goalsAfter.get(after) ?? [];
+  }
+
+  async check(scripts: readonly string[], options: CheckOptions): Promise<Check[]> {
+    const { signal, after } = options;
+    const checks = scripts.map((script): Check | undefined => {
+      const refusal = screen(script, options);
+      return refusal ? failure('refused', `Not run: ${refusal}.`) : script.trim() ? undefined : failure('error', 'There is no tactic here.');
+    });
+    if (checks.every(Boolean)) return checks as Check[];
+    const goals = await this.goals(signal, after);
+    if (goals.length === 0) return checks.map((check) => check ?? failure('error', 'No goal is open here.'));
+    const focus = !isEntangled(goals) && (after !== undefined || goals.length === 1);
+    const call: Call = { ...options, scripts, checks, layout: { after: after ?? '', focus }, waiting: focus ? goals.slice(1) : [], done: new AbortController() };
+    if (this.busyMs > SPREAD_AFTER_MS) this.file.warm(this.text, this.start, signal);
+    const pending = scripts.flatMap((_, index) => (checks[index] ? [] : [index]));
+    const shares = Math.max(1, Math.min(this.file.readyLanes(this.text, this.start), Math.floor(pending.length / LEAST_SHARE)));
+    // Dealt out in turn, so that the likeliest scripts come first on every process.
+    await Promise.all(Array.from({ length: shares }, (_, share) => this.drain(call, pending.filter((_, place) => place % shares === share))));
+    signal.throwIfAborted();
+    return checks.map((check) => check ?? blank('skipped'));
+  }
+
+  private async drain(call: Call, queue: number[]): Promise<void> {
+    const isLoud = (index: number): boolean => !call.quiet || asksForSuggestion(call.scripts[index]!);
+    while (queue.length > 0 && !call.done.signal.aborted) {
+      const loud = isLoud(queue[0]!);
+      const other = queue.findIndex((index) => isLoud(index) !== loud);
+      const size = loud && !call.layout.focus ? 1 : Math.min(BATCH_SIZE, other < 0 ? Infinity : other);
+      const indices = queue.slice(0, size);
+      await this.runBatch(call, indices, loud).catch((error: unknown) => {
+        if (call.signal.aborted || !isTimeout(error)) throw error;
+      });
+      queue = queue.filter((index) => !call.checks[index]);
+    }
+  }
+
+  private record(call: Call, index: number, check: Check): void {
+    call.checks[index] = check;
+    if (call.until?.(check, index)) call.done.abort(superseded());
+  }
+
+  /** The result of a script that ran without error and left `goals` of its own. */
+  private passed({ scripts, layout, waiting }: Call, index: number, goals: string[], ms: number): Check {
+    const script = scripts[index]!;
+    const left = [...goals, ...waiting];
+    if (left.length === 0 && !holdsSorry(script)) return blank('closed', ms);
+    // A goal that is closed need not be closed again each time.
+    const step = layout.focus && goals.length === 0 ? 'sorry' : `${layout.focus ? 'focus ' : ''}(\n  ${hang(script, 2)}\n )`;
+    const after = layout.after ? `${layout.after}\n${step}` : step;
+    this.goalsAfter.set(after, left);
+    return { ...blank('open', ms), goals: left, after };
+  }
+
+  /** Settles at least one script, unless the call is done. */
+  private async runBatch(call: Call, indices: number[], loud: boolean): Promise<void> {
+    const scripts = indices.map((index) => call.scripts[index]!);
+    const observed = await this.observe((await this.surround)!, scripts, { ...call.layout, loud }, {
+      signal: AbortSignal.any([call.signal, call.done.signal]),
+      limitMs: call.limitMs,
+      // With nothing more to learn from Lean's messages, a result counts as soon as it is printed.
+      onResult: (place, { mark, ms }) => {
+        if (!loud && mark !== 'open') this.record(call, indices[place]!, mark === 'closed' ? this.passed(call, indices[place]!, [], ms) : blank('error', ms));
+      },
+    });
+    const { batch, messages, results, running, stopped } = observed;
+    for (const [place, frame] of batch.frames.entries()) {
+      const index = indices[place]!;
+      if (call.checks[index]) continue;
+      const own = within(messages, frame);
+      const located = (severity: Message['severity']): Check['errors'] => own.filter((each) => each.severity === severity).map((each) => locate(each, scripts[place]!, frame.script));
+      const errors = located('error');
+      const { mark, ms } = results[place] ?? { mark: 'start', ms: 0 };
+      const state = own.findLast(({ start, severity }) => severity === 'information' && start > frame.script.end);
+      const said = { warnings: located('warning'), suggestions: own.flatMap(({ text }) => suggestionsIn(text)) };
+      // Heartbeats are counted over the whole batch, so only the first script can be blamed for spending them.
+      const isBlameless = place > 0 && errors.some(({ message }) => /maximum number of heartbeats \(|maxHeartbeats/.test(message) && !/synthInstance/.test(message));
+      if (place === running && stopped === 'timeout') this.record(call, index, failure('timeout', `It did not finish in ${(call.limitMs ?? CHECK_LIMIT_MS) / 1000} s.`, ms));
+      else if (place === running && stopped === 'died') this.record(call, index, failure('error', 'Lean crashed or ran out of memory on it.', ms));
+      else if (isBlameless) continue;
+      else if (errors.length > 0) this.record(call, index, { ...blank('error', ms), ...said, errors, goals: errors.flatMap(({ message }) => goalsIn(message)) });
+      else if (mark === 'closed' && running === scripts.length && !stopped) this.record(call, index, { ...this.passed(call, index, [], ms), ...said });
+      else if (mark === 'open' && state) this.record(call, index, { ...this.passed(call, index, splitGoals(state.text), ms), ...said });
+    }
+    if (call.done.signal.aborted || indices.some((index) => call.checks[index])) return;
+    const cause = messages.find((message) => isError(message) && message.start >= this.start)?.text ?? 'Lean did not run it.';
+    for (const index of running === undefined || running < 0 ? indices : [indices[Math.min(running, indices.length - 1)]!]) this.record(call, index, failure('error', cause));
+  }
+
+  private async observe(
+    { head, tail }: Surround,
+    scripts: string[],
+    layout: Layout,
+    { signal, limitMs = CHECK_LIMIT_MS, onResult }: { signal: AbortSignal; limitMs?: number; onResult?(place: number, result: Observed['results'][number]): void },
+    mayRetry = true,
+  ): Promise<Observed> {
+    let observed!: Observed;
+    let timer: NodeJS.Timeout | undefined;
+    const late = new AbortController();
+    const began = performance.now();
+    try {
+      await this.file.below(this.text, this.start, signal, async (run) => {
+        const batch = layOut(scripts, layout, this.start + head.length);
+        const seen = (observed = { batch, messages: [], results: [] } as Observed);
+        let since = 0;
+        const onMark = (line: string): void => {
+          const { index, mark } = batch.read(line) ?? {};
+          // A site under `<;>` runs once for each goal. Only the first counts.
+          if (index === undefined || !mark || seen.running === scripts.length) return;
+          const now = performance.now();
+          const previous = seen.results[seen.running ?? -1];
+          if (previous?.mark === 'start') {
+            Object.assign(previous, { mark: mark === 'start' ? 'end' : mark, ms: now - since });
+            onResult?.(seen.running!, previous);
+          }
+          if (mark === 'closed' || mark === 'open') return;
+          [seen.running, since] = [index, now];
+          clearTimeout(timer);
+          if (mark === 'end' || index < 0) return;
+          seen.results[index] = { mark, ms: 0 };
+          timer = setTimeout(() => late.abort(superseded()), limitMs);
+        };
+        const enough = (messages: Message[]): boolean => {
+          seen.messages = messages;
+          if (seen.running !== scripts.length) return false;
+          if (!layout.loud && scripts.length > 0 && seen.results.every(({ mark }) => mark !== 'open')) return true;
+          const explained = (place: number): boolean => !layout.loud || seen.results[place]?.mark !== 'end' || within(messages, batch.frames[place]!).some(isError);
+          return within(messages, batch.finish).length > 0 && scripts.every((_, place) => explained(place));
+        };
+        const messages = await run(head + batch.text + tail, { signal: AbortSignal.any([signal, late.signal]), onMark, enough, fallback: `${head}fail${tail}` });
+        seen.messages = messages ?? [];
+      });
+    } catch (error) {
+      const died = error instanceof WorkerDied && !error.onPurpose;
+      const blamed = observed?.results[observed.running ?? -1];
+      if (died && !blamed && mayRetry) return await this.observe({ head, tail }, scripts, layout, { signal, limitMs, onResult }, false);
+      if (!blamed || signal.aborted || !(died || late.signal.aborted)) throw error;
+      observed.stopped = died ? 'died' : 'timeout';
+      blamed.ms = died ? 0 : limitMs;
+    } finally {
+      clearTimeout(timer);
+      this.busyMs += scripts.length && performance.now() - began;
+    }
+    return observed;
+  }
+
+  private async probe(surround: Surround, after: string, signal: AbortSignal): Promise<boolean> {
+    const { batch, messages } = await this.observe(surround, [], { after, loud: false, focus: false }, { signal });
+    const state = within(messages, batch.finish).find(({ severity }) => severity === 'information');
+    if (state) this.goalsAfter.set(after, splitGoals(state.text.split(/(?<=\n⊢ .*(?:\n .*)*)\n(?=\S)/)[0]!));
+    return state !== undefined;
+  }
+
+  /** Finds how much of the declaration has to be there for Lean to reach the site. What follows it is dropped if it can be. */
+  private reach(signal: AbortSignal): Promise<Surround | undefined> {
+    const find = async (): Promise<Surround | undefined> => {
+      const { text, site, start } = this;
+      const edit = splice(text, site, PLACEHOLDER);
+      const end = Math.max(extentAt(text, site.start).end, edit.end);
+      const [before, rest] = applyEdits(text.slice(start, end), [{ ...edit, start: edit.start - start, end: edit.end - start }]).split(PLACEHOLDER) as [string, string];
+      // One `sorry` stands for the first goal only.
+      const head = site.mode === 'tactic' && holdsSorry(slice(text, site)) && site.end - site.start === 5 ? `${before}(focus ` : `${before}(`;
+      const depth = commandAt(text, site.start)?.tokens.reduce((sum, token) => sum + (token.start < site.start ? nesting(token) : 0), 0);
+      const canCut = depth === 0 && rest.trim() !== '' && !rest.startsWith(')') && !commandAt(text, site.start)?.mutual;
+      for (const tail of canCut ? [')', `)${rest}`] : [`)${rest}`]) if (await this.probe({ head, tail }, '', signal)) return { head, tail };
+      return undefined;
+    };
+    return (this.surround ??= find().catch((error: unknown) => {
+      this.surround = undefined;
+      throw error;
+    }));
+  }
+}

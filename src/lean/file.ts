@@ -1,0 +1,206 @@
+// One file's Lean processes: one holds the true text, for verdicts; the others hold it abridged, for searching.
+import { statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { Problem } from '../problem';
+import { abridge } from './abridge';
+import { SiteChecker } from './checker';
+import { Lanes } from './lanes';
+import { commandAt, extentAt, outline } from './outline';
+import { isDependency } from './project';
+import { vetSource } from './source';
+import { firstError, isAtLeast, lakeBuild, type Toolchain } from './toolchain';
+import type { Checker, Message, Site } from './types';
+import { isTimeout, Worker, WorkerDied, type Job } from './worker';
+
+export interface FileOptions {
+  memoryMb: number;
+  /** How many processes search at once. */
+  lanes: number;
+  log(line: string): void;
+}
+
+const LOAD_LIMIT_MS = 360_000;
+const PROJECT_FILES = ['lean-toolchain', 'lakefile.lean', 'lakefile.toml', 'lake-manifest.json'];
+
+const modified = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+export const isError = ({ severity }: Message): boolean => severity === 'error';
+
+function importProblem(path: string, messages: Message[], headerEnd: number): Problem | undefined {
+  const text = messages.find((message) => isError(message) && message.start <= Math.max(headerEnd - 1, 0) && (headerEnd > 0 || /imports|`.*lake/i.test(message.text)))?.text;
+  if (text === undefined) return undefined;
+  if (/out of date|out-of-date/.test(text)) {
+    return new Problem('unbuilt-import', `The imports of ${path} are not built or are out of date; build them with \`lake build\`.`);
+  }
+  return new Problem('broken-import', `An import of ${path} cannot be loaded (${firstError(text)}); correct the import, or make \`lake build\` pass.`);
+}
+
+export class LeanFile {
+  private readonly truth: Lanes;
+  private readonly search: Lanes;
+  /** The files that the running processes read, with their times. */
+  private readonly read = new Map<string, number | undefined>();
+  private abridging = true;
+  lastUsed = Date.now();
+
+  constructor(
+    readonly path: string,
+    public toolchain: Toolchain,
+    { memoryMb, lanes, log }: FileOptions,
+  ) {
+    const onImports = (paths: string[]): void => this.watch(paths.filter((each) => each.startsWith(this.toolchain.project.root + sep) && !isDependency(each)));
+    const worker = (flags: string[]): Worker => new Worker(path, () => this.toolchain, { memoryMb, flags, log, onImports });
+    const hush = isAtLeast(toolchain, 22) ? ['-Dweak.warn.sorry=false'] : [];
+    this.truth = new Lanes([worker([])]);
+    this.search = new Lanes(Array.from({ length: lanes }, () => worker(hush)));
+    this.watch([]);
+  }
+
+  get inUse(): boolean {
+    return this.truth.inUse || this.search.inUse;
+  }
+
+  /** Whether an import or the project's set-up changed since the processes loaded it. */
+  get isStale(): boolean {
+    return [...this.read].some(([path, time]) => modified(path) !== time);
+  }
+
+  /** Ends the processes. They start again on demand. */
+  stop(): void {
+    for (const worker of [...this.truth.workers, ...this.search.workers]) worker.stop();
+    this.read.clear();
+    this.watch([]);
+  }
+
+  /** Lean's messages for the true text. */
+  async messages(text: string, { signal, upTo, limitMs = LOAD_LIMIT_MS }: { signal: AbortSignal; upTo?: number; limitMs?: number }): Promise<Message[]> {
+    const shown = text.slice(0, upTo);
+    const { headerEnd } = outline(text);
+    const fallback = shown.slice(0, extentAt(text, shown.length - 1).start);
+    const messages = await this.truth.take('', signal, (worker) => this.within(limitMs, worker, { text: shown, headerEnd, signal, fallback }));
+    if (messages) return messages;
+    throw new Problem('lean-failed', `Lean did not get through ${this.path} in ${limitMs / 1000} s; look for the declaration that hangs, or split the file.`);
+  }
+
+  /** Resolves once the true text up to the offset is elaborated. */
+  async load(text: string, upTo: number, signal: AbortSignal): Promise<void> {
+    if (this.truth.inUse || !this.truth.workers[0]!.text.startsWith(text.slice(0, upTo || 1))) await this.messages(text, { signal, upTo });
+  }
+
+  /** The messages of the one declaration at the offset. Undefined if it takes longer than the limit. */
+  async declarationMessages(text: string, offset: number, { signal, limitMs = LOAD_LIMIT_MS }: { signal: AbortSignal; limitMs?: number }): Promise<Message[] | undefined> {
+    const { start, end } = extentAt(text, offset);
+    const messages = await this.below(text, start, signal, async (run, isLoaded) => {
+      if (!isLoaded) await run('', { signal });
+      return run(text.slice(start, end), { signal }, limitMs);
+    });
+    return messages?.filter((message) => message.start >= start);
+  }
+
+  /** Lean's answers to one-line commands, run just above the declaration at the offset. Undefined where one errors. */
+  async ask(text: string, offset: number, commands: string[], signal: AbortSignal): Promise<(string | undefined)[]> {
+    const { start } = extentAt(text, offset);
+    const messages = await this.below(text, start, signal, (run) => run(commands.map((command) => `${command}\n`).join(''), { signal }));
+    return answers(messages ?? [], start, commands);
+  }
+
+  checker(text: string, site: Site): Checker {
+    return new SiteChecker(this, text, site);
+  }
+
+  /** How many searching processes are idle and have loaded the text above the offset. */
+  readyLanes(text: string, start: number): number {
+    return this.search.idle(this.above(text, start)).warm.length;
+  }
+
+  /** Has idle searching processes load the text above the offset, without waiting for them. */
+  warm(text: string, start: number, signal: AbortSignal, most = Infinity): void {
+    const above = this.above(text, start);
+    const { warm, cold } = this.search.idle(above);
+    for (const worker of cold.slice(0, Math.max(0, most - warm.length))) {
+      // Whoever needs the worker next meets the same trouble, and reports it.
+      this.search.use(worker, above, () => this.within(LOAD_LIMIT_MS, worker, { text: above, headerEnd: outline(text).headerEnd, signal, fallback: above })).catch(() => undefined);
+    }
+  }
+
+  /** Lends a searching process, on which `run` elaborates a tail in place of all that follows `start`. */
+  async below<T>(text: string, start: number, signal: AbortSignal, work: (run: RunTail, isLoaded: boolean) => Promise<T>): Promise<T> {
+    const above = this.above(text, start);
+    const { headerEnd } = outline(text);
+    let errorsAbove: Message[] = [];
+    const result = await this.search.take(above, signal, (worker) => {
+      const run: RunTail = async (tail, { fallback = '', ...job }, limitMs = LOAD_LIMIT_MS) => {
+        const messages = await this.within(limitMs, worker, { ...job, text: above + tail, headerEnd, fallback: above + fallback });
+        errorsAbove = messages?.filter((message) => isError(message) && message.start < start) ?? [];
+        return messages;
+      };
+      return work(run, worker.text.startsWith(above) && worker.text !== '');
+    });
+    if (!(await this.abridgingBroke(text, start, above, errorsAbove, signal))) return result;
+    this.abridging = false;
+    return this.below(text, start, signal, work);
+  }
+
+  private above(text: string, start: number): string {
+    return this.abridging ? abridge(text, start) : text.slice(0, start);
+  }
+
+  private trusted = '';
+
+  /** Now and then a definition or an attribute needs a proof above it. The sign is an error that the true text lacks. */
+  private async abridgingBroke(text: string, start: number, above: string, errors: Message[], signal: AbortSignal): Promise<boolean> {
+    if (errors.length === 0 || this.trusted.startsWith(above) || text.startsWith(above)) return false;
+    const real = new Set((await this.messages(text, { signal, upTo: start })).filter(isError).map((message) => commandAt(text, message.start)));
+    if (errors.some((message) => !real.has(commandAt(text, message.start)))) return true;
+    this.trusted = above;
+    return false;
+  }
+
+  private watch(paths: string[]): void {
+    for (const path of [...paths, ...PROJECT_FILES.map((name) => join(this.toolchain.project.root, name))]) {
+      if (!this.read.has(path)) this.read.set(path, modified(path));
+    }
+  }
+
+  /** Runs a job; undefined past the limit. A process that dies is replaced, once, unless the job follows it step by step. */
+  private async within(limitMs: number, worker: Worker, job: Job, retry = !job.onMark): Promise<Message[] | undefined> {
+    vetSource(this.path, job.text);
+    const limit = AbortSignal.timeout(Math.ceil(limitMs));
+    try {
+      const messages = await worker.elaborate({ ...job, signal: AbortSignal.any([job.signal, limit]) });
+      const problem = importProblem(this.path, messages, job.headerEnd);
+      const exhausted = messages.some(({ text }) => /excessive memory consumption/.test(text));
+      if (problem || exhausted) worker.stop();
+      if (problem) throw problem;
+      if (exhausted) throw new WorkerDied('it ran out of memory');
+      return messages;
+    } catch (error) {
+      if (error instanceof WorkerDied && retry && !error.onPurpose) return await this.within(limitMs, worker, job, false);
+      if (job.signal.aborted || !limit.aborted || !isTimeout(error)) throw error;
+      // No edit has reached it in all this time, so none can be trusted to stop it.
+      if (limitMs >= HUNG_MS) worker.stop();
+      return undefined;
+    } finally {
+      this.lastUsed = Date.now();
+    }
+  }
+}
+
+const HUNG_MS = 20_000;
+
+export type RunTail = (tail: string, job: Pick<Job, 'signal' | 'onMark' | 'enough'> & { fallback?: string }, limitMs?: number) => Promise<Message[] | undefined>;
+
+/** Sorts messages by the one-line command, of those laid out from `start`, that they stand on. */
+export function answers(messages: Message[], start: number, commands: string[]): (string | undefined)[] {
+  return commands.map((command) => {
+    const from = start;
+    start += command.length + 1;
+    const own = messages.filter((message) => from <= message.start && message.start < start && message.severity !== 'warning');
+    return own.some(isError) ? undefined : own.map(({ text }) => text).join('\n');
+  });
+}
+
+export async function buildImports(file: LeanFile, text: string, signal: AbortSignal): Promise<void> {
+  const modules = outline(text).imports.map(({ module }) => module).filter((module) => !/^(Init|Std|Lean|Lake)(\.|$)/.test(module));
+  if (modules.length > 0) await lakeBuild(file.toolchain, modules.map((module) => `+${module}`), signal);
+  file.stop();
+}

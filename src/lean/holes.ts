@@ -1,0 +1,39 @@
+// Proposes a text's holes without Lean. `targets.ts` has Lean confirm them.
+import { OTHER_COMMANDS, outline, type Command } from './outline';
+import { allBlocks, blocksIn } from './steps';
+import { columnAt } from './text';
+import type { Message, Site, Target } from './types';
+
+export const targetIn = (command: Command, kind: Target['kind'], site: Site): Target => ({
+  kind,
+  site,
+  name: command.name?.text ?? command.keyword,
+  declaration: { start: command.start, end: command.end },
+});
+
+export function holesIn(text: string, command: Command): Site[] {
+  const { body, tokens, keyword } = command;
+  if (!body || OTHER_COMMANDS.has(keyword)) return [];
+  const isHole = (word: string, index: number): boolean => (word === 'sorry' || word === 'admit') && !(/^[.`]$/.test(tokens[index - 1]!.text) && tokens[index - 1]!.end === tokens[index]!.start);
+  const written = tokens.flatMap((token, index) => (token.start >= body.start && isHole(token.text, index) ? [{ token, before: tokens[index - 1]!.text }] : []));
+  if (written.length === 0 && !tokens.some((token) => token.text === 'by')) return [];
+  const blocks = allBlocks(blocksIn(text, body));
+  const stepStarts = new Map(blocks.flatMap((block) => block.steps.map((step) => [step.start, block.kind] as const)));
+  const sorries = written.flatMap(({ token: { start, end, text: word }, before }): Site[] => {
+    if (stepStarts.get(start) === 'conv') return [];
+    return [{ start, end, mode: word === 'admit' || before === '<;>' || stepStarts.has(start) ? 'tactic' : 'term' }];
+  });
+  const empty = blocks.filter(({ steps, kind }) => steps.length === 0 && kind === 'proof').map(({ start }): Site => ({ start, end: start, mode: 'tactic' }));
+  return [...sorries, ...empty].sort((a, b) => a.start - b.start);
+}
+
+/** Each `sorry`, `admit` and empty block in a body. Some may stand for data. */
+export const proposeHoles = (text: string): Target[] =>
+  outline(text).commands.flatMap((command) => holesIn(text, command).map((site) => targetIn(command, 'hole', site)));
+
+/** The end of the block that an "unsolved goals" error covers. */
+export function earlyStop(text: string, command: Command, error: Message): Site | undefined {
+  const blocks = command.body ? allBlocks(blocksIn(text, command.body)) : [];
+  const block = blocks.find(({ kind, start, end, steps }) => kind === 'proof' && steps.length > 0 && start > error.start && end === error.end);
+  return block && { start: block.end, end: block.end, mode: 'tactic', column: columnAt(text, block.start) };
+}

@@ -1,0 +1,178 @@
+// What a new proof rests on, where its declaration's axioms do not settle that: beside other holes or errors,
+// `#print axioms` says `sorryAx` either way. So we read the new text's own term, and follow its constants.
+import { within } from './batch';
+import { answers, isError, type LeanFile } from './file';
+import type { GateOptions, Subject } from './gate';
+import { holesIn } from './holes';
+import { lex, namesIn } from './lexer';
+import { commandAt, extentAt, type Command } from './outline';
+import { splice } from './splice';
+import { applyEdits, placed, slice, type Edit } from './text';
+import type { Message, Verdict } from './types';
+
+const STANDARD = new Set(['propext', 'Classical.choice', 'Quot.sound']);
+/** Lean declares these itself, for trusting compiled code. */
+const LEANS_OWN = /^(Lean\.(ofReduce\w+|trustCompiler)|lc[A-Z]\w*|Quot\.lcInv|isScalarObj)$/;
+/** Stands for the user's own holes, so that any `sorry` left is ours. */
+const OPEN_HOLE = 'ratchetOpenHole';
+const UNNAMED = 'ratchetSubject';
+const MAX_DEPTH = 64;
+
+export const isStandard = (axiom: string, { allowedAxioms = [] }: GateOptions): boolean => STANDARD.has(axiom) || allowedAxioms.includes(axiom);
+
+/** Reads the answer to `#print axioms`. Undefined if it is not one. */
+export function axiomsIn(answer = ''): string[] | undefined {
+  const lists = [...answer.matchAll(/depends on axioms: \[([^\]]*)\]/g)].flatMap(([, list]) => list!.split(',').map((name) => name.trim().replace(/\.\{.*|✝.*/, '')));
+  return lists.length > 0 || answer.includes('does not depend on any axioms') ? lists : undefined;
+}
+
+/** The names in a term printed with `pp.raw`. Some are bound variables. */
+function constantsIn(raw: string): string[] {
+  const bare = raw.replace(/"(?:[^"\\]|\\.)*"|\.\{[^}]*\}|\[mdata(?: \S+:\S+)*/g, ' ');
+  const bound = new Set([...bare.matchAll(/(\S+) :[ \n]/g)].map(([, name]) => name!.replace(/^[([{⦃]+/, '')));
+  const words = (bare.match(/(?:«[^»]*»|[^\s()[\]{}⦃⦄,;])+/g) ?? []).map((word) => word.replace(/(\.\d+)+$/, (digits) => (word.includes('._@.') ? digits : '')));
+  const isName = (word: string): boolean => /^[\p{L}_«]/u.test(word) && !word.startsWith('_uniq') && !(word.includes('.') && bound.has(word));
+  return [...new Set(words.filter(isName).map((word) => word.replace(/^_private\..*?\.0\./, '')))];
+}
+
+/** Puts questions to Lean on the line after a declaration. */
+class Inquiry {
+  private readonly axioms = new Map<string, string[] | undefined>();
+
+  constructor(
+    private readonly file: LeanFile,
+    private readonly text: string,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async ask(commands: string[]): Promise<(string | undefined)[]> {
+    if (commands.length === 0) return [];
+    const messages = await this.file.messages(`${this.text}\n${commands.join('\n')}\n`, { signal: this.signal });
+    return answers(messages, this.text.length + 1, commands);
+  }
+
+  /** Undefined for a name that Lean does not know here. */
+  async axiomsOf(names: string[]): Promise<(string[] | undefined)[]> {
+    const fresh = names.filter((name) => !this.axioms.has(name));
+    (await this.ask(fresh.map((name) => `#print axioms _root_.${name}`))).forEach((answer, index) => this.axioms.set(fresh[index]!, axiomsIn(answer)));
+    return names.map((name) => this.axioms.get(name));
+  }
+
+  private async tainted(names: string[]): Promise<string[]> {
+    const axioms = await this.axiomsOf(names);
+    return names.filter((name, index) => name !== 'sorryAx' && axioms[index]?.includes('sorryAx'));
+  }
+
+  /** The constants, among these or behind them, that hold a `sorry` themselves. The search does not go through `excused`. */
+  async unproved(names: string[], excused: string[] = []): Promise<string[]> {
+    const roots: string[] = [];
+    const seen = new Set(excused);
+    let level = await this.tainted(names);
+    for (let depth = 0; (level = level.filter((name) => !seen.has(name) && seen.add(name))).length > 0; depth++) {
+      const printed = await this.ask(level.map((name) => `set_option pp.raw true in #print _root_.${name}`));
+      const parts = printed.map((raw, index) => constantsIn(raw ?? '').filter((name) => name !== level[index]));
+      const next = await this.tainted([...new Set(parts.flat())]);
+      // Across modules a theorem's proof is hidden, and then the trail ends at the theorem.
+      const isRoot = (index: number): boolean => depth === MAX_DEPTH || parts[index]!.includes('sorryAx') || !/:=|constructors?:|fields:/.test(printed[index] ?? '') || !parts[index]!.some((name) => next.includes(name));
+      roots.push(...level.filter((_, index) => isRoot(index)));
+      level = depth === MAX_DEPTH ? [] : next;
+    }
+    return roots;
+  }
+}
+
+interface Reading {
+  inquiry: Inquiry;
+  /** The constants of the new proof. */
+  own: string[];
+  /** The constants that were in play before it. */
+  given: string[];
+}
+
+/** An `example` or an instance with no name leaves nothing to ask about, so it gets one. */
+function named({ keyword, keywordAt, name, tokens }: Command): Edit[] {
+  if (keyword === 'example') return [{ start: keywordAt, end: keywordAt + keyword.length, text: `def ${UNNAMED}` }];
+  const after = tokens.filter(({ start }) => start >= keywordAt);
+  const at = (after[2]?.text === 'priority' ? after.find(({ text }) => text === ')') : after[0])!.end;
+  return keyword === 'instance' && !name ? [{ start: at, end: at, text: ` ${UNNAMED}` }] : [];
+}
+
+/** Prints the goal before the new text runs, and the term that it made after. */
+async function readHole(file: LeanFile, changed: string, { after, span }: Subject, signal: AbortSignal): Promise<Reading | undefined> {
+  const tokens = lex(changed, span);
+  const lead = tokens[0]?.text === ';' ? 1 : 0;
+  const own = { start: tokens[lead]?.start ?? span.start, end: tokens.at(-1)?.end ?? span.end };
+  const asTerm = holesIn(applyEdits(changed, [{ ...own, text: 'sorry' }]), commandAt(applyEdits(changed, [{ ...own, text: 'sorry' }]), own.start)!).some(
+    (site) => site.start === own.start && site.mode === 'term',
+  );
+  const print = '(set_option pp.raw true in trace_state)';
+  const margin = ' '.repeat([...changed.slice(changed.lastIndexOf('\n', own.start - 1) + 1, own.start)].length);
+  const opening = `(${asTerm ? 'by ' : ''}(focus (\n ${print}\n refine (fun x _ => x : ∀ {p : Prop}, p → True → p) ?ratchetOwn ?_\n focus (${asTerm ? 'exact (' : '('}\n${margin}`;
+  const closing = `\n ); done)\n refine @id ((fun _ => True) ?ratchetOwn) ?_\n ${print}\n exact True.intro)))`;
+  const edits = [...named(after), { start: own.start, end: own.start, text: opening }, { start: own.end, end: own.end, text: closing }];
+  const [before, behind] = placed(edits).slice(-2);
+  const text = applyEdits(changed.slice(0, extentAt(changed, span.start).end), edits);
+  const messages = await file.messages(text, { signal });
+  const printed = (place: typeof before): string => within(messages, place!).filter(({ severity }) => severity === 'information').map((message) => message.text).join('\n');
+  const terms = printed(behind).split('⊢').slice(1).join(' ');
+  if (!terms || within(messages, { start: before!.start, end: behind!.end }).some(isError)) return undefined;
+  return { inquiry: new Inquiry(file, text, signal), own: constantsIn(terms), given: constantsIn(printed(before)) };
+}
+
+/** Prints the whole declaration, with the user's own holes set apart. What the old text named is not new. */
+async function readDeclaration(file: LeanFile, original: string, changed: string, { before, after }: Subject, signal: AbortSignal): Promise<Reading | undefined> {
+  const { start, end } = after.mutual ?? after;
+  const holes = holesIn(changed, after).map((site) => (site.mode === 'term' ? { ...site, text: OPEN_HOLE } : splice(changed, site, `exact ${OPEN_HOLE}`)));
+  const axiom = { start, end: start, text: `axiom _root_.${OPEN_HOLE}.{ratchetLevel} {RatchetType : Sort ratchetLevel} : RatchetType\n` };
+  const inquiry = new Inquiry(file, applyEdits(changed.slice(0, end), [...(holes.length ? [axiom] : []), ...named(after), ...holes]), signal);
+  const name = after.modifiers.includes('protected') ? `_root_.${after.fullName}` : (after.name?.text ?? UNNAMED);
+  const [whole, statement] = await inquiry.ask([`set_option pp.raw true in #print ${name}`, `set_option pp.raw true in #check @${name}`]);
+  if (!whole?.includes(':=') || !statement) return undefined;
+  const isSelf = (constant: string): boolean => constant === after.fullName || constant.endsWith(UNNAMED);
+  const own = constantsIn(whole).filter((constant) => !isSelf(constant) && constant !== OPEN_HOLE);
+  const written = namesIn(original, before);
+  const wasNamed = (constant: string): boolean => written.some((word) => `.${constant}`.endsWith(`.${word}`));
+  return { inquiry, own, given: [...constantsIn(statement).filter((constant) => !isSelf(constant)), ...own.filter(wasNamed)] };
+}
+
+/** Lean accepts a theorem's use of itself only once the recursion is shown to end, which an error or a hole can put off. */
+function mayBeCircular(changed: string, { after, span }: Subject, errors: Message[]): boolean {
+  const words = after.tokens.map(({ text }) => text);
+  const isUnchecked = errors.length > 0 || after.mutual !== undefined || /\b(partial|unsafe)\b/.test(after.modifiers.join(' ')) || (words.includes('decreasing_by') && holesIn(changed, after).length > 0);
+  const last = (name: string): string => name.split('.').at(-1)!;
+  const siblings = after.mutual ? namesIn(changed, after.mutual).filter((_, index, all) => /^(theorem|lemma|def)$/.test(all[index - 1] ?? '')) : [];
+  const local = words.filter((_, index) => /^(rec|where)$/.test(words[index - 1] ?? ''));
+  const selves = [after.name?.text ?? '', ...siblings, ...local].map(last);
+  const isSelf = (name: string): boolean => selves.includes(last(name)) && (!/^[A-Z]/.test(name) || !name.includes('.') || `.${after.fullName}`.endsWith(`.${name}`) || siblings.includes(name));
+  return isUnchecked && namesIn(changed, span).some(isSelf);
+}
+
+const unchecked = (reason: string): Verdict => ({ verdict: 'unchecked', reason });
+
+/** The verdict on a change that brought no new error. `errors` are those that its declaration still has. */
+export async function judgeDependencies(file: LeanFile, original: string, changed: string, subject: Subject, errors: Message[], options: GateOptions): Promise<Verdict> {
+  const { signal } = options;
+  const { change, after, before } = subject;
+  if (errors.some(({ start }) => start > after.keywordAt && start >= (after.name?.end ?? 0) && start < after.body!.start - 2)) return unchecked('The statement has an error; correct that first.');
+  if (mayBeCircular(changed, subject, errors)) return { verdict: 'failed', reason: 'It uses the theorem itself, and Lean has not shown that the recursion ends.' };
+  const hole = change.kind === 'hole' ? await readHole(file, changed, subject, signal) : undefined;
+  const reading = hole ?? (errors.length === 0 ? await readDeclaration(file, original, changed, subject, signal) : undefined);
+  if (!reading) return unchecked(errors.length ? 'An error elsewhere in this declaration keeps Lean from confirming the step; mend that first.' : 'Lean could not show what the proof rests on.');
+  const { inquiry, own, given } = reading;
+  if (own.includes('sorryAx')) return { verdict: 'failed', reason: 'It leaves a `sorry` in the proof.' };
+  const axioms = await inquiry.axiomsOf(own);
+  const lost = own.find((name, index) => name.includes('.') && !axioms[index] && !given.includes(name));
+  if (lost) return unchecked(`Lean could not show what \`${lost}\` rests on${errors.length ? '; mend the other error in this declaration first' : ''}.`);
+
+  const inPlay = new Set((await inquiry.axiomsOf(given)).flat());
+  const wasNative = change.kind === 'repair' && /native|bv_decide/.test(slice(original, before));
+  const foreign = [...new Set(axioms.flat())].filter((name): name is string => !!name && name !== 'sorryAx' && name !== OPEN_HOLE && !isStandard(name, options) && !inPlay.has(name));
+  const declared = await new Inquiry(file, original.slice(0, (before.mutual ?? before).start), signal).axiomsOf(foreign);
+  const intruder = foreign.find((name, index) => (LEANS_OWN.test(name) || !declared[index]) && !(wasNative && /native|Lean\./.test(name)));
+  if (intruder) return { verdict: 'failed', reason: `It brings in the axiom \`${intruder}\`.` };
+
+  const excused = await inquiry.unproved(given);
+  const leansOn = (await inquiry.unproved(own, excused)).map((name) => name.replace(/\._(proof|simp|aux)\w*$/, ''));
+  if (leansOn.some((name) => name === after.fullName || name.endsWith(UNNAMED))) return { verdict: 'failed', reason: 'It leaves a `sorry` in the proof.' };
+  return leansOn.length > 0 ? { verdict: 'conditional', leansOn: [...new Set(leansOn)] } : { verdict: 'proved' };
+}

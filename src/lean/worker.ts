@@ -1,0 +1,188 @@
+// One Lean file worker: the process that Lean's server starts for each open file, spoken to in LSP.
+// Going to it directly spares the server's own start-up, which reads the reference index of every module.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/node';
+import { Problem } from '../problem';
+import { kill, start } from './process';
+import { difference, Lines, type Position } from './text';
+import { placeOf, type Toolchain } from './toolchain';
+import type { Message } from './types';
+
+export interface WorkerOptions {
+  memoryMb: number;
+  flags: string[];
+  log(line: string): void;
+  /** The sources of everything imported. */
+  onImports(paths: string[]): void;
+}
+
+export interface Job {
+  text: string;
+  /** Where the imports end. A worker loads them once, so it is replaced when they change. */
+  headerEnd: number;
+  signal: AbortSignal;
+  /** A cheap text to put in place of this one if it is given up, which is how Lean is told to stop. */
+  fallback: string;
+  /** Each line that `dbg_trace` prints, as it is printed. */
+  onMark?(line: string): void;
+  /** Ends the wait before Lean has finished. Asked after each mark and each message. */
+  enough?(messages: Message[]): boolean;
+}
+
+interface Range {
+  start: Position;
+  end: Position;
+}
+
+interface Published {
+  version?: number;
+  isIncremental?: boolean;
+  diagnostics: { range: Range; fullRange?: Range; severity?: number; message: string }[];
+}
+
+export class WorkerDied extends Problem {
+  readonly onPurpose: boolean;
+
+  constructor(cause?: string) {
+    super('lean-failed', `Lean stopped (${cause ?? 'it was shut down'}); run again, and if it keeps stopping, raise the \`leanMemory\` setting or check that \`lean\` itself gets through this file.`);
+    this.onPurpose = cause === undefined;
+  }
+}
+
+/** The reason to give when the search, not the user, ends a job: the worker is then left to finish loading. */
+export const superseded = (): DOMException => new DOMException('No longer needed.', 'TimeoutError');
+export const isTimeout = (reason: unknown): boolean => reason instanceof DOMException && reason.name === 'TimeoutError';
+
+const STOP_GRACE_MS = 700;
+const SEVERITIES = ['error', 'warning', 'information'] as const;
+
+export class Worker {
+  /** What the process holds now. */
+  text = '';
+  private header = '';
+  private lines = new Lines('');
+  private version = 0;
+  private messages: Message[] = [];
+  private process?: { child: ChildProcessWithoutNullStreams; rpc: MessageConnection };
+  private current?: { job: Job; poll(): void; fail(error: unknown): void };
+  private readonly uri: string;
+
+  constructor(
+    path: string,
+    private readonly toolchain: () => Toolchain,
+    private readonly options: WorkerOptions,
+  ) {
+    this.uri = pathToFileURL(path).href;
+  }
+
+  /** Lean's messages for the text. One job at a time. */
+  elaborate(job: Job): Promise<Message[]> {
+    job.signal.throwIfAborted();
+    if (job.text.slice(0, job.headerEnd) !== this.header) this.stop();
+    this.header = job.text.slice(0, job.headerEnd);
+    return new Promise((resolve, reject) => {
+      const settle = (deliver: () => void, finished: boolean): void => {
+        if (this.current?.job !== job) return;
+        this.current = undefined;
+        job.signal.removeEventListener('abort', abort);
+        if (!finished) this.giveUp(job);
+        deliver();
+      };
+      const fail = (error: unknown): void => settle(() => reject(error as Error), false);
+      const abort = (): void => fail(job.signal.reason);
+      const succeed = (finished: boolean): void => settle(() => resolve(this.messages), finished);
+      this.current = { job, fail, poll: () => job.enough?.(this.messages) && succeed(false) };
+      job.signal.addEventListener('abort', abort);
+      void this.send(job.text).then((finished) => finished && succeed(true));
+    });
+  }
+
+  stop(cause?: string): void {
+    const { process } = this;
+    this.process = undefined;
+    this.text = '';
+    if (!process) return;
+    process.rpc.dispose();
+    kill(process.child);
+    this.current?.fail(new WorkerDied(cause));
+  }
+
+  /** Resolves to whether Lean finished this very text. */
+  private async send(text: string): Promise<boolean> {
+    const { uri } = this;
+    const opening = !this.process;
+    const { rpc } = (this.process ??= this.spawn());
+    try {
+      let sent: Promise<void> | undefined;
+      if (opening || text !== this.text) {
+        const version = ++this.version;
+        const edit = difference(this.text, text);
+        const range = { start: this.lines.positionAt(edit.start), end: this.lines.positionAt(edit.end) };
+        [this.text, this.lines, this.messages] = [text, new Lines(text), []];
+        sent = opening
+          ? rpc.sendNotification('textDocument/didOpen', { textDocument: { uri, version, text, languageId: 'lean4' }, dependencyBuildMode: 'never' })
+          : rpc.sendNotification('textDocument/didChange', { textDocument: { uri, version }, contentChanges: [{ range, text: edit.text }] });
+      }
+      const { version } = this;
+      await Promise.all([sent, rpc.sendRequest('textDocument/waitForDiagnostics', { uri, version })]);
+      return version === this.version;
+    } catch {
+      // The process has gone, or a newer text has taken this one's place. Both are dealt with where they happen.
+      return false;
+    }
+  }
+
+  private giveUp({ fallback, signal }: Job): void {
+    const { version, process } = this;
+    const untouched = (): boolean => process !== undefined && process === this.process && !this.current;
+    // The next job usually follows at once, and then does the same.
+    setTimeout(() => {
+      if (!untouched() || version !== this.version) return;
+      const stopped = this.send(fallback);
+      if (!signal.aborted || isTimeout(signal.reason)) return;
+      const timer = setTimeout(() => untouched() && this.stop(), STOP_GRACE_MS).unref();
+      void stopped.then(() => clearTimeout(timer));
+    }, 30).unref();
+  }
+
+  private spawn(): NonNullable<Worker['process']> {
+    const { memoryMb, flags, log, onImports } = this.options;
+    const toolchain = this.toolchain();
+    const args = ['--worker', `-M${memoryMb}`, '-Dserver.reportDelayMs=0', '-DstderrAsMessages=false', ...flags, this.uri];
+    log(`lean ${args.join(' ')}`);
+    const child = start(toolchain.lean, args, placeOf(toolchain));
+    const rpc = createMessageConnection(child.stdout, child.stdin);
+    const isOurs = (): boolean => this.process?.child === child;
+    let lastWords = '';
+    createInterface({ input: child.stderr }).on('line', (line) => {
+      if (!isOurs()) return;
+      if (!line.includes('ratchet:') && line.trim()) log((lastWords = line.slice(0, 300)));
+      this.current?.job.onMark?.(line);
+      this.current?.poll();
+    });
+    child.on('error', (error) => isOurs() && this.stop(error.message));
+    child.on('close', (code, signal) => isOurs() && this.stop(lastWords || (signal ?? `exit code ${code}`)));
+    rpc.onNotification('textDocument/publishDiagnostics', (published: Published) => void (isOurs() && this.receive(published)));
+    rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) => onImports(importClosure.map((uri) => fileURLToPath(uri))));
+    rpc.onRequest(() => null);
+    rpc.listen();
+    // A worker reads this request, but leaves answering it to the server above it.
+    rpc.sendRequest('initialize', { processId: process.pid, capabilities: { lean: { incrementalDiagnosticSupport: true } } }).catch(() => undefined);
+    return { child, rpc };
+  }
+
+  private receive({ version, isIncremental, diagnostics }: Published): void {
+    if (version !== this.version) return;
+    const received = diagnostics.map(({ range, fullRange = range, severity = 1, message }): Message => ({
+      start: this.lines.offsetAt(fullRange.start),
+      end: this.lines.offsetAt(fullRange.end),
+      severity: SEVERITIES[severity - 1] ?? 'information',
+      text: message,
+    }));
+    if (isIncremental) this.messages.push(...received);
+    else this.messages = received;
+    this.current?.poll();
+  }
+}

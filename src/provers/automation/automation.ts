@@ -1,0 +1,135 @@
+// The model-free prover: sources of candidates for the search, each scheduled by its chance of progress for the time that it takes.
+import { isEntangled } from '../../lean/checker';
+import { parseBlock } from '../../lean/steps';
+import { isTimeout } from '../../lean/worker';
+import type { Library, Premise } from '../../library/library';
+import { search, type SearchState, type Source, type Step } from '../search';
+import type { Prover, Task } from '../task';
+import { readGoal, type Goal } from './goal';
+import * as moves from './moves';
+import { availableTactics, canRun } from './tactics';
+
+/** What the sources know of one goal. The library is consulted once, and only when a source needs it. */
+interface View {
+  goal: Goal;
+  lemmas(): Promise<Premise[]>;
+  definitions(): Promise<Premise[]>;
+  transfers(): Promise<ReturnType<Library['transfers']>>;
+}
+
+interface Method {
+  name: string;
+  /** The logarithm of its chance for each unit of time: on the first goal, and on those that the search reaches. */
+  worth: [root: number | undefined, deeper: number | undefined];
+  limitMs: number;
+  propose(view: View, state: SearchState, signal: AbortSignal): Step[] | Promise<Step[]>;
+}
+
+const closers = (tactics: string[]): Step[] => tactics.map((tactic) => ({ tactic, score: -Infinity }));
+
+/** A neighbour's proof that fails part of the way may still be right up to there. */
+function openings({ script }: { script: string }, rank: number): Step[] {
+  const { steps } = parseBlock(script, { start: 0, end: script.length });
+  return steps.slice(0, Math.min(steps.length - 1, 5)).map(({ end }, index) => ({ tactic: script.slice(0, end), score: -0.9 - 0.4 * Math.log(1 + rank) + 0.1 * index }));
+}
+
+function methodsFor(task: Task): Method[] {
+  const grindable = new Map<string, boolean>();
+  /** One lemma without a usable pattern fails the whole `grind` call, so each is first tried on a trivial goal. */
+  async function forGrind(lemmas: Premise[], signal: AbortSignal): Promise<Premise[]> {
+    const unknown = lemmas.map(({ written }) => written).filter((name) => !grindable.has(name));
+    const answers = unknown.length ? await task.file.ask(task.text, task.site.start, unknown.map((name) => `example : True := by grind only [_root_.${lemmas.find(({ written }) => written === name)!.name}]`), signal) : [];
+    unknown.forEach((name, index) => grindable.set(name, answers[index] !== undefined));
+    return lemmas.filter(({ written }) => grindable.get(written));
+  }
+  const lemmaRange = (from: number, to: number) => async (view: View) => moves.rewrites(view.goal, (await view.lemmas()).slice(from, to), from);
+  const transferRange = (from: number, to: number) => async (view: View) =>
+    (await view.transfers()).slice(from, to).map(({ script }, index) => ({ tactic: script, score: -0.7 - 0.4 * Math.log(1 + from + index) }));
+  const transfer: Method[] = [
+    { name: 'similar proofs', worth: [2.5, -1.6], limitMs: 2000, propose: transferRange(0, 8) },
+    { name: 'similar proofs', worth: [0.5, -3.2], limitMs: 1500, propose: transferRange(8, 32) },
+    { name: 'similar proofs', worth: [-2.2, undefined], limitMs: 1000, propose: transferRange(32, 80) },
+    { name: 'openings of similar proofs', worth: [0.2, undefined], limitMs: 1000, propose: async (view) => (await view.transfers()).slice(0, 16).flatMap(openings) },
+  ];
+  return [
+    { name: 'closers', worth: [4, 1], limitMs: 1500, propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)] },
+    { name: 'closers', worth: [3, -0.6], limitMs: 1500, propose: async (view) => moves.strongClosers(view.goal, await view.definitions()) },
+    { name: 'definitions', worth: [2.8, -0.2], limitMs: 1000, propose: async (view) => moves.unfoldings(view.goal, await view.definitions()) },
+    { name: 'lemmas', worth: [2, -0.5], limitMs: 1000, propose: lemmaRange(0, 10) },
+    { name: 'lemmas', worth: [0.3, -2], limitMs: 700, propose: lemmaRange(10, 32) },
+    { name: 'lemmas', worth: [-2, -4], limitMs: 700, propose: lemmaRange(32, 96) },
+    { name: 'lemmas', worth: [0.2, -2], limitMs: 700, propose: async (view) => moves.lemmaUses(view.goal, (await view.lemmas()).slice(0, 8), await view.definitions()) },
+    { name: 'lemma sets', worth: [1, -1.5], limitMs: 700, propose: async (view) => moves.simpSets(view.goal, await view.lemmas(), await view.definitions()) },
+    { name: 'lemma sets', worth: [0.4, -2.6], limitMs: 2000, propose: async (view, _, signal) => moves.grindSets(await forGrind((await view.lemmas()).slice(0, 24), signal), await view.definitions()) },
+    { name: 'case splits', worth: [1.5, -1.2], limitMs: 700, propose: async (view) => moves.skeletons(view.goal, await view.definitions()) },
+    { name: 'closers', worth: [1.2, -2.8], limitMs: 1000, propose: ({ goal }) => moves.slowClosers(goal) },
+    { name: 'library search', worth: [0.1, -2.4], limitMs: 12_000, propose: () => closers(['exact?']) },
+    { name: 'library search', worth: [-2.6, undefined], limitMs: 8000, propose: () => closers(['try?']) },
+    ...(task.settings.transfer ? transfer : []),
+  ];
+}
+
+const AUTOSOLVE: Method[] = [
+  { name: 'closers', worth: [1, undefined], limitMs: 20_000, propose: () => closers(moves.AUTOSOLVE) },
+  { name: 'library search', worth: [0, undefined], limitMs: 120_000, propose: () => closers(['exact?', 'hint']) },
+];
+
+const targetOf = (goal: string): string => goal.slice(goal.search(/^⊢/m));
+
+/** A state is the more promising for being smaller, and for each of its goals that has been closed. */
+function rate({ goals: before, score, origins }: SearchState, step: Step, goals: string[]): number {
+  const opened = goals.slice(0, goals.length - before.length + 1);
+  if (goals.length < before.length) return Math.max(origins[before.length - goals.length] ?? 0, score) + 0.7;
+  const size = (goal: string): number => targetOf(goal).replace(/\s+/g, '').length + 20;
+  const growth = Math.log(Math.max(...opened.map(size)) / size(before[0]!));
+  const isHopeless = opened.some((goal) => targetOf(goal) === '⊢ False' && readGoal(goal).facts.length === 0);
+  return score + step.score - 0.15 - 0.7 * Math.max(growth, -0.5) - 0.15 * (opened.length - 1) - (isEntangled(goals) ? 1.5 : 0) - (isHopeless ? 10 : 0);
+}
+
+function sourcesFor(task: Task): Source[] {
+  const views = new Map<string, View>();
+  function viewOf({ goals: [first], depth }: SearchState): View {
+    const remembered = <T>(look: (library: Library) => T): (() => Promise<T>) => {
+      let result: Promise<T> | undefined;
+      return () => (result ??= task.library().then(look));
+    };
+    const query = { goals: [first!], ...(depth > 0 ? { statement: targetOf(first!).slice(1) } : {}) };
+    const view = views.get(first!) ?? {
+      goal: readGoal(first!),
+      lemmas: remembered((library) => library.lemmas(query, 96)),
+      definitions: remembered((library) => library.definitions(query, 8)),
+      transfers: remembered((library) => library.transfers(query, depth > 0 ? 32 : 80)),
+    };
+    views.set(first!, view);
+    return view;
+  }
+  let available: Promise<Set<string>> | undefined;
+  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task)).map(({ name, worth, limitMs, propose }): Source => ({
+    author: name,
+    async propose(state, signal) {
+      const view = viewOf(state);
+      const tactics = await (available ??= availableTactics(task.file, task.text, task.site.start, task.signal));
+      const steps = await propose(view, state, signal);
+      return steps.filter(({ tactic }) => canRun(tactic, tactics)).map((step) => (name.includes('similar') ? step : { ...step, tactic: view.goal.naming(step.tactic) }));
+    },
+    cheap: { limitMs, rate, worth: ({ depth, score }) => (score < LEAST_SCORE ? undefined : worth[depth === 0 ? 0 : 1]) },
+  }));
+}
+
+/** States less likely than this are not worth a look, however much time is left. */
+const LEAST_SCORE = -9;
+
+/** The search, for at most this long. */
+export async function closeQuickly(task: Task, limitMs: number, parent?: number): Promise<boolean> {
+  if (task.settings.automation === false) return false;
+  const signal = Number.isFinite(limitMs) ? AbortSignal.any([task.signal, AbortSignal.timeout(Math.ceil(limitMs))]) : task.signal;
+  const limited = { ...task, signal };
+  try {
+    return await search(limited, task.trace.stage('automation', 'Automation', parent), sourcesFor(limited));
+  } catch (error) {
+    if (task.signal.aborted || !isTimeout(error)) throw error;
+    return false;
+  }
+}
+
+export const automation: Prover = (task) => closeQuickly(task, Infinity);

@@ -1,0 +1,148 @@
+// The candidates that automation proposes for a goal. Each score is a guess at the logarithm of the chance that the step is a right one.
+import type { Premise } from '../../library/library';
+import type { Step } from '../search';
+import { binders, headOf, shapeOf, type Goal } from './goal';
+
+const step = (tactic: string, score: number): Step => ({ tactic, score });
+const list = (names: string[]): string => (names.length ? ` [${names.join(', ')}]` : '');
+const names = (premises: Premise[]): string[] => premises.map(({ written }) => written);
+const withFacts = (goal: Goal, items: string[]): string => list(goal.facts.length ? [...items, '*'] : items);
+/** A step that is of use only if it closes the goal. */
+const closer = (tactic: string): Step => step(tactic, -Infinity);
+/** Trust in a premise falls with its rank. */
+const byRank = (rank: number): number => -0.45 * Math.log(1 + rank);
+
+export const AUTOSOLVE = ['rfl', 'simp', 'omega', 'linarith', 'norm_num', 'ring', 'decide'];
+
+export function quickClosers(goal: Goal): Step[] {
+  const hasFacts = goal.facts.length > 0;
+  return [
+    ...['rfl', ...(hasFacts ? ['assumption', 'contradiction'] : []), 'omega'].map(closer),
+    step('simp', -0.3),
+    ...(hasFacts ? [step('simp_all', -0.5), step('simp [*]', -0.6)] : []),
+    ...['trivial', 'infer_instance'].map(closer),
+  ];
+}
+
+export function strongClosers(goal: Goal, definitions: Premise[]): Step[] {
+  const unfolded = names(definitions.slice(0, 4));
+  const isArithmetic = /[-+*/^≤<]/.test(goal.target);
+  return [
+    closer('grind'),
+    ...(unfolded.length ? [closer(`grind${list(unfolded.slice(0, 2))}`)] : []),
+    ...(isArithmetic ? ['linarith', 'ring', 'positivity', 'norm_num', 'abel', 'group', 'order', 'ac_rfl'].map(closer) : []),
+    ...['tauto', 'fun_prop', 'aesop'].map(closer),
+  ];
+}
+
+export function unfoldings(goal: Goal, definitions: Premise[]): Step[] {
+  const all = names(definitions);
+  const sets = [2, 4, 8].filter((_, index, sizes) => all.length > (sizes[index - 1] ?? 1)).map((size) => all.slice(0, size));
+  const factsUsing = (name: string): string[] => goal.facts.filter(({ type }) => type.includes(name.split('.').at(-1)!)).map((fact) => fact.name);
+  return [
+    ...all.slice(0, 6).map((name, rank) => step(`simp${withFacts(goal, [name])}`, -0.7 + byRank(rank))),
+    ...sets.map((set) => step(`simp${withFacts(goal, set)}`, -1.2)),
+    ...(goal.facts.length ? [all.slice(0, 1), ...sets.slice(0, 2)].map((set) => step(`simp_all${list(set)}`, -1.2)) : []),
+    ...all.slice(0, 4).map((name, rank) => step(`unfold ${name}`, -1.2 + byRank(rank))),
+    ...all.slice(0, 3).flatMap((name, rank) => factsUsing(name).slice(0, 2).map((fact) => step(`unfold ${name} at ${fact}`, -1.3 + byRank(rank)))),
+  ];
+}
+
+/** `from` is the rank of the first lemma. */
+export function rewrites(goal: Goal, lemmas: Premise[], from: number): Step[] {
+  return lemmas.flatMap(({ written, statement, attributes }, index): Step[] => {
+    const trust = byRank(from + index);
+    const isEquation = /\s[=↔]\s/.test(statement);
+    const isSimp = /\bsimp\b/.test(attributes);
+    return [
+      step(`apply ${written} <;> try assumption`, -0.9 + trust),
+      ...(isSimp ? [] : [step(`simp${withFacts(goal, [written])}`, -0.6 + trust)]),
+      ...(isEquation ? [step(`rw [${written}]`, (isSimp ? -1.6 : -1.1) + trust), step(`rw [← ${written}]`, -1.4 + trust)] : []),
+    ];
+  });
+}
+
+/** Less usual ways to use the best lemmas. */
+export function lemmaUses(goal: Goal, lemmas: Premise[], definitions: Premise[]): Step[] {
+  const unfolded = names(definitions.slice(0, 3));
+  const facts = goal.facts.slice(-3).map(({ name }) => name);
+  return [
+    ...facts.flatMap((fact) => [closer(`simpa using ${fact}`), ...(unfolded.length ? [closer(`simpa${list(unfolded)} using ${fact}`)] : [])]),
+    ...lemmas.flatMap(({ written, statement }, rank): Step[] => [
+      closer(`simpa using ${written}`),
+      ...(facts.length ? [step(`simp_all [${written}]`, -1.3 + byRank(rank))] : []),
+      ...(/\s[=↔]\s/.test(statement) ? [step(`simp${withFacts(goal, [`← ${written}`])}`, -1.3 + byRank(rank)), step(`simp only [${written}]`, -1.5 + byRank(rank))] : []),
+      ...(statement.includes('↔') ? [step(`apply ${written}.mp`, -1.8 + byRank(rank)), ...facts.map((fact) => step(`rw [${written}] at ${fact}`, -1.5 + byRank(rank)))] : []),
+    ]),
+  ];
+}
+
+export function simpSets(goal: Goal, lemmas: Premise[], definitions: Premise[]): Step[] {
+  const useful = names(lemmas.filter(({ attributes }) => !/\bsimp\b/.test(attributes)));
+  const unfolded = names(definitions.slice(0, 2));
+  const sets = [useful.slice(0, 2), useful.slice(0, 4), [...unfolded, ...useful.slice(0, 3)], useful.slice(0, 8), useful.slice(0, 16)];
+  return sets.map((set, index) => step(`simp${withFacts(goal, set)}`, -1.5 - index / 4));
+}
+
+/** `usable` are the lemmas for which `grind` finds a pattern. */
+export function grindSets(usable: Premise[], definitions: Premise[]): Step[] {
+  const [lemmas, unfolded] = [names(usable), names(definitions)];
+  return [lemmas.slice(0, 4), [...unfolded.slice(0, 3), ...lemmas.slice(0, 8)], lemmas.slice(0, 24)].map((set) => closer(`grind${list(set)}`));
+}
+
+/** Steps that lose nothing. */
+export function introductions(goal: Goal): Step[] {
+  const wishes = binders(goal.target);
+  const [x, h] = goal.fresh('x', 'h') as [string, string];
+  const { shape } = goal;
+  if (wishes.length > 0) return [step(`intro ${goal.fresh(...wishes).join(' ')}`, -0.1)];
+  return [
+    ...(shape === '↔' || shape === '∧' ? [step('constructor', -0.4)] : [step('constructor', -1.2)]),
+    ...(shape === '=' ? [step(`funext ${x}`, -0.4), step(`ext ${x}`, -1), step('ext', -1.1), step('ext1', -1.2), step('congr 1', -1.6), step('congr', -1.6)] : []),
+    ...(shape === '' || shape === '⊆' || shape === '≤' ? [step(`intro ${h}`, -0.6)] : []),
+    ...(shape === '∨' ? [step('left', -1.2), step('right', -1.2)] : []),
+    ...(/\b(if|match|bif)\b/.test(goal.target) ? [step('split', -0.4)] : []),
+    ...goal.facts.filter(({ type }) => /\b(if|match|bif)\b/.test(type)).map(({ name }) => step(`split at ${name}`, -0.6)),
+    ...(goal.facts.some(({ type }) => shapeOf(type) === '=') ? [step('subst_vars', -0.4)] : []),
+    ...(/\b(let|have)\b/.test(goal.target) ? [step('dsimp only', -0.4)] : []),
+  ];
+}
+
+const NUMBERS = /^(Nat|ℕ|Int|ℤ|Rat|ℚ|ℝ|ℂ)$/;
+
+/** Splits on values and facts, and inductions. */
+export function skeletons(goal: Goal, definitions: Premise[]): Step[] {
+  const typeNames = new Set(goal.locals.filter(({ role }) => role === 'type').map(({ name }) => name));
+  const values = goal.values.filter(({ type }) => !typeNames.has(headOf(type))).slice(0, 6);
+  const [w, hw] = goal.fresh('w', 'hw') as [string, string];
+  const kinds = [...new Set(values.map(({ type }) => headOf(type)))].filter((head) => !NUMBERS.test(head));
+  const together = (write: (name: string) => string, head: string): string => values.filter(({ type }) => headOf(type) === head).map(({ name }) => write(name)).join('\n');
+  const facts = goal.facts.filter(({ type }) => !/^[∀→¬≠≤<]$/.test(shapeOf(type))).slice(-5);
+  const others = (name: string): string[] => values.filter((value) => value.name !== name).map((value) => value.name);
+  return [
+    ...kinds.flatMap((head) => [step(together((name) => `rcases ${name} with ⟨${name}, rfl⟩`, head), -0.5), step(together((name) => `cases ${name}`, head).replaceAll('\n', ' <;> '), -1.2)]),
+    ...values.flatMap(({ name, type }, rank): Step[] => {
+      const trust = byRank(rank) - (NUMBERS.test(type) ? 0.4 : 0);
+      const generalised = others(name);
+      return [step(`induction ${name}`, -1.1 + trust), ...(generalised.length ? [step(`induction ${name} generalizing ${generalised.join(' ')}`, -1.4 + trust)] : []), step(`cases ${name}`, -1.2 + trust)];
+    }),
+    ...facts.flatMap(({ name }): Step[] => [step(`obtain ⟨${w}, rfl⟩ := ${name}`, -0.7), step(`cases ${name}`, -1.1), step(`induction ${name}`, -1.6)]),
+    ...names(definitions.slice(0, 3)).flatMap((name, rank) => [step(`fun_induction ${name}`, -0.8 + byRank(rank)), step(`fun_cases ${name}`, -1 + byRank(rank))]),
+    ...goal.facts.filter(({ type }) => shapeOf(type) === '∃').map(({ name }) => step(`obtain ⟨${w}, ${hw}⟩ := ${name}`, -0.6)),
+  ];
+}
+
+/** Closers made of the facts at hand. */
+export function factUses(goal: Goal): Step[] {
+  return goal.facts.slice(-6).flatMap(({ name, type }): Step[] => {
+    const shape = shapeOf(type);
+    const parts = /^[∧↔]?$/.test(shape) ? ['.1', '.2', '.2.1', '.2.2'].map((part) => closer(`exact ${name}${part}`)) : [];
+    const applied = /^[∀→¬]?$/.test(shape) ? [step(`apply ${name} <;> try assumption`, -0.8)] : [];
+    const rewritten = /\s[=↔]\s/.test(type) ? [step(`rw [${name}]`, -1), step(`rw [← ${name}]`, -1.2)] : [];
+    return [...parts, ...applied, ...rewritten];
+  });
+}
+
+export function slowClosers(goal: Goal): Step[] {
+  return [...(goal.locals.length === 0 || goal.values.every(({ type }) => /^(Bool|Fin|UInt8|Int8)\b/.test(type)) ? ['decide', 'decide +revert'] : []), 'solve_by_elim', 'bv_omega', 'nlinarith', 'gcongr'].map(closer);
+}

@@ -1,0 +1,58 @@
+// Stands between a run's provers and the gate. It keeps the run's clock and the best result so far.
+import { gate } from '../lean/gate';
+import type { Change, Verdict } from '../lean/types';
+import { superseded } from '../lean/worker';
+import type { StageKind } from './events';
+import type { Run } from './run';
+
+export interface Offer extends Change {
+  proof: string;
+  summary: string;
+  stage: StageKind;
+}
+
+/** Once a proof is in hand but cannot be called proved, a better one is looked for this much longer. */
+const GRACE_MS = 5000;
+
+export class Referee {
+  /** The first proved offer; else the first conditional one; else one that could not be checked. */
+  best?: Offer & Verdict;
+  private readonly clock = new AbortController();
+  private readonly timers: NodeJS.Timeout[] = [];
+  private readonly refusals = new Map<string, string>();
+  /** Fires on cancel and when time is up. The gate is not subject to the second. */
+  readonly signal: AbortSignal;
+
+  constructor(private readonly run: Run) {
+    this.signal = AbortSignal.any([run.signal, this.clock.signal]);
+  }
+
+  get isLate(): boolean {
+    return this.clock.signal.aborted;
+  }
+
+  allow(ms: number): void {
+    if (!this.isLate) this.timers.push(setTimeout(() => this.stop(), ms));
+  }
+
+  stop(): void {
+    this.timers.forEach(clearTimeout);
+    this.clock.abort(superseded());
+  }
+
+  /** Resolves to nothing if the offer is proved, else to why not. */
+  async judge(offer: Offer): Promise<string | undefined> {
+    const { file, text, signal, settings } = this.run;
+    const key = JSON.stringify(offer.edit);
+    if (this.best?.verdict === 'proved') return undefined;
+    if (this.refusals.has(key)) return this.refusals.get(key);
+    const verdict = (await gate(file, text, [offer], { signal, allowedAxioms: settings.allowedAxioms }))[0]!;
+    const ranks = ['failed', 'unchecked', 'conditional', 'proved'];
+    if (ranks.indexOf(verdict.verdict) > ranks.indexOf(this.best?.verdict ?? 'failed')) this.best = { ...offer, ...verdict };
+    if (verdict.verdict === 'proved') return undefined;
+    if (verdict.verdict !== 'failed') this.allow(GRACE_MS);
+    const refusal = verdict.verdict === 'conditional' ? `It leans on ${verdict.leansOn.join(', ')}, which is not proved yet.` : verdict.reason;
+    this.refusals.set(key, refusal);
+    return refusal;
+  }
+}

@@ -1,0 +1,168 @@
+// One target, from its goal to a verdict. The editor, the command line and benchmarks all come through here.
+import type { LeanFile } from '../lean/file';
+import { commandAt, extentAt } from '../lean/outline';
+import { splice } from '../lean/splice';
+import { blocksIn } from '../lean/steps';
+import { Lines, unhang } from '../lean/text';
+import type { Site, Target } from '../lean/types';
+import { isTimeout } from '../lean/worker';
+import { openLibrary, type Library } from '../library/library';
+import type { Models } from '../models/models';
+import { Problem } from '../problem';
+import type { Settings } from '../settings';
+import { closeQuickly } from './automation/automation';
+import type { Outcome, RunEvent } from './events';
+import { Referee } from './referee';
+import { refine } from './refine';
+import { repair } from './repair/repair';
+import { partialProof } from './repair/salvage';
+import { taskAt, type SiteTask } from './site';
+import { proverFor } from './strategy';
+import type { Context, Prover } from './task';
+import { Trace } from './trace';
+
+export { findTargets } from '../lean/targets';
+
+export interface Run {
+  file: LeanFile;
+  text: string;
+  target: Target;
+  settings: Settings;
+  models?: Models;
+  hint?: string;
+  signal: AbortSignal;
+  emit(event: RunEvent): void;
+  /** Where no small repair is found, prove the declaration afresh. */
+  rewrite?: boolean;
+  /** A script to refine: the first current best. */
+  startFrom?: string;
+  /** Try nothing but this script. */
+  only?: string;
+  /** Takes the place of the strategy. */
+  prover?: Prover;
+}
+
+type Failure = Omit<Extract<Outcome, { verdict: 'failed' }>, 'verdict' | 'ms' | 'calls' | 'tokens'> & { verdict?: 'unchecked' };
+
+const PARTIAL_LIMIT_MS = 3000;
+
+/** Seconds for each target. */
+export const timeoutOf = (settings: Settings, models?: Models): number => settings.timeout ?? (models && settings.strategy !== 'automation' ? 600 : 30);
+
+export const startEvent = ({ file, text, target, settings }: Pick<Run, 'file' | 'text' | 'target' | 'settings'>, lines = new Lines(text)) =>
+  ({ type: 'start', kind: target.kind, name: target.name, file: file.path, line: lines.positionAt(target.site.start).line + 1, strategy: settings.strategy }) as const;
+
+/** Running out of time, or losing a model, ends the provers but not the run. */
+async function untilStopped(work: Promise<unknown>, run: Run): Promise<Failure['problem']> {
+  try {
+    await work;
+  } catch (error) {
+    if (error instanceof Problem && (error.kind === 'endpoint' || error.kind === 'key' || error.kind === 'quota')) return { kind: error.kind, message: error.message };
+    if (run.signal.aborted || !isTimeout(error)) throw error;
+  }
+  return undefined;
+}
+
+async function partialOf(task: SiteTask, run: Run): Promise<Failure['partial']> {
+  if (task.draft === undefined) return undefined;
+  let script: string | undefined;
+  const signal = AbortSignal.any([run.signal, AbortSignal.timeout(PARTIAL_LIMIT_MS)]);
+  await untilStopped(partialProof({ ...task, signal }, task.draft).then((found) => (script = found)), run);
+  const left = script?.match(/\bsorry\b/g)?.length;
+  return script && left ? { edit: splice(task.text, task.site, script), summary: `A partial proof with ${left === 1 ? 'one step' : `${left} steps`} left` } : undefined;
+}
+
+function adviceFor({ models, hint }: Context, hasPartial: boolean): string {
+  if (hasPartial) return 'Insert the partial proof and work on the steps that remain.';
+  if (!models) return 'Check that the statement is true, state a first step as a `have`, or set up a model.';
+  return hint ? 'Split the goal with a `have`, or allow more time or rounds.' : 'Give a hint with the idea of the proof, or split the goal with a `have`.';
+}
+
+async function prove(run: Run, context: Context, referee: Referee, site: Site, prover: Prover): Promise<Failure> {
+  const task = await taskAt({ ...context, signal: run.signal }, site, run.target.kind, referee, run.signal);
+  task.signal = context.signal;
+  if (task.goals.length === 0) return { verdict: 'unchecked', reason: 'Lean does not reach this hole, because of an error before it; repair that first.' };
+  const problem = await untilStopped(prover(task), run);
+  if (referee.best) return { reason: '' };
+  const partial = await partialOf(task, run);
+  const reason = problem?.message ?? (referee.isLate ? `No proof was found in ${timeoutOf(run.settings, run.models)} s.` : 'No proof was found.');
+  return { reason, problem, partial, advice: problem ? undefined : adviceFor(context, partial !== undefined) };
+}
+
+/** A declaration's whole proof, as a site and as a script. */
+export function wholeProof(text: string, target: Target): { site: Site; script: string } | undefined {
+  const { body, tokens = [] } = commandAt(text, target.declaration.start) ?? {};
+  const own = tokens.filter(({ start }) => body && start >= body.start);
+  if (!body || own.length === 0 || !text.startsWith(':=', body.start - 2)) return undefined;
+  const block = own[0]!.text === 'by' ? blocksIn(text, body)[0] : undefined;
+  if (block?.steps.length) return { site: { start: block.start, end: block.end, mode: 'tactic' }, script: unhang(text, block) };
+  const site: Site = { start: own[0]!.start, end: body.end, mode: 'term' };
+  return { site, script: `exact ${text.slice(site.start, site.end)}` };
+}
+
+const onlyScript = (script: string): Prover => async (task) => {
+  const stage = task.trace.stage('draft', 'The given proof');
+  const check = (await task.checker.check([script], { signal: task.signal }))[0]!;
+  task.trace.attempt({ stage, author: 'given', proof: script }, check);
+  if (check.status !== 'closed') task.offer(script);
+  return check.status === 'closed' && !(await task.submit({ script, stage: 'draft', summary: 'Checked the given proof' }));
+};
+
+async function mend(run: Run, context: Context, referee: Referee): Promise<Failure> {
+  const { target, text, only, startFrom } = run;
+  const whole = wholeProof(text, target);
+  const given = only ?? startFrom;
+  if (whole && given !== undefined) return prove(run, context, referee, whole.site, only === undefined ? proverFor(context, given) : onlyScript(only));
+  // A rewrite needs some of the time.
+  const share = run.rewrite && whole ? [AbortSignal.timeout(Math.ceil(timeoutOf(run.settings, run.models) * 400))] : [];
+  const signal = AbortSignal.any([context.signal, ...share]);
+  const result = await repair({ ...context, signal }, target, (edit) => referee.judge({ kind: 'repair', edit, proof: edit.text, summary: 'Repaired', stage: 'repair' }));
+  run.signal.throwIfAborted();
+  if (result.status === 'whole' && referee.best) referee.best.summary = result.summary;
+  if (result.status !== 'stuck' || referee.best) return { reason: result.status === 'whole' ? '' : result.reason };
+  if (!run.rewrite || !whole) return { reason: result.reason, partial: result.partial, canRewrite: whole !== undefined };
+  const rewriting: Prover = async (task) => {
+    const parent = task.trace.stage('rewrite', 'Rewrite the proof');
+    const own = { ...task, submit: (found: Parameters<typeof task.submit>[0]) => task.submit({ ...found, stage: 'rewrite', summary: 'Rewrote the proof' }) };
+    if (!task.models) return closeQuickly(own, Infinity, parent);
+    return (await closeQuickly(own, 3000, parent)) || refine(own, { startFrom: whole.script, parent });
+  };
+  return { ...(await prove(run, context, referee, whole.site, rewriting)), partial: result.partial };
+}
+
+/** Emits `start`, then the provers' events, then `end`. It throws a `Problem` only where Lean or the settings let nothing run. */
+export async function runTarget(run: Run): Promise<Outcome> {
+  const { file, text, target, settings, models, signal } = run;
+  const cost = { calls: 0, tokens: { prompt: 0, completion: 0 } };
+  const trace = new Trace((event) => {
+    if (event.type === 'call') Object.assign(cost, { calls: cost.calls + 1, tokens: { prompt: cost.tokens.prompt + event.tokens.prompt, completion: cost.tokens.completion + event.tokens.completion } });
+    run.emit(event);
+  });
+  const end = (outcome: Outcome): Outcome => (trace.emit({ type: 'end', outcome }), outcome);
+  const referee = new Referee(run);
+  let library: Promise<Library> | undefined;
+  const hint = run.hint ?? commandAt(text, target.declaration.start)?.doc;
+  const context: Context = { file, text, settings, models, hint, trace, signal: referee.signal, library: () => (library ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })) };
+  trace.emit(startEvent(run));
+  // The search begins at once, on the abridged text. Its time runs from when the true text is loaded.
+  const allow = (): void => referee.allow(timeoutOf(settings, models) * 1000);
+  file.load(text, extentAt(text, target.declaration.start).start, signal).then(allow, allow);
+  try {
+    const prover = (): Prover => run.prover ?? (run.only === undefined ? proverFor(context, run.startFrom) : onlyScript(run.only));
+    const { verdict = 'failed', ...failure } = await (target.kind === 'hole' ? prove(run, context, referee, target.site, prover()) : mend(run, context, referee));
+    const spent = { ...cost, ms: trace.elapsedMs };
+    const { best } = referee;
+    if (!best || best.verdict === 'failed') return end(verdict === 'unchecked' ? { verdict, reason: failure.reason, ...spent } : { verdict, ...failure, ...spent });
+    if (best.verdict === 'unchecked') return end({ verdict: best.verdict, reason: best.reason, ...spent });
+    const found = { edit: best.edit, proof: best.proof, summary: best.summary, stage: best.stage, ...spent };
+    return end(best.verdict === 'proved' ? { verdict: 'proved', ...found } : { verdict: 'conditional', leansOn: best.leansOn, ...found });
+  } catch (error) {
+    if (signal.aborted) return end({ verdict: 'cancelled', ...cost, ms: trace.elapsedMs });
+    if (!(error instanceof Problem)) throw error;
+    const outcome = end({ verdict: 'unchecked', reason: error.message, ...cost, ms: trace.elapsedMs });
+    if (error.kind !== 'lean-failed') throw error;
+    return outcome;
+  } finally {
+    referee.stop();
+  }
+}

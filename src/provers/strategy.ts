@@ -1,0 +1,53 @@
+// Which provers a goal is given to, and when.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { superseded } from '../lean/worker';
+import { Problem } from '../problem';
+import { automation, closeQuickly } from './automation/automation';
+import { modelSearch } from './model-search';
+import { refine } from './refine';
+import type { Prover, Task } from './task';
+
+/** Most goals that automation can close fall within this, and then no model call is spent. */
+const HEAD_START_MS = 3000;
+
+/** Runs provers side by side until one wins. One's trouble is thrown only if none does. */
+async function race(task: Task, provers: Prover[]): Promise<boolean> {
+  const won = new AbortController();
+  const signal = AbortSignal.any([task.signal, won.signal]);
+  const results = await Promise.allSettled(provers.map(async (prover) => (await prover({ ...task, signal })) && won.abort(superseded())));
+  if (won.signal.aborted) return true;
+  const errors = results.flatMap((result): unknown[] => (result.status === 'rejected' ? [result.reason] : []));
+  if (errors.length > 0) throw errors.find((error) => error !== task.signal.reason) ?? errors[0];
+  return false;
+}
+
+/** Automation at once, and the models when its head start is over or it has given up. */
+function beside(withModels: Prover): Prover {
+  return (task) => {
+    let release = (): void => undefined;
+    const gaveUp = new Promise<void>((resolve) => (release = resolve));
+    let isProved = false;
+    const first: Prover = async (own) => (isProved = await automation(own).finally(() => setImmediate(release)));
+    const second: Prover = async (own) => {
+      await Promise.race([gaveUp, sleep(HEAD_START_MS, undefined, { ref: false })]);
+      own.signal.throwIfAborted();
+      return !isProved && withModels(own);
+    };
+    return race(task, [first, second]);
+  };
+}
+
+export function proverFor({ settings, models }: Pick<Task, 'settings' | 'models'>, startFrom?: string): Prover {
+  const { strategy } = settings;
+  const refining: Prover = (task) => refine(task, { startFrom });
+  if (!models && (strategy === 'refine' || settings.automation === false)) {
+    throw new Problem('setting', `No model is set up, and ${strategy === 'refine' ? 'refinement needs one' : 'automation is off'}; set one up, or use the default settings.`);
+  }
+  if (!models || strategy === 'automation') return automation;
+  if (startFrom !== undefined) return refining;
+  if (strategy === 'refine') return async (task) => (await closeQuickly(task, settings.automation === 'autosolve' ? Infinity : HEAD_START_MS)) || refining(task);
+  const drafts = ['default', 'generalist', 'specialist'].some((role) => role in settings.models);
+  const both: Prover = async (task) => (await refining(task)) || ('tactic' in settings.models && modelSearch(task));
+  const withModels = strategy === 'search' || !drafts ? modelSearch : both;
+  return settings.automation === false ? withModels : beside(withModels);
+}
