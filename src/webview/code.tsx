@@ -23,8 +23,10 @@ export const Paragraph = ({ text }: { text: string }): VNode => (
 
 /** As much of a script as fits on one line. */
 export function Snippet({ text }: { text: string }): VNode {
-  const lines = highlight(text.slice(0, 240).trim().replace(/\s*\n\s*/g, '\n'));
-  return <span class="lean">{lines.map((pieces, index) => [index > 0 && <span class="break"> ⏎ </span>, spans(pieces)])}</span>;
+  return useMemo(() => {
+    const lines = highlight(text.slice(0, 240).trim().replace(/\s*\n\s*/g, '\n'));
+    return <span class="lean">{lines.map((pieces, index) => [index > 0 && <span class="break"> ⏎ </span>, spans(pieces)])}</span>;
+  }, [text]);
 }
 
 const NO_ERRORS: ScriptError[] = [];

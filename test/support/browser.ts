@@ -10,8 +10,8 @@ export function findChromium(): string {
 }
 
 /** Headless, and with the browser's own traffic turned off. */
-export const launchBrowser = (): Promise<Browser> =>
+export const launchBrowser = (extraArgs: string[] = []): Promise<Browser> =>
   chromium.launch({
     executablePath: findChromium(),
-    args: ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic', '--no-first-run'],
+    args: ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic', '--no-first-run', ...extraArgs],
   });

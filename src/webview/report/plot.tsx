@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { number } from '../words';
 import type { Plot, Point } from './data';
 
@@ -41,10 +42,11 @@ const short = (value: number): string => value.toLocaleString('en-US', { notatio
 const interval = ({ y, low, high }: Point): [number, number] => [low ?? y, high ?? y];
 
 export function PlotFigure({ title, note, x: xLabel, y: yLabel, logX, steps, series: given }: Plot): VNode {
+  const [singled, setSingled] = useState<number>();
   const series = given.map(({ name, points }, index) => ({
     name,
-    colour: `series-${index % COLOURS}`,
-    dash: DASHES[index % DASHES.length],
+    colour: `series-${index % COLOURS} ${(singled ?? index) === index ? '' : 'faded'}`,
+    dash: DASHES[(index + Math.floor(index / COLOURS)) % DASHES.length],
     points: points.filter((point) => Number.isFinite(point.x) && Number.isFinite(point.y) && (!logX || point.x > 0)).toSorted((a, b) => a.x - b.x),
   }));
   const all = series.flatMap(({ points }) => points);
@@ -58,8 +60,10 @@ export function PlotFigure({ title, note, x: xLabel, y: yLabel, logX, steps, ser
   const ends = series.flatMap(({ name, points }) => points.slice(-1).map((point) => describe(name, point)));
   return (
     <figure>
-      <h2>{title}</h2>
-      <p class="prose note">{note}</p>
+      <div>
+        <h2>{title}</h2>
+        <p class="prose note">{note}</p>
+      </div>
       <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={`${title}. ${yLabel} against ${xLabel}. ${ends.join('; ')}`}>
         {yTicks.map((tick) => [
           <line class="grid" x1={AREA.left} x2={AREA.right} y1={y(tick)} y2={y(tick)} />,
@@ -96,13 +100,13 @@ export function PlotFigure({ title, note, x: xLabel, y: yLabel, logX, steps, ser
         ))}
       </svg>
       <figcaption>
-        {series.map(({ name, colour, dash }) => (
-          <span>
+        {series.map(({ name, colour, dash }, index) => (
+          <button type="button" title="Show this one alone" aria-pressed={singled === index} onClick={() => setSingled(singled === index ? undefined : index)}>
             <svg class={colour} viewBox="0 0 24 8" aria-hidden="true">
               <polyline points="0,4 24,4" stroke-dasharray={dash} />
             </svg>
             {name}
-          </span>
+          </button>
         ))}
       </figcaption>
     </figure>
