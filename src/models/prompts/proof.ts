@@ -1,0 +1,133 @@
+// Prompts for a whole proof and for its revision. What stays the same from call to call comes first and keeps its size,
+// so that a server's prefix cache hits; the attempt and its errors come last.
+import { outline } from '../../lean/outline';
+import { indent } from '../../lean/text';
+import type { Prompt } from '../model';
+import type { ChatMessage, Choice } from '../provider';
+import { type Expected, lastPart, readScripts } from '../reply/read';
+import type { Format } from '../settings';
+import { clip, estimate } from '../tokens';
+import { background, type Brief, comment, fence } from './brief';
+import { alignedErrors, type Failure, goedelErrors, kiminaErrors } from './errors';
+import { standalone } from './standalone';
+
+export interface Revision extends Failure {
+  /** How many revisions came before this one. */
+  round: number;
+  /** Remarks of ours, such as the real names nearest to a wrong one. */
+  notes: string[];
+  /** The last revision, if it lost to this script. */
+  rejected?: Failure;
+}
+
+export interface Exercise {
+  prompt(room: number, revision?: Revision): Prompt;
+  /** The scripts that the reply may stand for, the likeliest first. */
+  read(choice: Choice): string[];
+}
+
+/** The share of the room for what does not change. */
+const FIXED = 0.62;
+/** The fixed words of the longest template. */
+const WORDING = 160;
+export const MARK = '/- HOLE -/ ';
+
+const user = (content: string): ChatMessage => ({ role: 'user', content });
+const system = (content: string): ChatMessage => ({ role: 'system', content });
+export const section = (title: string, body: string | undefined): string => (body ? `${title}\n${body}` : '');
+export const sections = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
+export const listed = (items: string[], separator = '\n\n'): string => (items.length ? fence(items.join(separator)) : '');
+
+/** The theorem, its goals and the hint, as any chat model is told them. */
+export function problem({ statement, part, goals, showGoals, hint }: Brief, room: number): string {
+  const shown = part && `${clip(part.before, room * 0.3)}${MARK}sorry${clip(part.after, room * 0.1)}`;
+  return sections(
+    shown ? section(`The declaration, with the hole marked ${MARK.trim()}:`, fence(shown)) : section('The theorem:', fence(`${statement} := by\n  sorry`)),
+    part || showGoals ? section(goals.length > 1 ? 'The goals to close:' : 'The goal:', listed(goals.map((goal) => clip(goal, (room * 0.3) / goals.length)))) : '',
+    section('An informal proof or advice:', hint && clip(hint, room * 0.2)),
+  );
+}
+
+const SYSTEM = 'You are an expert in Lean 4. You write proofs that compile in the given file, with its imports, and you use no `sorry`, `native_decide` or new axiom.';
+
+function chatPrompt(brief: Brief, room: number, revision?: Revision): Prompt {
+  const question = problem(brief, room * FIXED);
+  const { context, lemmas, definitions, similar } = background(brief, room * FIXED - WORDING - estimate(question));
+  const fixed = sections(
+    section('The file so far:', context && fence(context)),
+    section('Definitions from its imports:', listed(definitions)),
+    section('Lemmas that may help:', listed(lemmas, '\n')),
+    section('Similar theorems:', listed(similar)),
+    question,
+  );
+  const wanted = brief.part ? 'only the tactics that replace the marked `sorry`' : 'the theorem and its whole proof';
+  const answer = `Answer with ${wanted}, in one lean4 code block.`;
+  if (!revision) return { messages: [system(SYSTEM), user(sections(fixed, `${brief.part ? 'Fill the hole' : 'Prove the theorem'}. ${answer}`))] };
+  const left = Math.max(room - estimate(fixed) - WORDING, room * 0.2);
+  const { rejected, notes, script } = revision;
+  const changing = sections(
+    section('This attempt fails:', fence(clip(script, left * 0.4))),
+    section('Lean reports:', alignedErrors(revision, left * 0.35)),
+    clip(notes.join('\n'), left * 0.08),
+    rejected ? section('This revision of it was no better, so do not repeat it:', `${fence(clip(rejected.script, left * 0.08))}\n${alignedErrors(rejected, left * 0.07)}`) : '',
+  );
+  return { messages: [system(SYSTEM), user(sections(fixed, changing, `Correct the attempt. ${answer}`))] };
+}
+
+const COMPLETE = 'Complete the following Lean 4 code';
+const PLAN =
+  'Before producing the Lean 4 code to formally prove the given theorem, provide a detailed proof plan outlining the main proof steps and strategies.\n' +
+  'The plan should highlight key ideas, intermediate lemmas, and proof structures that will guide the construction of the final formal proof.';
+
+/** A prover's templates have one slot, for code, so all else goes into comments. `head` ends where the tactics start. */
+function proverPrompt(format: Format, brief: Brief, head: string, room: number, revision?: Revision): Prompt {
+  const hint = brief.hint && clip(brief.hint, room * 0.12);
+  const { context, lemmas, definitions, similar } = background(brief, room * FIXED - WORDING - estimate(head + (hint ?? '').repeat(2)));
+  const known = sections(section('Definitions:', definitions.join('\n')), section('Lemmas that may help:', lemmas.join('\n')), section('Similar theorems:', similar.join('\n')));
+  const above = sections(context, known && comment(known));
+  const theorem = (hint ? `${comment(hint, '/--')}\n` : '') + head;
+  const code = sections(above, theorem);
+  const left = Math.max(room - estimate(code + head) - WORDING * 2, room * 0.2);
+
+  if (format === 'deepseek-plain' || format === 'deepseek-commented') {
+    const failed = revision && comment(`This attempt fails:\n${clip(revision.script, left * 0.5)}\n\n${alignedErrors(revision, left * 0.5)}`);
+    const asked = format === 'deepseek-plain' ? `${COMPLETE}:` : `${COMPLETE} with explanatory comments preceding each line of code:`;
+    return { messages: [user(`${asked}\n\n\`\`\`lean4\n${sections(above, failed ?? '', theorem)}`)], raw: true, stop: ['```'] };
+  }
+  const opening =
+    format === 'kimina'
+      ? [system('You are an expert in mathematics and Lean 4.'), user(`Think about and solve the following problem step by step in Lean 4.\n# Problem:${hint ?? ''}\n# Formal statement:\n${fence(code)}\n`)]
+      : format === 'kimina-distill'
+        ? [system('You are an expert programmer and mathematician who helps formalizing mathematical problems in Lean 4.'), user(`Think about and solve the following problems step by step in Lean 4.\n\n${code} sorry`)]
+        : [user(`${COMPLETE}:\n\n\`\`\`lean4\n${code}${format === 'goedel' ? ' sorry' : '\n  sorry\n'}\`\`\`\n\n${PLAN}`)];
+  if (!revision) return { messages: opening };
+  // The current best stands in for the model's last turn: it may be another model's, and the thinking would not fit.
+  const attempt: ChatMessage = { role: 'assistant', content: fence(`${head}\n${indent(clip(revision.script, left * 0.5), 2)}`) };
+  const feedback = format.startsWith('kimina')
+    ? kiminaErrors(head, revision, left * 0.5)
+    : `The proof (Round ${revision.round}) is not correct. Following is the compilation error message, where we use <error></error> to signal the position of the error.\n\n` +
+      `${goedelErrors(head, revision, left * 0.5)}\n\nBefore producing the Lean 4 code to formally prove the given theorem, provide a detailed analysis of the error message.`;
+  return { messages: [...opening, attempt, user(feedback)] };
+}
+
+/** How a reply to a prompt that shows the declaration itself is to be read. */
+export function expectedOf({ text, at, name, part, statement, lemmas }: Brief): Expected {
+  const declared = outline(text).commands.flatMap((command) => (command.name && command.end <= at ? command.name.text : []));
+  const known = new Set([...declared, ...lemmas.map((lemma) => lemma.name)].map(lastPart));
+  return { name, known, around: part && { before: part.before.slice(statement.length).replace(/^\s*:=/, ''), after: part.after } };
+}
+
+/** `isProver` picks the format's own template; any other model is asked in plain words. */
+export function exercise(format: Format, isProver: boolean, brief: Brief): Exercise {
+  const expected = expectedOf(brief);
+  if (!isProver) return { prompt: (room, revision) => chatPrompt(brief, room, revision), read: ({ text, cutOff }) => readScripts(text, { ...expected, cutOff }) };
+  const { part, goals, statement } = brief;
+  const own = part && goals.length === 1 ? standalone(goals[0]!, `${lastPart(brief.name ?? 'main').replace(/[«»]/g, '')}_step`) : undefined;
+  // With several goals open the model continues the proof from the hole.
+  const head = own ? `${own.statement} := by` : part ? part.before.trimEnd() + (part.mode === 'term' ? ' by' : '') : `${statement} := by`;
+  const reading = { ...(own ? { name: own.name, known: expected.known } : expected), continues: format === 'deepseek-plain' || format === 'deepseek-commented' };
+  return {
+    prompt: (room, revision) => proverPrompt(format, brief, head, room, revision),
+    read: ({ text, cutOff }) => readScripts(text, { ...reading, cutOff }).map((script) => own?.adapt(script) ?? script),
+  };
+}

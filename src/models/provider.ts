@@ -1,0 +1,58 @@
+// What one endpoint can do. Queues, budgets, retries and windows are built on top of this, in model.ts.
+
+export interface ChatMessage {
+  role: 'system' | 'user' | 'assistant';
+  content: string;
+}
+
+export interface Tokens {
+  prompt: number;
+  completion: number;
+}
+
+export interface Request {
+  messages: ChatMessage[];
+  /** The one message is text to continue, with no chat template around it. A provider that can only chat sends it as it is. */
+  raw?: boolean;
+  /** A provider may return fewer choices; the rest are then asked for singly. */
+  n: number;
+  maxOutput: number;
+  temperature?: number;
+  topP?: number;
+  stop?: string[];
+  logprobs?: boolean;
+}
+
+export interface Choice {
+  /** The answer, without what the server marked as thinking. */
+  text: string;
+  /** The output limit or the window ended it. */
+  cutOff?: boolean;
+  logprobs?: number[];
+}
+
+export interface Completion {
+  choices: Choice[];
+  /** Estimated when absent. */
+  usage?: Tokens;
+}
+
+/** Its methods reject with `signal.reason` on abort, with a `Setback` where another try may work, and else with a `Problem`. */
+export interface Provider {
+  /** The context window in tokens, if it can be known. Asked before every request. */
+  window(signal: AbortSignal): Promise<number | undefined>;
+  complete(request: Request, signal: AbortSignal): Promise<Completion>;
+  embed?(texts: string[], signal: AbortSignal): Promise<number[][]>;
+}
+
+/** A failed request that is worth sending again. The message is a whole sentence, with the cure, for when it is not. */
+export class Setback extends Error {
+  constructor(
+    /** `adapted`: the provider has changed what it sends, so try at once. `too-long`: try a shorter prompt. The others: wait first. */
+    readonly kind: 'adapted' | 'too-long' | 'rate' | 'transient',
+    message: string,
+    readonly detail: { waitMs?: number; window?: number } = {},
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,78 @@
+// Finds the Lean code in a reply, among thinking, prose and Markdown.
+
+const THINKING = '(?:think|thinking|thought|reasoning)';
+const THINKING_END = new RegExp(`</${THINKING}>|\\[/THINK\\]|<\\|channel\\|>final<\\|message\\|>`, 'gi');
+const THINKING_START = new RegExp(`<${THINKING}>|\\[THINK\\]|<\\|channel\\|>analysis`, 'i');
+const END_OF_TURN = /<\|(?:im_end|endoftext|eot_id|end|return)\|>|<｜end▁of▁sentence｜>|<\/s>|<end_of_turn>/;
+
+/** What follows the last thought. Thinking holds drafts that the model itself gave up, and one that never ends has no answer. */
+export function answerIn(reply: string): string {
+  const last = [...reply.matchAll(THINKING_END)].at(-1);
+  return reply
+    .slice(last ? last.index + last[0].length : 0)
+    .split(THINKING_START, 1)[0]!
+    .split(END_OF_TURN, 1)[0]!
+    .replace(/\r\n?/g, '\n')
+    .replace(/[\u200b\ufeff]/g, '')
+    .replace(/[\u00a0\u202f]/g, ' ')
+    .replaceAll('\t', '  ');
+}
+
+const LANGUAGE = /^ ?(lean ?4?|tactics?)(?=\s|$)|^([\w+#-]+) *(?=\n)/i;
+
+function fenced(answer: string, closedOnly: boolean): string[] {
+  const parts = answer.split(/`{3,}|^ *~{3,}/m);
+  const blocks: { code: string; other: boolean }[] = [];
+  for (let index = 1; index < parts.length; index += 2) {
+    if (closedOnly && index === parts.length - 1) break;
+    const [label = '', , other] = LANGUAGE.exec(parts[index]!) ?? [];
+    blocks.push({ code: parts[index]!.slice(label.length), other: other !== undefined });
+    // A fence that names Lean opens a block, even if the one before it was never closed.
+    if (/^lean4?\n/i.test(parts[index + 1] ?? '')) index--;
+  }
+  const lean = blocks.filter(({ other }) => !other);
+  return (lean.length ? lean : blocks).map(({ code }) => code);
+}
+
+function inJson(code: string): string {
+  try {
+    const { proof, tactic, code: field } = JSON.parse(code) as Record<string, unknown>;
+    const value = proof ?? tactic ?? field;
+    return typeof value === 'string' ? (fenced(value, false).at(-1) ?? value) : code;
+  } catch {
+    return code;
+  }
+}
+
+const PROSE = /^(?:#+ |\*\*|[-*>] |\d+[.)] |---+$|[A-Z][a-z']*(?:[,:!]|\.?$| [A-Za-z'`]+(?:[,.:!]|$| [A-Za-z`])))/;
+const DECLARATION = /^(?:theorem|lemma|example)\b/;
+
+/** Code with no fence runs from the first line that is not a sentence to the next that is. */
+function unfenced(answer: string): string[] {
+  const lines = answer.replace(/^ ?(?:Proof|Tactic|Answer|Next tactic): */i, '').split('\n');
+  const declared = lines.findIndex((line) => DECLARATION.test(line));
+  const start = declared >= 0 && lines.slice(0, declared).some((line) => PROSE.test(line)) ? declared : lines.findIndex((line) => line.trim() && !PROSE.test(line));
+  const end = lines.findIndex((line, index) => index > start && PROSE.test(line));
+  const code = start < 0 ? '' : lines.slice(start, end < 0 ? undefined : end).join('\n');
+  const inline = [...answer.matchAll(/(?<!`)`([^`\n]+)`(?!`)/g)].map((match) => match[1]!);
+  return code && !/^\s*`/.test(code) ? [code] : inline;
+}
+
+export interface BlockOptions {
+  /** The prompt ended inside an open code block. */
+  continues?: boolean;
+  /** The reply was cut off, so only a closed block can be whole. */
+  cutOff?: boolean;
+}
+
+/** The pieces of code in a reply, in order. */
+export function codeBlocks(reply: string, { continues, cutOff = false }: BlockOptions = {}): string[] {
+  const answer = answerIn(reply);
+  const fence = /`{3,}(.?)/.exec(answer);
+  // A server that wraps the prompt in a chat template makes the model start afresh, with a fence of its own.
+  const carriesOn = fence && !fence[1] && answer.slice(0, fence.index).trim() && (continues || answer.split(/`{3,}/).length === 2) && !/:\s*$/.test(answer.slice(0, fence.index));
+  const blocks = fenced(carriesOn ? `\`\`\`lean\n${answer}` : answer, cutOff);
+  if (blocks.length || cutOff) return blocks.map(inJson);
+  const tagged = /(?:\[TAC\]|<(?:answer|proof|code|lean4?|tactic)>)([^]*?)(?:\[\/TAC\]|<\/\w+>|$)/.exec(answer)?.[1];
+  return tagged === undefined ? unfenced(inJson(answer)) : [tagged];
+}

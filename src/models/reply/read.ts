@@ -1,0 +1,126 @@
+// Reads a reply as tactic scripts for a hole. Only proofs are taken: never a statement, an import, an option or any other command.
+import { lex, namesIn } from '../../lean/lexer';
+import { type Command, readOutline, THEOREMS } from '../../lean/outline';
+import { hang } from '../../lean/text';
+import { type Around, findFill } from './align';
+import { type BlockOptions, codeBlocks } from './blocks';
+import { layouts, scriptsOf, withoutComments } from './script';
+
+export interface Expected extends BlockOptions {
+  /** The name of the theorem that the prompt showed. */
+  name?: string;
+  /** Names that the file already declares. A reply that repeats such a declaration is not offering a helper. */
+  known?: ReadonlySet<string>;
+  /** Given when the hole is only a part of the proof that the prompt showed. */
+  around?: Around;
+}
+
+const MOST_READINGS = 4;
+const MOST_BLOCKS = 12;
+const MOST_HELPERS = 24;
+/** No proof is this long; a model that repeats itself is. */
+const MAX_CODE_CHARACTERS = 60_000;
+
+const DECLARATION = /^ *(?:@\[[^\]\n]*\] *)?(?:(?:private|protected|public|noncomputable|nonrec) +)*(?:theorem|lemma|example|def|abbrev|instance|axiom)\b/m;
+const HEADER = /^(?:(?:(?:public )?import|module|namespace|section|noncomputable section|variable|universe)\b.*|(?:open|set_option) (?!.*\bin\b).*)(?:\n|$)/gm;
+const TRAILER = /^(?:#[a-z]|end(?: [\w.]+)?$|(?:open|set_option) .* in$(?![^])|@\[)/m;
+
+interface Declared {
+  code: string;
+  command: Command;
+}
+
+export const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
+const nameOf = ({ command }: Declared): string => lastPart(command.name?.text ?? '');
+export const holdsSorry = (script: string): boolean => namesIn(script).some((name) => name === 'sorry' || name === 'admit');
+
+function dedent(code: string): string {
+  const margin = code.split('\n').reduce((least, line) => Math.min(least, line.search(/[^ ]|$/)), Infinity);
+  return code.replace(new RegExp(`^ {${margin}}`, 'gm'), '');
+}
+
+/** A block as the bare proof that it starts with, and the declarations after that. */
+function parse(block: string): { bare: string; declared: Declared[] } {
+  const clean = withoutComments(block);
+  const first = DECLARATION.exec(clean)?.index ?? clean.length;
+  const code = dedent(clean.slice(first));
+  const lead = clean.slice(0, first).replace(HEADER, '').trimEnd();
+  const bare = /^\s*begin\b/.test(lead) ? lead : lead.split(TRAILER, 1)[0]!;
+  const lean3 = code.replace(/:=\s*begin\n([^]*?)\nend$/gm, (_, steps: string) => `:= by\n${steps.replace(/,$/gm, '')}`);
+  return { bare, declared: readOutline(lean3).commands.flatMap((command) => (command.body ? { code: lean3, command } : [])) };
+}
+
+/** A helper lemma becomes a `have`, and a helper definition a `let`. Neither can have a dotted name. */
+function asStep({ code, command }: Declared): string {
+  const { name, body, keyword } = command;
+  const recursive = namesIn(code, body!).includes(name!.text);
+  const head = `${recursive ? 'let rec' : THEOREMS.has(keyword) ? 'have' : 'let'} ${name!.text}`;
+  const [first, ...rest] = code.slice(name!.end, body!.end).split('\n');
+  const flush = rest.some((line) => !line.startsWith(' '));
+  return head + hang([first, ...rest].join('\n'), flush ? 2 : 0);
+}
+
+function withHelpers(script: string, helpers: ReadonlyMap<string, Declared>): string {
+  const used = new Map<string, string>();
+  const helperIn = (name: string): string | undefined => [...helpers.keys()].find((each) => name === each || name.startsWith(`${each}.`));
+  const seen = new Set<string>();
+  const visit = (text: string): void => {
+    for (const name of namesIn(text).flatMap((each) => helperIn(each) ?? [])) {
+      if (seen.has(name)) continue;
+      seen.add(name);
+      const step = asStep(helpers.get(name)!);
+      visit(step);
+      used.set(name, step);
+    }
+  };
+  visit(script);
+  const whole = [...used.values(), script].join('\n');
+  return lex(whole).reduceRight((text, token) => {
+    const helper = token.kind === 'name' ? helperIn(token.text) : undefined;
+    return helper?.includes('.') ? text.slice(0, token.start) + helper.replaceAll('.', '_') + text.slice(token.start + helper.length) : text;
+  }, whole);
+}
+
+function readingsOf(code: string, start: number, end: number, as: 'term' | 'either', around: Around | undefined): string[] {
+  const fill = around && findFill(code, { start, end }, around);
+  return [...(fill ? scriptsOf(code, fill.start, fill.end, 'either') : []), ...scriptsOf(code, start, end, as)];
+}
+
+/**
+ * What a reply may mean, the likeliest first: a reply can hold several proofs, and layout can be ambiguous, so Lean settles it.
+ * Empty if it holds no code. The scripts are not screened here.
+ */
+export function readScripts(reply: string, expected: Expected = {}): string[] {
+  const { name = '', known, around } = expected;
+  const blocks = codeBlocks(reply, expected).slice(-MOST_BLOCKS).filter((block) => block.length <= MAX_CODE_CHARACTERS).map(parse);
+  const isNamed = (each: Declared): boolean => name !== '' && nameOf(each) === lastPart(name);
+  const isNew = (each: Declared): boolean => !isNamed(each) && !known?.has(nameOf(each));
+  const all = blocks.flatMap(({ declared }) => declared);
+  const someNamed = all.some(isNamed);
+
+  const found = blocks.flatMap(({ bare, declared }, position) => {
+    // Failing the name that was asked for, the last theorem is the answer. A continuation's own theorems are the next exercises.
+    const theorems = declared.filter((each) => isNew(each) && /^(theorem|lemma|example)$/.test(each.command.keyword));
+    const target = declared.findLast(isNamed) ?? (bare.trim() && expected.continues ? undefined : theorems.at(-1));
+    const helpers = all.filter((each) => each !== target && isNew(each) && each.command.name && each.command.keyword !== 'instance');
+    const byName = new Map(helpers.slice(-MOST_HELPERS).map((each) => [each.command.name!.text, each]));
+    const proofs = [
+      ...(target ? [{ weight: isNamed(target) ? 2 : someNamed ? 0 : 1, scripts: readingsOf(target.code, target.command.body!.start, target.command.body!.end, 'term', around) }] : []),
+      { weight: target ? 0 : 1, scripts: readingsOf(bare, 0, bare.length, 'either', around) },
+    ];
+    return proofs.flatMap(({ weight, scripts }) => {
+      const whole = scripts.map((script) => withHelpers(script, byName));
+      // A restated problem says nothing, and a sketch gives way to the proof that completes it.
+      const rank = scripts[0] === 'sorry' ? -1 : weight * 2 + (holdsSorry(whole[0] ?? '') ? 0 : 1);
+      return whole.map((script) => ({ script, rank, position }));
+    });
+  });
+  const ranked = found.sort((a, b) => b.rank - a.rank || b.position - a.position);
+  return [...new Set(ranked.map(({ script }) => script))].slice(0, MOST_READINGS);
+}
+
+/** A step model's whole output is the tactic, but for an echoed state, its closing tag and ReProver's marks around premises. */
+export function readTactic(reply: string): string | undefined {
+  const code = withoutComments(reply.split(':::').at(-1)!.split('[/TAC]', 1)[0]!.replace(/<\/?a>/g, '').replace(/\r\n?/g, '\n'));
+  return code && code.length <= MAX_CODE_CHARACTERS ? layouts(code, code.search(/\S/), code.length)[0] : undefined;
+}
