@@ -48,9 +48,9 @@ export function layOut(scripts: readonly string[], { after, loud, focus }: Layou
     const start = offset + text.length;
     const report = `(first | (done; ${mark(index, 'closed')}) | (trace_state; ${mark(index, 'open')}))`;
     const opening = copied ? '·' : loud ? (focus ? 'focus' : '') : focus ? 'try focus' : 'try';
-    text += `    ${mark(index, 'start')}\n    ${opening && `${opening} `}((\n${' '.repeat(MARGIN)}`;
+    text += `    ${mark(index, 'start')}\n    ${opening && `${opening} `}(\n     (\n${' '.repeat(MARGIN)}`;
     const own = { start: offset + text.length, end: offset + (text += hang(script, MARGIN)).length };
-    text += `\n     ); ${report}; ${loud ? 'all_goals sorry' : 'fail'})\n`;
+    text += `\n     )\n     ${report}; ${loud ? 'all_goals sorry' : 'fail'})\n`;
     return { start, end: offset + text.length, script: own };
   });
   // Failing at the end spares the kernel and the linters. The goals are cleared first, or the failure would print them.

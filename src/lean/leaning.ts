@@ -7,7 +7,7 @@ import { holesIn } from './holes';
 import { lex, namesIn } from './lexer';
 import { commandAt, extentAt, type Command } from './outline';
 import { splice } from './splice';
-import { applyEdits, placed, slice, type Edit } from './text';
+import { applyEdits, columnAt, placed, slice, type Edit } from './text';
 import type { Message, Verdict } from './types';
 
 const STANDARD = new Set(['propext', 'Classical.choice', 'Quot.sound']);
@@ -102,13 +102,13 @@ async function readHole(file: LeanFile, changed: string, { after, span }: Subjec
   const tokens = lex(changed, span);
   const lead = tokens[0]?.text === ';' ? 1 : 0;
   const own = { start: tokens[lead]?.start ?? span.start, end: tokens.at(-1)?.end ?? span.end };
-  const asTerm = holesIn(applyEdits(changed, [{ ...own, text: 'sorry' }]), commandAt(applyEdits(changed, [{ ...own, text: 'sorry' }]), own.start)!).some(
-    (site) => site.start === own.start && site.mode === 'term',
-  );
+  const reopened = applyEdits(changed, [{ ...own, text: 'sorry' }]);
+  const asTerm = holesIn(reopened, commandAt(reopened, own.start)!).some((site) => site.start === own.start && site.mode === 'term');
   const print = '(set_option pp.raw true in trace_state)';
-  const margin = ' '.repeat([...changed.slice(changed.lastIndexOf('\n', own.start - 1) + 1, own.start)].length);
-  const opening = `(${asTerm ? 'by ' : ''}(focus (\n ${print}\n refine (fun x _ => x : ∀ {p : Prop}, p → True → p) ?ratchetOwn ?_\n focus (${asTerm ? 'exact (' : '('}\n${margin}`;
-  const closing = `\n ); done)\n refine @id ((fun _ => True) ?ratchetOwn) ?_\n ${print}\n exact True.intro)))`;
+  // The second goal, `x = x`, comes to hold whatever term closes the first.
+  const pair = 'refine (fun x _ => x : ∀ {p : Prop} (x : p), x = x → p) ?_ ?_';
+  const opening = `(${asTerm ? 'by ' : ''}focus (\n ${print}\n ${pair}\n focus (\n  ${asTerm ? 'exact ' : ''}(\n${' '.repeat(columnAt(changed, own.start))}`;
+  const closing = `\n  )\n  done)\n ${print}\n exact rfl))`;
   const edits = [...named(after), { start: own.start, end: own.start, text: opening }, { start: own.end, end: own.end, text: closing }];
   const [before, behind] = placed(edits).slice(-2);
   const text = applyEdits(changed.slice(0, extentAt(changed, span.start).end), edits);
