@@ -1,0 +1,115 @@
+// Every command in package.json, and what it does.
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { buildImports } from '../lean/file';
+import type { Target } from '../lean/types';
+import type { Settings } from '../settings';
+import { runFile, runPaths, runProject } from './batch';
+import { hasLeanExtension, OWN_LANGUAGE, textOf } from './documents';
+import { removeModel, setUpModel } from './model-setup';
+import { log, report, withCancel } from './notify';
+import { cursorAt, prove, proveWithHint, repair, type Cursor } from './prove';
+import { applyRows, decide, review } from './review';
+import { openRun, pickRun, saveRun, showTranscript } from './run-files';
+import type { RunRecord } from './runs';
+import type { Session } from './session';
+import type { Row, TargetRow } from './targets-view';
+
+type Handler = (session: Session, ...args: never[]) => unknown;
+
+const STRATEGIES: Record<Settings['strategy'], string> = {
+  auto: 'Start with automation, then run the models beside it',
+  automation: 'Use no model',
+  refine: 'Have models draft whole proofs and revise the best',
+  search: 'Go tactic by tactic, repairing those that fail',
+};
+
+async function chooseStrategy({ status }: Session): Promise<void> {
+  const section = vscode.workspace.getConfiguration('ratchet', vscode.window.activeTextEditor?.document.uri ?? null);
+  const items = Object.entries(STRATEGIES).map(([label, detail]) => ({ label, detail, description: label === section.get('strategy') ? 'current' : undefined }));
+  const choice = await vscode.window.showQuickPick(items, { title: 'Choose Strategy' });
+  if (!choice) return;
+  // It is written where the value in force is, or that one would hide it.
+  const { workspaceFolderValue, workspaceValue } = section.inspect('strategy')!;
+  await section.update('strategy', choice.label, vscode.ConfigurationTarget[workspaceFolderValue ? 'WorkspaceFolder' : workspaceValue ? 'Workspace' : 'Global']);
+  status.announce('check', `Ratchet's strategy is ${choice.label}`);
+}
+
+async function build(session: Session, { document }: Cursor): Promise<void> {
+  const name = basename(document.uri.path);
+  try {
+    const built = await withCancel(`Building the imports of ${name}`, async (signal) => buildImports(await session.workers.open(document.uri), textOf(document), signal).then(() => true));
+    if (!built) return;
+  } catch (error) {
+    return report(error);
+  }
+  session.status.announce('check', `Built the imports of ${name}`);
+  await session.reloadDiagnostics();
+}
+
+async function restartLean(session: Session): Promise<void> {
+  session.jobs.cancel();
+  session.workers.reset();
+  await session.reloadDiagnostics();
+  session.status.announce('debug-restart', 'Ratchet restarted Lean');
+}
+
+async function openExample({ context }: Session): Promise<void> {
+  const content = await readFile(context.asAbsolutePath('media/walkthrough/Example.lean'), 'utf8');
+  const document = await vscode.workspace.openTextDocument({ content, language: hasLeanExtension() ? 'lean4' : OWN_LANGUAGE });
+  const inWalkthrough = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
+  await vscode.window.showTextDocument(document, inWalkthrough ? vscode.ViewColumn.Beside : undefined);
+}
+
+const atCursor = (action: (session: Session, cursor: Cursor) => unknown): Handler =>
+  async (session, uri?: vscode.Uri, position?: vscode.Position) => {
+    const cursor = await cursorAt(uri, position);
+    return cursor && action(session, cursor);
+  };
+
+const onRun = (title: string, action: (session: Session, run: RunRecord) => unknown): Handler =>
+  async (session) => {
+    const run = await pickRun(session, title);
+    return run && action(session, run);
+  };
+
+const onSelection = (kind: Target['kind']): Handler => (session, clicked: vscode.Uri, selected?: vscode.Uri[]) => runPaths(session, kind, selected?.length ? selected : [clicked]);
+
+/** A view's title bar passes arguments of its own. */
+const runId = (given: unknown): string | undefined => (typeof given === 'string' ? given : undefined);
+
+export const COMMANDS: Record<string, Handler> = {
+  'ratchet.prove': atCursor(prove),
+  'ratchet.proveWithHint': atCursor(proveWithHint),
+  'ratchet.repair': atCursor(repair),
+  'ratchet.rewrite': atCursor((session, cursor) => repair(session, cursor, { rewrite: true })),
+  'ratchet.proveFile': atCursor((session, { document }) => runFile(session, 'hole', document)),
+  'ratchet.repairFile': atCursor((session, { document }) => runFile(session, 'repair', document)),
+  'ratchet.proveProject': (session) => runProject(session, 'hole'),
+  'ratchet.repairProject': (session) => runProject(session, 'repair'),
+  'ratchet.proveSelected': onSelection('hole'),
+  'ratchet.repairSelected': onSelection('repair'),
+  'ratchet.cancel': ({ jobs }, run?: unknown) => jobs.cancel(runId(run)),
+  'ratchet.chooseStrategy': chooseStrategy,
+  'ratchet.showTree': ({ tree }, run?: unknown) => tree.show(runId(run)),
+  'ratchet.showTranscript': onRun('Show Transcript', showTranscript),
+  'ratchet.saveRun': onRun('Save Run', saveRun),
+  'ratchet.openRun': openRun,
+  'ratchet.clearRuns': ({ runs }) => runs.clearFinished(),
+  'ratchet.setUpModel': setUpModel,
+  'ratchet.removeModel': removeModel,
+  'ratchet.buildImports': atCursor(build),
+  'ratchet.restartLean': restartLean,
+  'ratchet.showLog': () => log.show(),
+  'ratchet.openExample': openExample,
+  'ratchet.reviewTarget': (session, row?: Row) => review(session, row),
+  'ratchet.showTargetTree': ({ runs, tree }, { run }: TargetRow) => {
+    runs.add(run);
+    return tree.show(run.id);
+  },
+  'ratchet.applyTarget': (session, subject: Row | vscode.Uri) => decide(session, subject, 'apply'),
+  'ratchet.discardTarget': (session, subject: Row | vscode.Uri) => decide(session, subject, 'discard'),
+  'ratchet.applyAll': (session) => applyRows(session, session.targets.shown),
+  'ratchet.clearTargets': ({ targets }) => targets.clear(),
+};

@@ -1,0 +1,114 @@
+// What happens to a run's outcome: it is written, or offered, or explained.
+import * as vscode from 'vscode';
+import type { Outcome } from '../provers/events';
+import { capitalised } from '../webview/words';
+import type { Delivery, Proposal } from './apply';
+import { readSettings } from './config';
+import { textOf } from './documents';
+import { verdictStands } from './history';
+import { command, cureFor, log, notify, type Buttons } from './notify';
+import { again, applyOutcome, repairAround } from './requests';
+import type { Place, RunRecord } from './runs';
+import type { Session } from './session';
+
+export interface Finished {
+  run: RunRecord;
+  place: Place;
+  document: vscode.TextDocument;
+  outcome: Outcome;
+  /** Whether a file that it imports was changed during the run. */
+  importsChanged?: boolean;
+}
+
+export const sentence = (text: string): string => capitalised(text.trim()).replace(/(?<![.!?…])$/, '.');
+
+const showTree = (run: RunRecord): Buttons => ({ 'Show Tree': command('ratchet.showTree', run.id) });
+
+/** The edit that an outcome holds, whole or partial. */
+export function proposalOf({ text, target: { kind, site } }: Place, outcome: Outcome): Proposal | undefined {
+  if ('edit' in outcome) return { kind, text, edit: outcome.edit, source: kind === 'hole' ? { site, script: outcome.proof } : undefined, gate: 'needed' };
+  return outcome.verdict === 'failed' && outcome.partial ? { kind, text, edit: outcome.partial.edit, gate: 'waived' } : undefined;
+}
+
+/** Why a result was not written, as the end of a sentence about it. */
+export function refusal(delivery: Exclude<Delivery, { verdict: 'applied' }>): string {
+  switch (delivery.verdict) {
+    case 'overwritten':
+      return 'was not written, because the text that it replaces has changed.';
+    case 'conditional':
+      return `was not written, because it leans on ${delivery.leansOn.join(', ')}, which ${delivery.leansOn.length > 1 ? 'are' : 'is'} not proved yet.`;
+    case 'failed':
+      return `no longer holds in the file as it is now. ${sentence(delivery.reason)}`;
+    case 'unchecked':
+      return `could not be checked again. ${sentence(delivery.reason)}`;
+  }
+}
+
+function explainRefusal(session: Session, { run, place, outcome }: Finished, delivery: Exclude<Delivery, { verdict: 'applied' }>, script: string): void {
+  const { kind, name } = place.target;
+  const isConditional = delivery.verdict === 'conditional';
+  notify(isConditional ? 'info' : 'warn', `The ${kind === 'hole' ? 'proof' : 'repair'} of ${name} ${refusal(delivery)}`, {
+    'Insert Anyway': isConditional && (() => applyOutcome(session, run)),
+    'Check Again': !isConditional && delivery.verdict !== 'overwritten' && 'edit' in outcome && (() => applyOutcome(session, run)),
+    Copy: () => vscode.env.clipboard.writeText(script),
+    ...showTree(run),
+  });
+}
+
+/** Makes the edit and says so, or says why not. Resolves to whether it was made. */
+export async function write(session: Session, finished: Finished, proposal: Proposal, signal: AbortSignal): Promise<boolean> {
+  const { run, place, document, outcome } = finished;
+  const delivery = (await session.applier.apply(document, [proposal], signal))[0]!;
+  if (delivery.verdict !== 'applied') {
+    explainRefusal(session, finished, delivery, proposal.source?.script ?? proposal.edit.text);
+    return false;
+  }
+  const { kind, name } = place.target;
+  const summary = 'summary' in outcome ? outcome.summary : ((outcome.verdict === 'failed' && outcome.partial?.summary) || '');
+  const [icon, verb] =
+    outcome.verdict === 'proved' ? ['check', kind === 'hole' ? 'Proved' : 'Repaired'] : outcome.verdict === 'conditional' ? ['warning', 'Conditionally proved'] : ['warning', kind === 'hole' ? 'Partly proved' : 'Partly repaired'];
+  session.runs.markApplied(run);
+  session.status.announce(icon, `${verb} ${name}: ${summary}`);
+  session.status.annotate(document, delivery.line, summary);
+  return true;
+}
+
+async function deliverFailure(session: Session, finished: Finished, outcome: Extract<Outcome, { verdict: 'failed' }>, signal: AbortSignal): Promise<void> {
+  const { run, place, document } = finished;
+  const { kind, name } = place.target;
+  const { partial, problem, canRewrite, reason, advice } = outcome;
+  const rewrite = canRewrite && (() => again(session, run, { rewrite: true }));
+  // No gate can vouch for one step of a red proof, so it goes in unasked only where nothing has changed under it.
+  if (kind === 'repair' && partial && !finished.importsChanged && verdictStands(place.text, textOf(document), partial.edit.start)) {
+    if (!(await write(session, finished, proposalOf(place, outcome)!, signal))) return;
+    return notify('info', `${sentence(partial.summary)} That step of ${name} now passes, but more is red.`, { 'Rewrite Proof': rewrite, ...showTree(run) });
+  }
+  const hasModel = Object.keys(readSettings(place.uri).models).length > 0;
+  const said = [`Could not ${kind === 'hole' ? 'prove' : 'repair'} ${name}`, problem?.message ?? reason, problem ? undefined : advice];
+  notify(problem ? 'error' : 'warn', [...new Set(said)].flatMap((part) => (part ? sentence(part) : [])).join(' '), {
+    'Insert Partial Proof': partial && (() => applyOutcome(session, run)),
+    'Rewrite Proof': rewrite,
+    ...(problem ? cureFor(problem.kind) : { 'Set Up a Model': !hasModel && kind === 'hole' && command('ratchet.setUpModel') }),
+    ...showTree(run),
+  });
+}
+
+export async function deliver(session: Session, finished: Finished, signal: AbortSignal): Promise<void> {
+  const { run, place, outcome } = finished;
+  const { acceptConditional } = readSettings(place.uri);
+  switch (outcome.verdict) {
+    case 'cancelled':
+      return;
+    case 'unchecked':
+      return notify('error', `Could not check ${place.target.name}. ${sentence(outcome.reason)}`, {
+        'Repair First': /repair/.test(outcome.reason) && place.target.kind === 'hole' && (() => repairAround(session, place)),
+        ...showTree(run),
+        'Show Log': () => log.show(),
+      });
+    case 'failed':
+      return deliverFailure(session, finished, outcome, signal);
+    case 'conditional':
+      if (!acceptConditional) return explainRefusal(session, finished, outcome, outcome.proof);
+  }
+  await write(session, finished, { ...proposalOf(place, outcome)!, gate: finished.importsChanged ? 'needed' : 'passed', evenConditional: acceptConditional }, signal);
+}

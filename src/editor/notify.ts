@@ -1,0 +1,81 @@
+// The log and every notification. Nothing waits on a notification.
+import * as vscode from 'vscode';
+import { messageOf, Problem, type ProblemKind } from '../problem';
+
+export const log = vscode.window.createOutputChannel('Lean Ratchet', { log: true });
+
+/** Next steps, by the label of their button. */
+export type Buttons = Record<string, (() => unknown) | false | undefined>;
+
+export const command = (id: string, ...args: unknown[]) => (): unknown => vscode.commands.executeCommand(id, ...args);
+
+export const openSettings = command('workbench.action.openSettings', '@ext:lean-ratchet.lean-ratchet');
+
+/** Labels turn `$(name)` into an icon; Lean's and models' words must stay text. */
+export const plainLabel = (text: string): string => text.replaceAll('$(', '\\$(');
+
+const SHOW = { info: 'showInformationMessage', warn: 'showWarningMessage', error: 'showErrorMessage' } as const;
+
+export function notify(level: keyof typeof SHOW, message: string, buttons: Buttons = {}): void {
+  log[level](message);
+  const labels = Object.keys(buttons).filter((label) => buttons[label]);
+  // A notification turns `[label](command:…)` into a link that runs the command.
+  void vscode.window[SHOW[level]](message.replaceAll('](', '] ('), ...labels).then((label) => {
+    const action = label && buttons[label];
+    if (action) void guarded(action);
+  });
+}
+
+export function cureFor(kind: ProblemKind, uri?: vscode.Uri): Buttons {
+  switch (kind) {
+    case 'no-lean':
+      return { 'Install Lean': () => vscode.env.openExternal(vscode.Uri.parse('https://lean-lang.org/install')) };
+    case 'unbuilt-import':
+      return { 'Build Imports': command('ratchet.buildImports', uri) };
+    case 'project':
+    case 'broken-import':
+      return { 'Open Terminal': command('workbench.action.terminal.new') };
+    case 'lean-failed':
+      return { 'Restart Lean': command('ratchet.restartLean') };
+    case 'setting':
+      return { 'Open Settings': openSettings };
+    case 'endpoint':
+    case 'key':
+    case 'quota':
+      return { 'Set Up a Model': command('ratchet.setUpModel') };
+    case 'file':
+    case 'limit':
+      return {};
+  }
+}
+
+/** Tells trouble that the user can cure from a bug of ours. */
+export function report(error: unknown, uri?: vscode.Uri, buttons: Buttons = {}): void {
+  const showLog = { 'Show Log': () => log.show() };
+  if (error instanceof Problem) return notify('error', error.message, { ...cureFor(error.kind, uri), ...buttons, ...showLog });
+  const details = (error instanceof Error && error.stack) || String(error);
+  log.error(details);
+  notify('error', `Lean Ratchet hit a bug of its own: ${messageOf(error)}`, { 'Copy Details': () => vscode.env.clipboard.writeText(details), ...showLog });
+}
+
+export async function guarded(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    report(error);
+  }
+}
+
+/** Runs work behind a notification with a Cancel button. Resolves to nothing if it is pressed. */
+export async function withCancel<Result>(title: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result | undefined> {
+  const stop = new AbortController();
+  try {
+    return await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title, cancellable: true }, (_progress, token) => {
+      token.onCancellationRequested(() => stop.abort());
+      return work(stop.signal);
+    });
+  } catch (error) {
+    if (stop.signal.aborted) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,119 @@
+// What the user asks of a run afterwards, from the proof tree or from a notification.
+import * as vscode from 'vscode';
+import { commandAt, outline } from '../lean/outline';
+import { screen } from '../lean/screen';
+import { splice } from '../lean/splice';
+import { Problem } from '../problem';
+import { wholeProof } from '../provers/run';
+import type { PageMessage } from '../webview/protocol';
+import { proposalOf, refusal, write } from './deliver';
+import { rangesIn, textOf } from './documents';
+import { command, notify } from './notify';
+import { repair, start, type Steering } from './prove';
+import { saveRun, showTranscript } from './run-files';
+import { outcomeOf, startOf, type Place, type RunRecord } from './runs';
+import type { Session } from './session';
+
+/** Where a run's target, or failing that its declaration, lies in the document now. */
+function whereNow({ tracker }: Session, document: vscode.TextDocument, { text, target }: Place): vscode.Range | undefined {
+  const now = textOf(document);
+  const was = commandAt(text, target.declaration.start);
+  const namesake = was?.fullName === undefined ? undefined : outline(now).commands.find(({ fullName }) => fullName === was.fullName)?.name;
+  const span = tracker.follow(document, text, target.site) ?? (was && tracker.follow(document, text, { start: was.keywordAt, end: was.keywordAt + 1 })) ?? namesake;
+  return span && rangesIn(now)({ start: span.start, end: span.start });
+}
+
+/** Shows a place, in the editor that already has its file if there is one. */
+async function reveal(session: Session, place: Place, preserveFocus = false): Promise<vscode.TextDocument> {
+  const document = await vscode.workspace.openTextDocument(place.uri);
+  const viewColumn = vscode.window.visibleTextEditors.find((editor) => editor.document === document)?.viewColumn;
+  await vscode.window.showTextDocument(document, { viewColumn, preserveFocus, selection: whereNow(session, document, place) });
+  return document;
+}
+
+/** Writes a run's proof, conditional proof or partial proof. Asking for it is the request that a conditional proof needs. */
+export async function applyOutcome(session: Session, run: RunRecord): Promise<void> {
+  const [place, outcome] = [run.place, outcomeOf(run)];
+  const proposal = place && outcome && proposalOf(place, outcome);
+  if (!proposal) return;
+  const document = await reveal(session, place);
+  await session.jobs.run({ title: place.target.name, detail: 'Checking the result', uri: place.uri }, (signal) =>
+    write(session, { run, place, document, outcome }, { ...proposal, evenConditional: true }, signal),
+  );
+}
+
+/** Writes an attempt as it stands, errors and all. */
+async function insert(session: Session, place: Place, script: string): Promise<void> {
+  // The Lean that shows the file would run whatever is put in it.
+  const objection = screen(script, { allowSorry: true });
+  if (objection) throw new Problem('file', `This attempt was not inserted (${objection}); copy it instead, and read it before you use it.`);
+  const { text, target } = place;
+  const site = target.kind === 'hole' ? target.site : wholeProof(text, target)?.site;
+  if (!site) return;
+  const document = await reveal(session, place);
+  const proposal = { kind: target.kind, text, edit: splice(text, site, script), source: { site, script }, gate: 'waived' } as const;
+  const delivery = (await session.applier.apply(document, [proposal], new AbortController().signal))[0]!;
+  if (delivery.verdict === 'applied') session.status.announce('insert', `Inserted an attempt at ${target.name}`);
+  else notify('warn', `The attempt ${refusal(delivery)}`, { Copy: () => vscode.env.clipboard.writeText(script) });
+}
+
+const sayGone = ({ target }: Place): void =>
+  notify('warn', `This part of ${target.name} is no longer in the file. Undo the change, or start from the cursor.`, { 'Prove Goal at Cursor': command('ratchet.prove') });
+
+/** Repairs the declaration that a place is in, as the document now stands. */
+export async function repairAround(session: Session, place: Place, steering?: Steering): Promise<void> {
+  const document = await reveal(session, place, true);
+  const position = whereNow(session, document, place)?.start;
+  return position ? repair(session, { document, position }, steering) : sayGone(place);
+}
+
+/** Starts a new run on a run's target, as the document now stands. */
+export async function again(session: Session, { place }: RunRecord, steering: Steering): Promise<void> {
+  if (!place) return;
+  const { target } = place;
+  if (target.kind === 'repair') return repairAround(session, place, { ...steering, rewrite: true });
+  const { tracker } = session;
+  const document = await reveal(session, place, true);
+  const text = tracker.snapshot(document);
+  const site = tracker.follow(document, place.text, target.site);
+  const declaration = site && commandAt(text, site.start);
+  if (!declaration) return sayGone(place);
+  const moved = { ...target, site: { ...target.site, ...site }, declaration: { start: declaration.start, end: declaration.end } };
+  await start(session, document, { uri: place.uri, text, target: moved }, steering);
+}
+
+async function showSource(session: Session, run: RunRecord): Promise<unknown> {
+  if (run.place) return reveal(session, run.place);
+  const { file, line } = startOf(run)!;
+  const document = await vscode.workspace.openTextDocument(file).then(undefined, () => {
+    throw new Problem('file', `This run was made in ${file}, which is not on this machine; open your copy of that file.`);
+  });
+  return vscode.window.showTextDocument(document, { selection: new vscode.Range(line - 1, 0, line - 1, 0) });
+}
+
+export function answerPage(session: Session, message: Exclude<PageMessage, { type: 'ready' }>): unknown {
+  if (message.type === 'copy') return vscode.env.clipboard.writeText(message.text);
+  if (message.type === 'command') return vscode.commands.executeCommand(`ratchet.${message.command}`);
+  const run = session.runs.get(message.run);
+  if (!run) return undefined;
+  switch (message.type) {
+    case 'apply':
+      return applyOutcome(session, run);
+    case 'insert':
+      return run.place && insert(session, run.place, message.script);
+    case 'continue':
+      return again(session, run, { hint: message.hint || undefined, startFrom: message.script });
+    case 'rewrite':
+      return again(session, run, { rewrite: true });
+    case 'cancel':
+      return session.jobs.cancel(run.id);
+    case 'dismiss':
+      return session.runs.remove(run);
+    case 'source':
+      return showSource(session, run);
+    case 'transcript':
+      return showTranscript(session, run);
+    case 'save':
+      return saveRun(session, run);
+  }
+}

@@ -1,0 +1,92 @@
+// Looking at the results in the Targets view, and applying or discarding them.
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { importGraph } from '../batch/imports';
+import { applyEdits } from '../lean/text';
+import { count } from '../webview/words';
+import { readSettings } from './config';
+import { proposalOf, refusal } from './deliver';
+import { allTabs, hasLeanExtension, OWN_LANGUAGE, tabUri } from './documents';
+import { command, notify, report } from './notify';
+import type { Session } from './session';
+import { resultsOf, type FileRow, type Row, type TargetRow } from './targets-view';
+
+const fileOf = (row: Row): FileRow => ('item' in row ? row.parent : row);
+
+const proposalFor = ({ run, item }: TargetRow) => proposalOf(run.place!, item.outcome!)!;
+
+async function importsChanged({ workers }: Session, { uri, file, began }: FileRow): Promise<boolean> {
+  const { toolchain } = await workers.open(uri);
+  const imports = [...importGraph(toolchain, new Map([[file.path, file.saved]])).keys()].filter((path) => path !== file.path);
+  return imports.some((path) => statSync(path).mtimeMs >= began);
+}
+
+/** Resolves to how many results went in. */
+async function applyRow(session: Session, row: Row, signal: AbortSignal): Promise<number> {
+  const parent = fileOf(row);
+  const chosen = resultsOf(row);
+  const accepted = parent.file.items.filter((item) => item.accepted);
+  // The run gated its accepted results together. One may lean on another, so any other choice is gated again.
+  const asGated = chosen.length === accepted.length && chosen.every(({ item }) => item.accepted) && !(await importsChanged(session, parent));
+  const { acceptConditional } = readSettings(parent.uri);
+  const proposals = chosen.map((each) => ({ ...proposalFor(each), gate: asGated ? 'passed' : 'needed', evenConditional: acceptConditional || 'item' in row }) as const);
+  const document = await vscode.workspace.openTextDocument(parent.uri);
+  const deliveries = await session.applier.apply(document, proposals, signal);
+  if (!vscode.window.visibleTextEditors.some((editor) => editor.document === document)) session.workers.close(parent.uri);
+  const refused = deliveries.flatMap((delivery, at) => (delivery.verdict === 'applied' ? [] : `The result for ${chosen[at]!.item.target.name} ${refusal(delivery)}`));
+  for (const [at, { verdict }] of deliveries.entries()) if (verdict === 'applied') session.runs.markApplied(chosen[at]!.run);
+  const more = refused.length > 1 ? ` Nor ${refused.length > 2 ? 'were' : 'was'} ${count(refused.length - 1, 'other')} in ${basename(parent.uri.path)}.` : '';
+  if (refused[0]) notify('warn', refused[0] + more, { 'Show Targets': () => session.targets.show() });
+  return deliveries.length - refused.length;
+}
+
+/** Makes one undoable edit in each file, and leaves it unsaved. Resolves to how many results went in. */
+export async function applyRows(session: Session, given: Row[]): Promise<number> {
+  const rows = given.filter((row) => resultsOf(row).length > 0);
+  let applied = 0;
+  await session.jobs.run({ title: 'Ratchet', detail: 'Applying the results' }, async (signal) => {
+    for (const row of rows) {
+      try {
+        applied += await applyRow(session, row, signal);
+      } catch (error) {
+        signal.throwIfAborted();
+        report(error, fileOf(row).uri);
+      }
+    }
+  });
+  if (applied > 0) session.status.announce('check', `Applied ${count(applied, 'result')}`);
+  if (applied > 0 && rows.length > 1) notify('info', `Applied ${count(applied, 'result')}. The files are not saved yet.`, { 'Save All': command('workbench.action.files.saveAll') });
+  return applied;
+}
+
+/** Shows a result as a diff; the first that waits, if none is given. */
+export async function review({ targets, reviews }: Session, row: Row | undefined = targets.ready[0]): Promise<void> {
+  const results = row ? resultsOf(row) : [];
+  if (!row || results.length === 0) return;
+  const { uri, file } = fileOf(row);
+  const name = basename(uri.path);
+  const key = results.map(({ run }) => run.id).join().slice(0, 200);
+  const language = hasLeanExtension() ? 'lean4' : OWN_LANGUAGE;
+  const [before, after] = await Promise.all([
+    reviews.open(name, `before-${key}`, language, () => file.saved),
+    reviews.open(name, `after-${key}`, language, () => applyEdits(file.saved, results.map((each) => proposalFor(each).edit))),
+  ]);
+  targets.reviewed.set(after.uri.toString(), row);
+  await vscode.commands.executeCommand('vscode.diff', before.uri, after.uri, 'item' in row ? `${row.item.target.name} (${name}, proposed)` : `${name} (proposed)`, { preview: true });
+}
+
+/** The view gives a row; a review's title bar gives its URI, and then the next review follows. */
+export async function decide(session: Session, subject: Row | vscode.Uri, decision: 'apply' | 'discard'): Promise<void> {
+  const { targets } = session;
+  const row = subject instanceof vscode.Uri ? targets.reviewed.get(subject.toString()) : subject;
+  if (!row) return;
+  const place = targets.ready.indexOf(resultsOf(row)[0]!);
+  if (decision === 'discard') for (const result of resultsOf(row)) result.discarded = true;
+  else if ((await applyRows(session, [row])) === 0) return;
+  targets.refresh();
+  const stale = allTabs().filter((tab) => targets.reviewed.get(String(tabUri(tab))) === row);
+  for (const [key, shown] of targets.reviewed) if (shown === row) targets.reviewed.delete(key);
+  await vscode.window.tabGroups.close(stale);
+  if (subject instanceof vscode.Uri) await review(session, targets.ready[place]);
+}

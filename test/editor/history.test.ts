@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { History, verdictStands } from '../../src/editor/history';
+import { applyEdits, slice, type Edit } from '../../src/lean/text';
+
+const spanOf = (text: string, needle: string, from = 0) => ({ start: text.indexOf(needle, from), end: text.indexOf(needle, from) + needle.length });
+
+function typed(before: string, ...steps: ((text: string) => Edit)[]) {
+  const history = new History();
+  history.mark(before);
+  let now = before;
+  for (const step of steps) {
+    const edit = step(now);
+    history.record(edit);
+    now = applyEdits(now, [edit]);
+  }
+  return { now, follow: (span) => history.follow(before, now, span) };
+}
+
+const replace = (needle: string, text: string) => (now: string) => ({ ...spanOf(now, needle), text });
+
+describe('following a place through edits', () => {
+  const text = 'theorem t : p ∧ q ∧ r := by\n  · sorry\n  · sorry\n  · sorry\n';
+  const middle = spanOf(text, 'sorry', text.indexOf('sorry') + 1);
+
+  it('tells one hole from its look-alikes', () => {
+    const { now, follow } = typed(text, replace('sorry', 'simp\n    rfl'), (now) => ({ ...spanOf(now, 'sorry', now.lastIndexOf('sorry')), text: 'omega' }));
+    assert.deepEqual(follow(middle), spanOf(now, 'sorry'));
+    assert.equal(follow(spanOf(text, 'sorry')), undefined);
+  });
+
+  it('finds a declaration again after undo, cut and paste, or a reload, but does not guess between copies', () => {
+    const moved = `def x := 1\n\n${text}`;
+    assert.deepEqual(typed(text, replace(text, ''), () => ({ start: 0, end: 0, text: moved })).follow(middle), { start: middle.start + 12, end: middle.end + 12 });
+    assert.deepEqual(new History().follow(text, moved, middle), { start: middle.start + 12, end: middle.end + 12 });
+    assert.equal(new History().follow(text, text + text, middle), undefined);
+  });
+
+  it('keeps to the same characters under any edits, or gives up', () => {
+    const edit = fc.tuple(fc.nat(), fc.nat(4), fc.string({ unit: fc.constantFrom('a', '\n', ' ') }));
+    const property = fc.property(fc.array(edit, { maxLength: 8 }), (edits) => {
+      const before = 'aaa aaa\n aa XYZ aa\n aaa';
+      const steps = edits.map(([at, length, text]) => (now: string) => ({ start: at % (now.length + 1), end: Math.min((at % (now.length + 1)) + length, now.length), text }));
+      const { now, follow } = typed(before, ...steps);
+      const span = follow(spanOf(before, 'XYZ'));
+      if (span) assert.equal(slice(now, span), 'XYZ');
+      else assert.ok(edits.some(([, length, text]) => length > 0 || text));
+      if (!now.includes('XYZ')) assert.equal(span, undefined);
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+});
+
+describe('whether a verdict stands', () => {
+  const theorem = 'def k := 1\ntheorem t : k = 1 := by\n  sorry\n';
+  const definition = 'def d : Fin 2 := ⟨1, sorry⟩\n';
+  const cases: [string, string, string, boolean][] = [
+    ['a later command is added', theorem, `${theorem}\ntheorem u : True := trivial\n`, true],
+    ['a definition above changes', theorem, theorem.replace(':= 1', ':= 2'), false],
+    ['the statement changes', theorem, theorem.replace('= 1 :=', '= 2 :='), false],
+    ['the proof goes on', theorem, `${theorem}  rfl\n`, false],
+    ['a later command is added below a definition', definition, `${definition}example : d = d := rfl\n`, false],
+  ];
+  for (const [name, before, now, stands] of cases) it(`${stands ? 'yes' : 'no'}, when ${name}`, () => assert.equal(verdictStands(before, now, before.indexOf('sorry')), stands));
+});

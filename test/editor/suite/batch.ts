@@ -1,0 +1,99 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { configure, execute, open, page, palette, press, retype, show, toast, tree, undo, until, write } from './support';
+
+const hole = (name: string, claim = 'a + b = b + a'): string => `theorem ${name} (a b : Nat) : ${claim} := by\n  sorry\n\n`;
+const slip = (name: string): string => hole(name).replace('sorry', 'rw [Nat.add_com]');
+
+const target = (name: string) => page.locator('.pane', { hasText: 'Targets' }).getByRole('treeitem').filter({ has: page.getByText(name, { exact: true }) });
+const reviewing = (name: string) => until(`the review of ${name}`, () => vscode.window.tabGroups.activeTabGroup.activeTab?.label.startsWith(`${name} (`));
+const holes = (document: vscode.TextDocument): number => document.getText().split('sorry').length - 1;
+
+function lakeProject(folder: string, files: Record<string, string>): Record<string, vscode.Uri> {
+  write(join(folder, 'lakefile.toml'), 'name = "demo"\n[[lean_lib]]\nname = "Demo"\n');
+  write(join(folder, 'lean-toolchain'), process.env.RATCHET_TOOLCHAIN!);
+  return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, write(join(folder, 'Demo', `${name}.lean`), text)]));
+}
+
+describe('files and projects', () => {
+  it('proves all in a file as one edit, and lists what remains', async () => {
+    const text = hole('one') + hole('wrong', 'a < b') + hole('three', 'a ≤ a + b');
+    const document = await open(text);
+    await configure({ timeout: 2 });
+    await palette('Ratchet: Prove All in File');
+    await press('Proved 2 of 3 holes', 'Show Targets');
+    assert.equal(holes(document), 1);
+    assert.ok(document.getText().includes(hole('wrong', 'a < b')));
+    await target('wrong').getByText('Failed').waitFor();
+    await target('three').getByText('Applied').waitFor();
+    await undo(document);
+    assert.equal(document.getText(), text);
+  });
+
+  it('repairs all in a file, and holds the results for review when set to', async () => {
+    const text = slip('one') + slip('two');
+    const document = await open(text, 'rw');
+    await configure({ reviewFileRuns: true });
+    await execute('ratchet.repairFile');
+    assert.equal(document.getText(), text);
+    await execute('ratchet.applyAll');
+    assert.equal(document.getText(), text.replaceAll('add_com', 'add_comm'));
+  });
+
+  it('runs a project, and applies results one by one from their reviews, or all', async () => {
+    const { A, B } = lakeProject('whole', { A: hole('first') + hole('second') + hole('third'), B: hole('fourth') });
+    const a = await show(await vscode.workspace.openTextDocument(A));
+    await execute('ratchet.proveProject');
+    assert.equal(holes(a), 3);
+    await retype(a, 'theorem first', '-- typed since\ntheorem first');
+    await press('Proved 4 of 4 holes', 'Review');
+    await reviewing('first');
+    await page.locator('.editor-actions').getByRole('button', { name: 'Apply Result' }).click();
+    await reviewing('second');
+    assert.equal(holes(a), 2);
+    await page.locator('.editor-actions').getByRole('button', { name: 'Discard Result' }).click();
+    await reviewing('third');
+    await target('second').getByText('Discarded').waitFor();
+
+    await target('fourth').hover();
+    await target('fourth').getByRole('button', { name: 'Show in Proof Tree' }).click();
+    await tree().getByRole('treeitem', { name: /fourth/ }).waitFor();
+
+    await palette('Ratchet: Apply All Results');
+    await press('Applied 2 results', 'Save All');
+    await until('the files to be saved', () => !readFileSync(B.fsPath, 'utf8').includes('sorry') && !a.isDirty);
+    assert.equal(holes(a), 1);
+    assert.ok(a.getText().includes(hole('second')));
+  });
+
+  it('runs what is selected in the explorer, past a file that cannot be read', async () => {
+    const good = write('picked/Good.lean', slip('mendable') + hole('open_goal'));
+    write('picked/Bad.lean', 'theorem t : True := sorry\0');
+    const folder = vscode.Uri.joinPath(good, '..');
+    await execute('ratchet.repairSelected', folder, [folder]);
+    await target('mendable').getByText('Repaired').waitFor();
+    await target('Bad.lean').getByText(/UTF-8/).waitFor();
+    await execute('ratchet.applyAll');
+    await execute('ratchet.proveSelected', good, [good]);
+    await execute('ratchet.applyAll');
+    const document = await vscode.workspace.openTextDocument(good);
+    assert.match(document.getText(), /add_comm\]/);
+    assert.equal(holes(document), 0);
+  });
+
+  it('names an unbuilt import, builds it on request, then repairs the project', async () => {
+    const { Top } = lakeProject('layers', { Base: 'def two := 2\n', Top: `import Demo.Base\n\ntheorem t : two = 2 := by\n  sorry\n\n${slip('red')}` });
+    const document = await show(await vscode.workspace.openTextDocument(Top));
+    await execute('ratchet.prove');
+    assert.equal(holes(document), 1);
+    await press('not built', 'Build Imports');
+    await page.locator('.part.statusbar').getByText('Built the imports').waitFor();
+    await until("Lean's messages past the import", () => vscode.languages.getDiagnostics(Top).some(({ message }) => message.includes('add_com')));
+    await execute('ratchet.prove');
+    assert.equal(holes(document), 0);
+    await execute('ratchet.repairProject');
+    await toast('Repaired 1 of 1').waitFor();
+  });
+});

@@ -1,0 +1,24 @@
+import { writeFileSync } from 'node:fs';
+import { Mocha } from 'mocha';
+import { connectOutput, connectWindow, tidyUp } from './support';
+
+export async function run(): Promise<void> {
+  const output = await connectOutput();
+  await connectWindow();
+  Mocha.reporters.Base.consoleLog = output.log;
+  const mocha = new Mocha({ timeout: 120_000, slow: 20_000, color: false, grep: process.env.RATCHET_GREP || undefined, forbidPending: true, rootHooks: { afterEach: tidyUp } });
+  // The suites are bundled with this file, so mocha is told to set up its globals without loading any.
+  mocha.suite.emit('pre-require', globalThis, '', mocha);
+  await import('./prove');
+  await import('./typing');
+  await import('./repair');
+  await import('./tree');
+  await import('./batch');
+  await import('./models');
+  await import('./workbench');
+  const stats = await new Promise((resolve) => {
+    const runner = mocha.run(() => resolve(runner.stats));
+  });
+  writeFileSync(process.env.RATCHET_STATS!, JSON.stringify(stats));
+  await output.end();
+}

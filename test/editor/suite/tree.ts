@@ -1,0 +1,83 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { enter, execute, fenced, open, palette, root, toast, tree, until, useModel, write } from './support';
+
+const TEXT = 'theorem goal (a b : Nat) : a + b = b + a := by\n  sorry\n';
+
+const row = (name: RegExp) => tree().getByRole('treeitem', { name }).first();
+const button = (name: string) => tree().getByRole('button', { name, exact: true }).last();
+
+/** Two drafts that fail, a revision that the judge keeps out, one that it takes, then `last`. */
+function scriptedRefinement(last: string, settings: object) {
+  const proofs = ['exact draft_one', 'exact draft_two', 'exact worse_try', 'exact better_try'];
+  return useModel(
+    ({ body, prompt }) => {
+      if (body.model !== 'judge') return fenced(proofs.shift() ?? last);
+      const [good, bad] = prompt.includes('better_try') ? ['better_try', 'draft_'] : ['draft_', 'worse_try'];
+      return JSON.stringify({ choice: prompt.indexOf(good) < prompt.indexOf(bad) ? 'A' : 'B', reason: `<b>prefers</b> ${good}` });
+    },
+    { judge: 'model', patience: 3, salvage: false, ...settings },
+  ).then(async (server) => {
+    const models = { default: { baseUrl: server.url, model: 'scripted' }, judge: { baseUrl: server.url, model: 'judge' } };
+    await vscode.workspace.getConfiguration('ratchet').update('models', models, vscode.ConfigurationTarget.Global);
+    return server;
+  });
+}
+
+describe('the proof tree', () => {
+  it('shows each decision with its reason; the run has a transcript, and can be saved and opened again', async () => {
+    const document = await open(TEXT);
+    await scriptedRefinement('omega', {});
+    await palette('Ratchet: Prove Goal at Cursor');
+    await until('the proof', () => document.getText() === TEXT.replace('sorry', 'omega'));
+    await palette('Ratchet: Show Proof Tree');
+    await row(/Round 1.*Ke(ep|pt).*<b>prefers<\/b> draft_/is).waitFor();
+    await row(/Round 2.*Replace.*<b>prefers<\/b> better_try/is).waitFor();
+
+    await execute('ratchet.showTranscript');
+    const transcript = vscode.window.activeTextEditor!.document;
+    assert.equal(transcript.languageId, 'ratchet-transcript');
+    assert.equal(vscode.workspace.fs.isWritableFileSystem(transcript.uri.scheme), undefined);
+    assert.match(transcript.getText(), /prompt \(user\):[^]*exact draft_one[^]*Decision: keep[^]*Decision: replace[^]*## Proved/);
+
+    const saved = join(root, 'goal.ratchet.json');
+    const saving = execute('ratchet.saveRun');
+    await enter('Save Run', saved);
+    await saving;
+    assert.ok(existsSync(saved));
+    assert.equal(JSON.parse(readFileSync(saved, 'utf8')).version, 1);
+    await execute('ratchet.clearRuns');
+    await row(/goal/).waitFor({ state: 'detached' });
+    const opening = execute('ratchet.openRun');
+    await enter('Open Saved Run', saved);
+    await opening;
+    await row(/Round 2.*Replace/is).waitFor();
+
+    const refusing = execute('ratchet.openRun');
+    await enter('Open Saved Run', write('other.json', '{}').fsPath);
+    await refusing;
+    await toast('not a saved run').getByRole('button', { name: 'Choose Another' }).waitFor();
+  });
+
+  it('continues from an attempt with a hint, and inserts an attempt', async () => {
+    const document = await open(TEXT);
+    const server = await useModel(({ prompt }) => fenced(prompt.includes('try arithmetic') ? 'omega' : 'exact first_idea'), { rounds: 1, judge: 'compiler', salvage: false });
+    await execute('ratchet.showTree');
+    await execute('ratchet.prove', document.uri, new vscode.Position(1, 2));
+    await execute('notifications.clearAll');
+    await row(/Draft/).click();
+    await row(/first_idea/).click();
+    await button('Insert').click();
+    await until('the attempt', () => document.getText() === TEXT.replace('sorry', 'exact first_idea'));
+    await execute('undo');
+    await until('the undo', () => document.getText() === TEXT);
+
+    await button('Continue with a Hint').click();
+    await tree().locator('textarea').fill('try arithmetic');
+    await tree().locator('textarea').press('Enter');
+    await until('the proof', () => document.getText() === TEXT.replace('sorry', 'omega'));
+    assert.match(server.requests.at(-1)!.prompt, /first_idea/);
+  });
+});
