@@ -10,8 +10,7 @@ export interface Lemma {
   name: string;
   /** As it is written here, with its binders and type. */
   signature: string;
-  /** As in its source, from the keyword on, with the name left to the reader: `theorem`, then binders and type. */
-  keyword: string;
+  /** Binders and type, as in its source. */
   statement: string;
 }
 
@@ -83,6 +82,9 @@ export function fileContext({ text, at, statement, goals }: Pick<Brief, 'text' |
   const pieces = above.flatMap((command, index) => (kept.has(command) ? source(command) : index === 0 || kept.has(above[index - 1]!) ? GAP : []));
   return left < 0 ? '' : [header, ...pieces].filter(Boolean).join('\n\n');
 }
+
+/** The declaration up to where the hole's tactics start. */
+export const opening = ({ statement, part }: Brief): string => (part ? part.before.trimEnd() + (part.mode === 'term' ? ' by' : '') : `${statement} := by`);
 
 export interface Background {
   context: string;

@@ -2,35 +2,36 @@
 // so that a server's prefix cache hits; the attempt and its errors come last.
 import { outline } from '../../lean/outline';
 import { indent } from '../../lean/text';
+import { TRAITS } from '../formats';
 import type { Prompt } from '../model';
 import type { ChatMessage, Choice } from '../provider';
 import { type Expected, lastPart, readScripts } from '../reply/read';
 import type { Format } from '../settings';
-import { clip, estimate } from '../tokens';
-import { background, type Brief, comment, fence } from './brief';
+import { clip, estimate, fitting } from '../tokens';
+import { background, type Brief, comment, fence, opening } from './brief';
 import { alignedErrors, type Failure, goedelErrors, kiminaErrors } from './errors';
 import { standalone } from './standalone';
 
 export interface Revision extends Failure {
   /** How many revisions came before this one. */
   round: number;
-  /** Remarks of ours, such as the real names nearest to a wrong one. */
-  notes: string[];
+  /** Signatures of the lemmas nearest to names that do not exist. */
+  meant: string[];
   /** The last revision, if it lost to this script. */
   rejected?: Failure;
 }
 
 export interface Exercise {
-  prompt(room: number, revision?: Revision): Prompt;
+  prompt: (room: number, revision?: Revision) => Prompt;
   /** The scripts that the reply may stand for, the likeliest first. */
-  read(choice: Choice): string[];
+  read: (choice: Choice) => string[];
 }
 
 /** The share of the room for what does not change. */
 const FIXED = 0.62;
 /** The fixed words of the longest template. */
 const WORDING = 160;
-export const MARK = '/- HOLE -/ ';
+const MARK = '/- HOLE -/ ';
 
 const user = (content: string): ChatMessage => ({ role: 'user', content });
 const system = (content: string): ChatMessage => ({ role: 'system', content });
@@ -64,11 +65,11 @@ function chatPrompt(brief: Brief, room: number, revision?: Revision): Prompt {
   const answer = `Answer with ${wanted}, in one lean4 code block.`;
   if (!revision) return { messages: [system(SYSTEM), user(sections(fixed, `${brief.part ? 'Fill the hole' : 'Prove the theorem'}. ${answer}`))] };
   const left = Math.max(room - estimate(fixed) - WORDING, room * 0.2);
-  const { rejected, notes, script } = revision;
+  const { rejected, meant, script } = revision;
   const changing = sections(
     section('This attempt fails:', fence(clip(script, left * 0.4))),
     section('Lean reports:', alignedErrors(revision, left * 0.35)),
-    clip(notes.join('\n'), left * 0.08),
+    section('Lemmas with similar names that do exist:', listed(fitting(meant, left * 0.08), '\n')),
     rejected ? section('This revision of it was no better, so do not repeat it:', `${fence(clip(rejected.script, left * 0.08))}\n${alignedErrors(rejected, left * 0.07)}`) : '',
   );
   return { messages: [system(SYSTEM), user(sections(fixed, changing, `Correct the attempt. ${answer}`))] };
@@ -94,20 +95,20 @@ function proverPrompt(format: Format, brief: Brief, head: string, room: number, 
     const asked = format === 'deepseek-plain' ? `${COMPLETE}:` : `${COMPLETE} with explanatory comments preceding each line of code:`;
     return { messages: [user(`${asked}\n\n\`\`\`lean4\n${sections(above, failed ?? '', theorem)}`)], raw: true, stop: ['```'] };
   }
-  const opening =
+  const first =
     format === 'kimina'
       ? [system('You are an expert in mathematics and Lean 4.'), user(`Think about and solve the following problem step by step in Lean 4.\n# Problem:${hint ?? ''}\n# Formal statement:\n${fence(code)}\n`)]
       : format === 'kimina-distill'
         ? [system('You are an expert programmer and mathematician who helps formalizing mathematical problems in Lean 4.'), user(`Think about and solve the following problems step by step in Lean 4.\n\n${code} sorry`)]
         : [user(`${COMPLETE}:\n\n\`\`\`lean4\n${code}${format === 'goedel' ? ' sorry' : '\n  sorry\n'}\`\`\`\n\n${PLAN}`)];
-  if (!revision) return { messages: opening };
+  if (!revision) return { messages: first };
   // The current best stands in for the model's last turn: it may be another model's, and the thinking would not fit.
   const attempt: ChatMessage = { role: 'assistant', content: fence(`${head}\n${indent(clip(revision.script, left * 0.5), 2)}`) };
   const feedback = format.startsWith('kimina')
     ? kiminaErrors(head, revision, left * 0.5)
     : `The proof (Round ${revision.round}) is not correct. Following is the compilation error message, where we use <error></error> to signal the position of the error.\n\n` +
       `${goedelErrors(head, revision, left * 0.5)}\n\nBefore producing the Lean 4 code to formally prove the given theorem, provide a detailed analysis of the error message.`;
-  return { messages: [...opening, attempt, user(feedback)] };
+  return { messages: [...first, attempt, user(feedback)] };
 }
 
 /** How a reply to a prompt that shows the declaration itself is to be read. */
@@ -117,14 +118,14 @@ export function expectedOf({ text, at, name, part, statement, lemmas }: Brief): 
   return { name, known, around: part && { before: part.before.slice(statement.length).replace(/^\s*:=/, ''), after: part.after } };
 }
 
-/** `isProver` picks the format's own template; any other model is asked in plain words. */
-export function exercise(format: Format, isProver: boolean, brief: Brief): Exercise {
+/** A prover model gets its own template; any other is asked in plain words. */
+export function exercise(format: Format, brief: Brief): Exercise {
   const expected = expectedOf(brief);
-  if (!isProver) return { prompt: (room, revision) => chatPrompt(brief, room, revision), read: ({ text, cutOff }) => readScripts(text, { ...expected, cutOff }) };
-  const { part, goals, statement } = brief;
+  if (TRAITS[format].kind !== 'prover') return { prompt: (room, revision) => chatPrompt(brief, room, revision), read: ({ text, cutOff }) => readScripts(text, { ...expected, cutOff }) };
+  const { part, goals } = brief;
   const own = part && goals.length === 1 ? standalone(goals[0]!, `${lastPart(brief.name ?? 'main').replace(/[«»]/g, '')}_step`) : undefined;
   // With several goals open the model continues the proof from the hole.
-  const head = own ? `${own.statement} := by` : part ? part.before.trimEnd() + (part.mode === 'term' ? ' by' : '') : `${statement} := by`;
+  const head = own ? `${own.statement} := by` : opening(brief);
   const reading = { ...(own ? { name: own.name, known: expected.known } : expected), continues: format === 'deepseek-plain' || format === 'deepseek-commented' };
   return {
     prompt: (room, revision) => proverPrompt(format, brief, head, room, revision),

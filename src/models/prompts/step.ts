@@ -4,7 +4,7 @@ import type { Prompt } from '../model';
 import type { ChatMessage } from '../provider';
 import type { Format } from '../settings';
 import { clip, estimate, fitting } from '../tokens';
-import { type Brief, fence, fileContext, type Lemma } from './brief';
+import { type Brief, fence, fileContext, type Lemma, opening } from './brief';
 import { listed, problem, section, sections } from './proof';
 
 export interface State {
@@ -22,7 +22,7 @@ const raw = (content: string, stop?: string[]): Prompt => ({ messages: [user(con
 const REPROVER_BYTES = 2048;
 
 /** A premise as ReProver's generator and retriever saw them in training. */
-export const markedPremise = ({ keyword, name, statement }: Lemma): string => `${keyword} <a>${name}</a> ${statement}`;
+export const markedPremise = ({ name, statement }: Lemma): string => `theorem <a>${name}</a> ${statement}`;
 
 /** The best premise goes next to the state. */
 function withPremises({ goal, lemmas }: State): string {
@@ -35,10 +35,10 @@ const NTP =
   '- The current proof state, inside [STATE]...[/STATE]\n\nYour task is to generate the next tactic in the proof.\nPut the next tactic inside [TAC]...[/TAC].\n-/\n';
 
 /** The proof's text up to the next tactic. */
-export function proofSoFar({ statement, part }: Brief, path: string[]): string {
-  const head = part ? part.before.trimEnd() + (part.mode === 'term' ? ' by' : '') : `${statement} := by`;
+export function proofSoFar(brief: Brief, path: string[]): string {
+  const { part } = brief;
   const margin = part?.mode === 'tactic' ? Math.max(2, part.before.length - part.before.lastIndexOf('\n') - 1) : 2;
-  return [head, ...path.map((tactic) => indent(tactic, margin))].join('\n');
+  return [opening(brief), ...path.map((tactic) => indent(tactic, margin))].join('\n');
 }
 
 export function stepPrompt(format: Format, brief: Brief, state: State, room: number): Prompt {

@@ -1,6 +1,7 @@
 // Reads a reply as tactic scripts for a hole. Only proofs are taken: never a statement, an import, an option or any other command.
 import { lex, namesIn } from '../../lean/lexer';
 import { type Command, readOutline, THEOREMS } from '../../lean/outline';
+import { holdsSorry } from '../../lean/screen';
 import { hang } from '../../lean/text';
 import { type Around, findFill } from './align';
 import { type BlockOptions, codeBlocks } from './blocks';
@@ -32,7 +33,6 @@ interface Declared {
 
 export const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 const nameOf = ({ command }: Declared): string => lastPart(command.name?.text ?? '');
-export const holdsSorry = (script: string): boolean => namesIn(script).some((name) => name === 'sorry' || name === 'admit');
 
 function dedent(code: string): string {
   const margin = code.split('\n').reduce((least, line) => Math.min(least, line.search(/[^ ]|$/)), Infinity);

@@ -1,0 +1,102 @@
+// Gathers what prompts say about a goal: the declaration around the hole, and what the library ranks as useful.
+import { commandAt } from '../lean/outline';
+import { lineStart } from '../lean/text';
+import type { Checker } from '../lean/types';
+import type { Premise, Query } from '../library/library';
+import type { Brief, Lemma } from '../models/prompts/brief';
+import { markedPremise } from '../models/prompts/step';
+import type { Reranker } from '../models/rerank';
+import { Problem } from '../problem';
+import type { Context, Task } from './task';
+
+const LEMMAS = 20;
+const DEFINITIONS = 6;
+const SIMILAR = 3;
+/** How many of the library's best an embedding model puts in order. */
+const RERANKED = 100;
+const NEAREST = 4;
+
+const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
+const lemmaOf = ({ name, written, statement }: Premise): Lemma => ({ name, statement, signature: oneLine(`${written} ${statement}`) });
+
+function sourceOf({ kind, written, statement, proof }: Premise): string {
+  const body = proof.trim() && (/^\s*(\||where\b)/.test(proof) ? `\n  ${proof.trim()}` : ` := ${proof.trim()}`);
+  return `${kind === 'other' ? 'def' : kind} ${written} ${statement.trim()}${body}`;
+}
+
+/** The runs, by their trace, in which the embeddings endpoint has failed. */
+const withoutEmbeddings = new WeakSet<object>();
+
+async function reranked({ trace, signal }: Context, reranker: Reranker, goal: string, lemmas: Lemma[]): Promise<Lemma[]> {
+  try {
+    return await reranker.rerank(goal, lemmas, reranker.model.format.startsWith('reprover') ? markedPremise : ({ signature }) => signature, signal);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    withoutEmbeddings.add(trace);
+    trace.note(`Premises are ranked without embeddings. ${error.message}`, 'warning');
+    return lemmas;
+  }
+}
+
+/** Best first; none when premises are off. */
+export async function lemmasFor(context: Context, query: Query, limit: number): Promise<Lemma[]> {
+  if (!context.settings.premises) return [];
+  const reranker = withoutEmbeddings.has(context.trace) ? undefined : context.models?.reranker;
+  const lemmas = (await context.library()).lemmas(query, reranker ? Math.max(limit, RERANKED) : limit).map(lemmaOf);
+  return (reranker && lemmas.length > 1 ? await reranked(context, reranker, query.goals.join('\n\n'), lemmas) : lemmas).slice(0, limit);
+}
+
+/** The real names nearest to those that Lean does not know. */
+export async function meantBy(context: Context, messages: string[]): Promise<string[]> {
+  const unknown = new Set(messages.flatMap((message) => /(?:unknown (?:constant|identifier)|environment does not contain) [`'](\S+)[`']/i.exec(message)?.[1] ?? []));
+  if (!context.settings.premises || unknown.size === 0) return [];
+  const library = await context.library();
+  return [...unknown].slice(0, 3).flatMap((name) => library.nearest(name, NEAREST).map((premise) => lemmaOf(premise).signature));
+}
+
+/** The declaration and the goals, which cost nothing to gather. */
+export function plainBrief({ text, site, goals, hint, settings }: Task): Brief {
+  const command = commandAt(text, site.start)!;
+  const { keywordAt, body = site, tokens } = command;
+  const margin = /^ */.exec(text.slice(lineStart(text, keywordAt)))![0].length;
+  const part = (start: number, end: number): string => text.slice(start, end).replace(new RegExp(`\\n {${margin}}`, 'g'), '\n');
+  const around = tokens.filter(({ start, end }) => start >= body.start && (end <= site.start || start >= site.end));
+  const isWhole = text.startsWith(':=', body.start - 2) && around.every((token, index) => index === 0 && token.text === 'by');
+  // Where a proof stops early, the hole is shown on a line of its own.
+  const gap = site.start < site.end ? '' : site.column === undefined ? ' ' : `\n${' '.repeat(Math.max(0, site.column - margin))}`;
+  return {
+    text,
+    at: command.start,
+    name: command.name?.text,
+    statement: part(keywordAt, body.start).replace(/\s*(:=)?\s*$/, ''),
+    part: isWhole ? undefined : { before: part(keywordAt, site.start) + gap, after: part(site.end, Math.max(site.end, command.end)), mode: site.mode },
+    goals,
+    showGoals: settings.premises,
+    hint,
+    lemmas: [],
+    definitions: [],
+    similar: [],
+  };
+}
+
+const briefs = new WeakMap<Checker, Brief>();
+
+/** With premises. It is gathered once for a site, so that all its prompts begin alike. */
+export async function fullBrief(task: Task): Promise<Brief> {
+  const { file, text, site, goals, checker, signal } = task;
+  if (!task.settings.premises) return plainBrief(task);
+  if (briefs.has(checker)) return briefs.get(checker)!;
+  const library = await task.library();
+  const lemmas = await lemmasFor(task, { goals }, LEMMAS);
+  // A lemma's source leaves out the variables of its section, so Lean is asked.
+  const written = lemmas.map(({ signature }) => signature.split(' ', 1)[0]!);
+  const checked = lemmas.length ? await file.ask(text, site.start, written.map((name) => `#check ${name}`), signal) : [];
+  const brief: Brief = {
+    ...plainBrief(task),
+    lemmas: lemmas.map((lemma, index) => (checked[index] ? { ...lemma, signature: oneLine(checked[index].replace(/^\S+?(\.\{[^}]*\})?(?=\s)/, () => written[index]!)) } : lemma)),
+    definitions: library.definitions({ goals }, DEFINITIONS).filter(({ module }) => module !== '').map(sourceOf),
+    similar: library.similar({ goals }, SIMILAR).filter(({ proof }) => proof.trim()).map(sourceOf),
+  };
+  briefs.set(checker, brief);
+  return brief;
+}
