@@ -5,8 +5,15 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build, context } from 'esbuild';
 
-// jsonc-parser's `main` is a UMD file whose requires a bundler cannot follow.
-const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
+const node = {
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  // jsonc-parser's `main` is a UMD file whose requires a bundler cannot follow.
+  mainFields: ['module', 'main'],
+  // CommonJS has no `import.meta`. Our packages only hand its URL to `createRequire`, which takes a path too.
+  define: { 'import.meta.url': '__filename' },
+};
 const bundles = {
   cli: { ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
   extension: { ...node, entryPoints: { extension: 'src/editor/extension.ts' }, external: ['vscode'] },

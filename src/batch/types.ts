@@ -26,7 +26,7 @@ export interface Item {
 
 export interface BatchFile {
   path: string;
-  /** The text as it was read. It is dropped from a file that has no target. */
+  /** The text as it was read. */
   saved: string;
   /** `saved` with the accepted edits. */
   result: string;
@@ -81,6 +81,8 @@ export interface BatchOptions {
   shard?: Shard;
   /** See `openRunJournal`. */
   journal?: Journal;
+  /** A run that ends clears its journal. With this, the proofs stay in it, for a caller that has yet to review them. */
+  keepProofs?: boolean;
   keepEvents?: boolean;
   /** Searches for nothing, and passes these outcomes through the gate instead: how shards are merged. */
   merge?(item: Item): Earlier | undefined;

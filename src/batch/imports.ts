@@ -1,0 +1,70 @@
+// Which of a project's files import which, and which of them Lake has already checked.
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, join, relative } from 'node:path';
+import { readOutline } from '../lean/outline';
+import { run } from '../lean/process';
+import { isDependency } from '../lean/project';
+import { lineEnd } from '../lean/text';
+import { placeOf, type Toolchain } from '../lean/toolchain';
+
+/** Short enough for Windows' command line. */
+const TARGETS_A_CALL = 250;
+
+/** The last root is Lean's own. */
+const ownRoots = ({ sourceRoots }: Toolchain): string[] => sourceRoots.slice(0, -1).filter((root) => !isDependency(root));
+
+function sourceOf(toolchain: Toolchain, module: string): string | undefined {
+  const parts = (module.match(/«[^»]*»|[^.]+/g) ?? []).map((part) => part.replace(/^«|»$/g, ''));
+  return ownRoots(toolchain).map((root) => `${join(root, ...parts)}.lean`).find(existsSync);
+}
+
+/** Reads no further than the last line that could be an import, as most of a project's text lies below it. */
+function importedModules(text: string): string[] {
+  const last = [...text.matchAll(/\bimport\s+(?:all\s+)?\S/g)].at(-1);
+  return last ? readOutline(text.slice(0, lineEnd(text, last.index + last[0].length))).imports.map(({ module }) => module) : [];
+}
+
+function textOnDisk(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    // Lean names the fault when it loads an importer.
+    return '';
+  }
+}
+
+/** For each file that `texts` holds or that those import within the project, its direct imports. Every file comes after its imports. */
+export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, string>): Map<string, string[]> {
+  const graph = new Map<string, string[]>();
+  const entered = new Set<string>();
+  const visit = (path: string): void => {
+    if (entered.has(path)) return;
+    entered.add(path);
+    const imports = importedModules(texts.get(path) ?? textOnDisk(path)).flatMap((module) => sourceOf(toolchain, module) ?? []);
+    imports.forEach(visit);
+    // An import that is not in the graph yet closes a cycle, which Lake reports.
+    graph.set(path, imports.filter((each) => graph.has(each)));
+  };
+  for (const path of texts.keys()) visit(path);
+  return graph;
+}
+
+/** Those of the files whose build is up to date with these texts. They have no error, so Lean need not read them again. */
+export async function builtFiles(toolchain: Toolchain, texts: ReadonlyMap<string, string>, graph: Map<string, string[]>, signal: AbortSignal): Promise<Set<string>> {
+  const libraries = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
+  // Lake refuses the whole call if one file is in no library, and such a file has no .olean.
+  const hasOlean = (path: string): boolean =>
+    ownRoots(toolchain).some((root) => libraries.some((library) => existsSync(join(library, relative(root, path).replace(/lean$/, 'olean')))));
+  const candidates = [...texts].flatMap(([path, text]) => (hasOlean(path) && text === textOnDisk(path) ? [path] : []));
+  const stale = new Set<string | undefined>();
+  for (let from = 0; from < candidates.length; from += TARGETS_A_CALL) {
+    const targets = candidates.slice(from, from + TARGETS_A_CALL).map((path) => relative(toolchain.project.root, path));
+    const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build', ...targets], placeOf(toolchain), signal);
+    const named = [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => sourceOf(toolchain, module!));
+    if (!ok && (named.length === 0 || named.includes(undefined))) return new Set();
+    if (!ok) for (const path of named) stale.add(path);
+  }
+  // Lake names only the first stale module along each chain of imports.
+  for (const [path, imports] of graph) if (imports.some((each) => stale.has(each))) stale.add(path);
+  return new Set(candidates.filter((path) => !stale.has(path)));
+}

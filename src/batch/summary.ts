@@ -1,0 +1,45 @@
+import type { Outcome } from '../provers/events';
+import { count, VERDICTS } from '../webview/words';
+import type { BatchFile, Item } from './types';
+
+export interface Tally extends Record<Outcome['verdict'], number>, Pick<Outcome, 'calls' | 'tokens'> {
+  targets: number;
+  /** Targets whose edit is not in the result. */
+  remaining: number;
+  /** Files that could not be read, checked or written. */
+  problems: number;
+}
+
+export function tally(files: readonly BatchFile[]): Tally {
+  const sum: Tally = { targets: 0, proved: 0, conditional: 0, failed: 0, unchecked: 0, cancelled: 0, remaining: 0, problems: 0, calls: 0, tokens: { prompt: 0, completion: 0 } };
+  for (const { items, problem } of files) {
+    if (problem) sum.problems++;
+    for (const { outcome, accepted } of items) {
+      sum.targets++;
+      if (!accepted) sum.remaining++;
+      if (!outcome) continue;
+      sum[outcome.verdict]++;
+      sum.calls += outcome.calls;
+      sum.tokens.prompt += outcome.tokens.prompt;
+      sum.tokens.completion += outcome.tokens.completion;
+    }
+  }
+  return sum;
+}
+
+export const verdictWord = (verdict: Outcome['verdict'], kind: Item['target']['kind']): string =>
+  verdict === 'proved' && kind === 'repair' ? 'Repaired' : VERDICTS[verdict];
+
+/** Such as "Proved 3 of 5 holes; 1 conditional, 1 failed." */
+export function describeTally(sum: Tally, kind: Item['target']['kind']): string {
+  const rest = [
+    sum.conditional && `${sum.conditional} conditional`,
+    sum.failed && `${sum.failed} failed`,
+    sum.unchecked && `${sum.unchecked} could not be checked`,
+    sum.cancelled && `${sum.cancelled} not finished`,
+    sum.problems && `trouble with ${count(sum.problems, 'file')}`,
+  ].filter(Boolean);
+  const targets = count(sum.targets, kind === 'hole' ? 'hole' : 'declaration');
+  const head = sum.targets > 0 ? `${verdictWord('proved', kind)} ${sum.proved} of ${targets}` : `Found ${kind === 'hole' ? 'no hole to prove' : 'no error to repair'}`;
+  return `${head}${rest.length > 0 ? `; ${rest.join(', ')}` : ''}.`;
+}

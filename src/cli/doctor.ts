@@ -1,0 +1,114 @@
+// Checks each thing that a run needs, in the order that a run needs it, and gives the cure for what is wrong.
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { findFiles } from '../batch/files';
+import { asProblem } from '../batch/trouble';
+import { defaultJobs } from '../batch/workers';
+import { outline } from '../lean/outline';
+import { LeanPool } from '../lean/pool';
+import { run } from '../lean/process';
+import { findProject } from '../lean/project';
+import { readSource } from '../lean/source';
+import { normalise } from '../lean/text';
+import { findToolchain, firstError, placeOf, type Toolchain } from '../lean/toolchain';
+import { probeEndpoint } from '../models/models';
+import type { Endpoint } from '../models/settings';
+import { Problem } from '../problem';
+import type { Settings } from '../settings';
+import { count, duration, number } from '../webview/words';
+import { configPath, userConfigPath } from './config';
+import { keyFor, loadSettings, type SettingsFlags } from './options';
+import { colours, interruption, plain, print } from './terminal';
+
+const ENDPOINT_LIMIT_MS = 60_000;
+const { green, red, yellow } = colours(process.stdout);
+const MARKS = { ok: green('ok  '), warning: yellow('note'), fault: red('FAIL') };
+
+class Findings {
+  faults = 0;
+
+  constructor(readonly signal: AbortSignal) {}
+
+  tell(grade: keyof typeof MARKS, subject: string, text: string): void {
+    if (grade === 'fault') this.faults++;
+    print(`${MARKS[grade]}  ${subject.padEnd(10)}  ${plain(text)}\n`);
+  }
+
+  /** Resolves to nothing if the check failed. */
+  async check<T>(subject: string, work: () => T | Promise<T>, describe: (value: T) => string): Promise<T | undefined> {
+    try {
+      const value = await work();
+      this.tell('ok', subject, describe(value));
+      return value;
+    } catch (error) {
+      if (!this.signal.aborted) this.tell('fault', subject, asProblem(error).message);
+      return undefined;
+    }
+  }
+}
+
+/** Loads only the imports, through the same server as a run. */
+async function loadImports(path: string, saved: string, signal: AbortSignal): Promise<number> {
+  const text = normalise(saved);
+  const { headerEnd, imports } = outline(text);
+  const pool = new LeanPool();
+  try {
+    await (await pool.open(path)).messages(`${text.slice(0, headerEnd)}\n`, { signal });
+    return imports.length;
+  } finally {
+    pool.dispose();
+  }
+}
+
+async function checkBuild(findings: Findings, toolchain: Toolchain): Promise<void> {
+  const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build'], placeOf(toolchain), findings.signal);
+  const stale = /^- (.+?)\r?$/m.exec(stdout + stderr)?.[1];
+  if (ok) findings.tell('ok', 'imports', "The project's build is up to date.");
+  else if (stale) findings.tell('fault', 'imports', `${stale} is not built or is out of date, so files that import it cannot be checked; run \`lake build\`, or pass --build to a run.`);
+  else findings.tell('fault', 'imports', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`);
+}
+
+async function checkLean(findings: Findings, given: string): Promise<void> {
+  const { signal } = findings;
+  const isFolder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
+  const path = isFolder ? join(resolve(given), 'Doctor.lean') : (await findFiles([given]))[0]!;
+  const saved = isFolder ? '' : await findings.check('file', () => readSource(path), () => given);
+  const project = await findings.check('project', () => findProject(path), ({ kind, root }) => (kind === 'lake' ? `The Lake project in ${root}.` : `No Lake project holds ${root}, so files there can import only Lean's own library.`));
+  const toolchain = project && (await findings.check('lean', () => findToolchain(project), ({ version, lean }) => `Lean ${version}, at ${lean}.`));
+  if (!toolchain) return;
+  const wanted = /:v?(\d+\.\d+\.\d+\S*)$/.exec(project.toolchain ?? '')?.[1];
+  if (wanted && wanted !== toolchain.version) {
+    findings.tell('warning', 'lean', `lean-toolchain asks for ${wanted}; install elan (https://lean-lang.org/install) and put it first on PATH, so that each project gets its own Lean.`);
+  }
+  const describe = (imports: number): string => (isFolder ? `Lean's server answers; this machine runs ${count(defaultJobs(), 'job')} at once.` : `Lean's server loads the file's ${count(imports, 'import')}.`);
+  if (saved !== undefined) await findings.check(isFolder ? 'server' : 'imports', () => loadImports(path, saved, signal), describe);
+  if (isFolder && toolchain.lake) await checkBuild(findings, toolchain);
+}
+
+async function probe(endpoint: Endpoint, embeddings: boolean, signal: AbortSignal): ReturnType<typeof probeEndpoint> {
+  const limit = AbortSignal.timeout(ENDPOINT_LIMIT_MS);
+  return probeEndpoint(endpoint, await keyFor(endpoint), AbortSignal.any([signal, limit]), { embeddings }).catch((error: unknown) => {
+    throw limit.aborted ? new Problem('endpoint', `${endpoint.model} gave no answer in ${duration(ENDPOINT_LIMIT_MS)}; see whether its server is still loading, or is overloaded.`) : error;
+  });
+}
+
+async function checkModels(findings: Findings, { models }: Settings): Promise<void> {
+  if (Object.keys(models).length === 0) findings.tell('ok', 'models', 'None is set, so only automation runs and nothing leaves this machine. To use one, pass --base-url and --model.');
+  for (const [role, endpoint] of Object.entries(models)) {
+    const answer = await findings.check(
+      role,
+      () => probe(endpoint, role === 'embeddings', findings.signal),
+      ({ format, ms, window }) => `${endpoint.model} answered in ${duration(ms)}; format ${format}, ${window ? `window ${number(window)} tokens` : 'window unknown'}.`,
+    );
+    for (const warning of answer?.warnings ?? []) findings.tell('warning', role, warning);
+  }
+}
+
+export async function doctor(path: string, flags: SettingsFlags): Promise<number> {
+  const findings = new Findings(interruption());
+  const config = configPath(flags.config);
+  const settings = await findings.check('settings', () => loadSettings(flags), () => (config ? `Read from ${config}.` : `There is no ${userConfigPath()}, so the defaults hold.`));
+  await checkLean(findings, path);
+  if (settings) await checkModels(findings, settings);
+  return findings.faults > 0 ? 2 : 0;
+}

@@ -1,0 +1,99 @@
+// Tells a run's story on standard error as it goes.
+import { isAbsolute, relative, sep } from 'node:path';
+import { verdictWord } from '../batch/summary';
+import type { BatchEvent, Item } from '../batch/types';
+import type { Outcome } from '../provers/events';
+import { cost, explanation, oneLine } from '../webview/words';
+import { Progress } from './progress';
+import { colours, plain } from './terminal';
+
+const LONGEST_REASON = 300;
+const { bold, dim, green, red, yellow } = colours(process.stderr);
+const PAINT: Record<Outcome['verdict'], (text: string) => string> = { proved: green, conditional: yellow, failed: red, unchecked: yellow, cancelled: dim };
+
+export function shown(path: string): string {
+  const near = relative(process.cwd(), path);
+  return plain(near.split(sep)[0] === '..' || isAbsolute(near) ? path : near);
+}
+
+function brief(text: string): string {
+  const characters = [...oneLine(text)];
+  return plain(characters.length > LONGEST_REASON ? `${characters.slice(0, LONGEST_REASON).join('')}…` : characters.join(''));
+}
+
+export class Narrator {
+  private readonly progress = new Progress();
+  private readonly items = new Set<Item>();
+  private readonly settled = new Set<Item>();
+  private readonly solved = new Set<Item>();
+  private readonly said = new Set<string>();
+  private doing = 'starting Lean';
+  private pass = 'cheap';
+
+  constructor(private readonly quiet: boolean) {
+    this.refresh();
+  }
+
+  /** The same trouble often meets every file or target, and is told once. */
+  warn(message: string): void {
+    if (!this.said.has(message)) this.progress.log(`${yellow('!')} ${plain(message)}`);
+    this.said.add(message);
+  }
+
+  hear(event: BatchEvent): void {
+    switch (event.type) {
+      case 'event':
+        return;
+      case 'loading':
+        this.doing = `reading ${shown(event.file.path)}`;
+        break;
+      case 'found':
+        for (const item of event.file.items) this.items.add(item);
+        break;
+      case 'started':
+        if (event.pass !== this.pass) this.progress.restartClock();
+        this.pass = event.pass;
+        this.doing = event.pass === 'cheap' ? `quick pass over ${shown(event.item.file.path)}` : event.item.target.name;
+        break;
+      case 'settled':
+        this.result(event.item, event.item.outcome!);
+        break;
+      case 'building':
+        this.doing = 'lake build';
+        this.log(dim(`Building the imports of ${shown(event.file.path)} with Lake.`));
+        break;
+      case 'written':
+        this.log(dim(`Wrote ${shown(event.file.path)}.`));
+        break;
+      case 'problem':
+        this.warn(event.file.problem!.message);
+    }
+    this.refresh();
+  }
+
+  stop(): void {
+    this.progress.stop();
+  }
+
+  private result(item: Item, outcome: Outcome): void {
+    if (outcome.verdict === 'cancelled') return;
+    this.settled.add(item);
+    if (item.accepted) this.solved.add(item);
+    const verdict = PAINT[outcome.verdict](verdictWord(outcome.verdict, item.target.kind).toLowerCase());
+    const where = `${shown(item.file.path)}:${item.line}:${item.column}:`;
+    this.log(`${where} ${verdict} ${bold(plain(item.target.name))}: ${brief(explanation(outcome))} ${dim(`(${item.replayed ? 'found earlier' : cost(outcome)})`)}`);
+    if (outcome.verdict !== 'failed') return;
+    if (outcome.problem) this.warn(outcome.problem.message);
+    else if (outcome.advice && !this.said.has(outcome.advice)) this.log(dim(`  ${brief(outcome.advice)}`));
+    if (outcome.advice) this.said.add(outcome.advice);
+  }
+
+  private log(line: string): void {
+    if (!this.quiet) this.progress.log(line);
+  }
+
+  private refresh(): void {
+    const { size } = this.settled;
+    this.progress.update(size, this.items.size, [size > 0 && `${this.solved.size} done, ${size - this.solved.size} not`, this.doing].filter(Boolean).join(' · '));
+  }
+}

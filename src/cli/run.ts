@@ -1,0 +1,116 @@
+// What prove, repair and merge share: run the batch, tell of it, print the result and set the exit code.
+import { constants } from 'node:fs';
+import { access, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { runBatch, type BatchOptions, type BatchResult } from '../batch/batch';
+import { toResults } from '../batch/results';
+import { openRunJournal } from '../batch/resume';
+import { describeTally, tally, type Tally } from '../batch/summary';
+import { defaultJobs } from '../batch/workers';
+import { LeanPool } from '../lean/pool';
+import { writeSource } from '../lean/source';
+import { messageOf, Problem } from '../problem';
+import { cost } from '../webview/words';
+import { colourDiff, unifiedDiff } from './diff';
+import { Narrator, shown } from './narrator';
+import { colours, interruption, plain, print, printJson, say } from './terminal';
+
+export interface RunFlags {
+  write?: boolean;
+  diff?: boolean;
+  json?: boolean;
+  events?: boolean;
+  report?: string;
+  quiet?: boolean;
+  build?: boolean;
+  jobs?: number;
+  fresh?: boolean;
+}
+
+/** The bundles lie side by side. */
+export const ASSETS = __dirname;
+
+const unwritableReport = (path: string, cause: string): Problem => new Problem('file', `The report cannot be written to ${path} (${cause}); name an .html file in a folder that you can write to.`);
+
+/** Before the run, since it may take all night. */
+async function vetReport(path: string): Promise<void> {
+  if (path.endsWith('.lean')) throw unwritableReport(path, 'it is a Lean file');
+  if ((await stat(path).catch(() => undefined))?.isDirectory()) throw unwritableReport(path, 'it is a folder');
+  await access(dirname(resolve(path)), constants.W_OK).catch((error: unknown) => Promise.reject(unwritableReport(path, messageOf(error))));
+}
+
+async function writeReport(path: string, { files }: BatchResult, title: string, summary: string): Promise<void> {
+  const { renderReport } = await import('../batch/report');
+  const runs = files.flatMap((file) => file.items.map(({ events }) => ({ events: events.map((event) => (event.type === 'start' ? { ...event, file: shown(file.path) } : event)) })));
+  const rows = files.flatMap((file) => (file.problem ? [[shown(file.path), file.problem.message]] : []));
+  const page = await renderReport({ title, summary, runs, tables: rows.length > 0 ? [{ title: 'Files with trouble', columns: ['File', 'Cause'], rows }] : [] }, ASSETS);
+  await writeFileAtomic(path, page).catch((error: unknown) => Promise.reject(unwritableReport(path, messageOf(error))));
+}
+
+/** 0: all done. 1: something remains. 2: nothing could run, or nothing that was found could be written. */
+function exitCode({ files, stopped }: BatchResult, sum: Tally, { settings, write }: BatchOptions): number {
+  if (sum.remaining === 0 && sum.problems === 0 && !stopped) return 0;
+  if (files.some(({ saved, result, written, problem }) => (write ? written : result) !== saved && !problem)) return 1;
+  const active = files.filter(({ items, problem }) => problem || items.length > 0);
+  if (sum.problems > 0 && (sum.problems === files.length || (sum.targets > 0 && active.every(({ problem }) => problem)))) return 2;
+  const needsModel = settings.automation === false || settings.strategy === 'refine' || settings.strategy === 'search';
+  const unanswered = files.every(({ items }) => items.every(({ outcome }) => outcome?.verdict === 'failed' && outcome.problem && outcome.tokens.completion === 0));
+  return needsModel && sum.targets > 0 && unanswered ? 2 : 1;
+}
+
+function nextSteps({ files, stopped }: BatchResult, { write, rewrite, merge, shard }: BatchOptions, diffFolder: string): string[] {
+  const items = files.flatMap((file) => file.items);
+  const unwritten = files.some(({ result, written }) => result !== written);
+  const where = diffFolder === process.cwd() ? '' : ` in ${plain(diffFolder)}`;
+  return [
+    unwritten && !write && !shard && `No file was changed: pass --write, or \`git apply\` the diff${where}.`,
+    unwritten && write && `What could not be written is in the diff, for \`git apply\`${where}.`,
+    items.some(({ outcome, accepted }) => outcome?.verdict === 'conditional' && !accepted) && 'A conditional proof leans on a lemma that is unproved on disk; --accept-conditional takes it anyway.',
+    !rewrite && !merge && items.some(({ outcome }) => outcome?.verdict === 'failed' && outcome.canRewrite) && 'Where no small repair was found, --rewrite tries a new proof.',
+    stopped && `${stopped === 'time' ? 'The time ran out' : 'Stopped'}; the same command carries on from here.`,
+  ].filter((step) => typeof step === 'string');
+}
+
+export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal'>, flags: RunFlags): Promise<number> {
+  if (flags.report !== undefined) await vetReport(flags.report);
+  const signal = interruption();
+  const narrator = new Narrator(Boolean(flags.quiet));
+  const journal = task.merge ? undefined : openRunJournal(task, (message) => narrator.warn(message));
+  if (flags.fresh) journal?.clear();
+  const options: BatchOptions = {
+    ...task,
+    signal,
+    journal,
+    pools: Array.from({ length: flags.jobs ?? defaultJobs() }, () => new LeanPool({ memoryMb: task.settings.leanMemory })),
+    build: flags.build,
+    write: flags.write ? writeSource : undefined,
+    keepEvents: flags.events || flags.report !== undefined,
+    listener(event) {
+      task.listener?.(event);
+      narrator.hear(event);
+    },
+  };
+  const result = await runBatch(options).finally(() => {
+    narrator.stop();
+    for (const pool of options.pools) pool.dispose();
+  });
+
+  const changes = result.files.map(({ path, saved, written, result: after }) => ({ path, before: flags.diff ? saved : written, after }));
+  const { diff, folder } = unifiedDiff(changes.filter(({ before, after }) => before !== after), process.cwd());
+  const results = toResults(result, options, process.cwd(), Boolean(flags.events));
+  if (flags.json) printJson({ ...results, diff });
+  else print(process.stdout.isTTY ? colourDiff(diff, colours(process.stdout)) : diff);
+
+  const sum = tally(result.files);
+  const code = exitCode(result, sum, options);
+  const summary = `${describeTally(sum, task.kind)} (${cost({ verdict: 'cancelled', ...sum, ms: result.ms })})`;
+  // With no target, the trouble that was just told is the whole story.
+  if (sum.targets > 0 || (code !== 2 && !result.stopped)) say(colours(process.stderr).bold(summary));
+  for (const step of nextSteps(result, options, folder)) say(step);
+  if (flags.report !== undefined) {
+    await writeReport(flags.report, result, `lean-ratchet ${results.command}`, summary);
+    say(`The report is in ${plain(flags.report)}.`);
+  }
+  return code;
+}
