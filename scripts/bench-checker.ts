@@ -11,8 +11,8 @@ import { outline } from '../src/lean/outline';
 import { LeanPool } from '../src/lean/pool';
 import { Lines } from '../src/lean/text';
 
-const STATEMENT = 'theorem benchGoal (xs ys : List Nat) (h : xs.length < ys.length) : (xs ++ ys).reverse.length < 2 * ys.length := by';
-const TACTICS = ['rfl', 'simp', 'omega', 'simp_all', 'assumption', 'constructor', 'intro x', 'induction xs', 'cases ys', 'rw [List.length_reverse]', 'simp only [List.length_append]', 'exact h', 'apply Nat.lt_of_le_of_lt', 'decide', 'contradiction', 'simp; omega'];
+const STATEMENT = 'theorem benchGoal (xs ys : List Nat) (h : xs.length < ys.length) : (xs ++ ys).length < 2 * ys.length := by';
+const TACTICS = ['rfl', 'simp', 'omega', 'simp_all', 'assumption', 'constructor', 'intro x', 'induction xs', 'cases ys', 'rw [List.length_append]', 'simp only [List.length_append]', 'exact h', 'apply Nat.lt_of_le_of_lt', 'decide', 'contradiction', 'simp; omega'];
 const BATCH = 64;
 
 const { values } = parseArgs({ options: { repl: { type: 'string' }, sizes: { type: 'string', default: '50,500,2500' }, batches: { type: 'string', default: '4' } } });

@@ -5,7 +5,7 @@ import { answers, isError, type LeanFile } from './file';
 import type { GateOptions, Subject } from './gate';
 import { holesIn } from './holes';
 import { lex, namesIn } from './lexer';
-import { commandAt, extentAt, type Command } from './outline';
+import { commandAt, type Command } from './outline';
 import { splice } from './splice';
 import { applyEdits, columnAt, placed, slice, type Edit } from './text';
 import type { Message, Verdict } from './types';
@@ -97,6 +97,14 @@ function named({ keyword, keywordAt, name, tokens }: Command): Edit[] {
   return keyword === 'instance' && !name ? [{ start: at, end: at, text: ` ${UNNAMED}` }] : [];
 }
 
+/** Names the declaration, and sets the user's own holes apart. */
+function prepared(text: string, command: Command): Edit[] {
+  const { start } = command.mutual ?? command;
+  const holes = holesIn(text, command).map((site) => (site.mode === 'term' ? { ...site, text: OPEN_HOLE } : splice(text, site, `exact ${OPEN_HOLE}`)));
+  const axiom = { start, end: start, text: `axiom _root_.${OPEN_HOLE}.{ratchetLevel} {RatchetType : Sort ratchetLevel} : RatchetType\n` };
+  return [...(holes.length ? [axiom] : []), ...named(command), ...holes];
+}
+
 /** Prints the goal before the new text runs, and the term that it made after. */
 async function readHole(file: LeanFile, changed: string, { after, span }: Subject, signal: AbortSignal): Promise<Reading | undefined> {
   const tokens = lex(changed, span);
@@ -109,9 +117,10 @@ async function readHole(file: LeanFile, changed: string, { after, span }: Subjec
   const pair = 'refine (fun x _ => x : ∀ {p : Prop} (x : p), x = x → p) ?_ ?_';
   const opening = `(${asTerm ? 'by ' : ''}focus (\n ${print}\n ${pair}\n focus (\n  ${asTerm ? 'exact ' : ''}(\n${' '.repeat(columnAt(changed, own.start))}`;
   const closing = `\n  )\n  done)\n ${print}\n exact rfl))`;
-  const edits = [...named(after), { start: own.start, end: own.start, text: opening }, { start: own.end, end: own.end, text: closing }];
-  const [before, behind] = placed(edits).slice(-2);
-  const text = applyEdits(changed.slice(0, extentAt(changed, span.start).end), edits);
+  const wrapper = [{ start: own.start, end: own.start, text: opening }, { start: own.end, end: own.end, text: closing }];
+  const edits = [...prepared(changed, after), ...wrapper].sort((a, b) => a.start - b.start);
+  const [before, behind] = placed(edits).filter((_, index) => wrapper.includes(edits[index]!));
+  const text = applyEdits(changed.slice(0, (after.mutual ?? after).end), edits);
   const messages = await file.messages(text, { signal });
   const printed = (place: typeof before): string => within(messages, place!).filter(({ severity }) => severity === 'information').map((message) => message.text).join('\n');
   const terms = printed(behind).split('⊢').slice(1).join(' ');
@@ -119,17 +128,14 @@ async function readHole(file: LeanFile, changed: string, { after, span }: Subjec
   return { inquiry: new Inquiry(file, text, signal), own: constantsIn(terms), given: constantsIn(printed(before)) };
 }
 
-/** Prints the whole declaration, with the user's own holes set apart. What the old text named is not new. */
+/** Prints the whole declaration. What the old text named is not new. */
 async function readDeclaration(file: LeanFile, original: string, changed: string, { before, after }: Subject, signal: AbortSignal): Promise<Reading | undefined> {
-  const { start, end } = after.mutual ?? after;
-  const holes = holesIn(changed, after).map((site) => (site.mode === 'term' ? { ...site, text: OPEN_HOLE } : splice(changed, site, `exact ${OPEN_HOLE}`)));
-  const axiom = { start, end: start, text: `axiom _root_.${OPEN_HOLE}.{ratchetLevel} {RatchetType : Sort ratchetLevel} : RatchetType\n` };
-  const inquiry = new Inquiry(file, applyEdits(changed.slice(0, end), [...(holes.length ? [axiom] : []), ...named(after), ...holes]), signal);
+  const inquiry = new Inquiry(file, applyEdits(changed.slice(0, (after.mutual ?? after).end), prepared(changed, after)), signal);
   const name = after.modifiers.includes('protected') ? `_root_.${after.fullName}` : (after.name?.text ?? UNNAMED);
   const [whole, statement] = await inquiry.ask([`set_option pp.raw true in #print ${name}`, `set_option pp.raw true in #check @${name}`]);
   if (!whole?.includes(':=') || !statement) return undefined;
   const isSelf = (constant: string): boolean => constant === after.fullName || constant.endsWith(UNNAMED);
-  const own = constantsIn(whole).filter((constant) => !isSelf(constant) && constant !== OPEN_HOLE);
+  const own = constantsIn(whole).filter((constant) => !isSelf(constant));
   const written = namesIn(original, before);
   const wasNamed = (constant: string): boolean => written.some((word) => `.${constant}`.endsWith(`.${word}`));
   return { inquiry, own, given: [...constantsIn(statement).filter((constant) => !isSelf(constant)), ...own.filter(wasNamed)] };
