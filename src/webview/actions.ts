@@ -1,6 +1,6 @@
 // What can be done with a node. Rows, details and keys all draw on this one list.
 import { createContext } from 'preact';
-import { isRunning, scriptOf, stepsTo, type Attempt, type Run, type TreeNode } from './model';
+import { isRunning, repairOf, resultOf, scriptOf, stepsTo, type Attempt, type Run, type TreeNode } from './model';
 import type { PageMessage } from './protocol';
 import type { Store } from './store';
 import type { Action } from './widgets';
@@ -15,12 +15,10 @@ export interface Host {
 export const HostContext = createContext<Host>(undefined!);
 
 /** What Copy takes. In a search, that is every tactic down to this one. */
-export function textOf(node: TreeNode): string | undefined {
+function textOf(node: TreeNode): string | undefined {
   switch (node.type) {
-    case 'run': {
-      const { outcome } = node;
-      return outcome && ('proof' in outcome ? outcome.proof : outcome.verdict === 'failed' ? outcome.partial?.edit.text : undefined);
-    }
+    case 'run':
+      return repairOf(node)?.after ?? resultOf(node);
     case 'stage':
       return node.path && scriptOf(node.path);
     case 'attempt':
@@ -49,7 +47,8 @@ function runActions(run: Run, { send, inEditor }: Host, copy: Maybe, resume: Act
   const failed = outcome?.verdict === 'failed' ? outcome : undefined;
   const found = outcome && 'proof' in outcome;
   const editable = run.attached && !run.applied;
-  const insert = found ? (run.start?.kind === 'repair' ? 'Apply Repair' : 'Insert Proof') : failed?.partial && 'Insert Partial Proof';
+  const [verb, noun] = run.start?.kind === 'repair' ? ['Apply', 'Repair'] : ['Insert', 'Proof'];
+  const insert = found ? `${verb} ${noun}` : failed?.partial && `${verb} Partial ${noun}`;
   if (!inEditor) return [copy];
   return [
     isRunning(run) && { label: 'Cancel', icon: 'debug-stop', run: request('cancel'), rank: 'secondary', inline: true },

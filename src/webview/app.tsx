@@ -8,6 +8,7 @@ import { Tree } from './tree';
 import { Button, Icon } from './widgets';
 
 const FILTER_FROM_RUNS = 6;
+const USUAL_SPLIT = 0.55;
 
 function Welcome(): VNode {
   const { send } = useContext(HostContext);
@@ -58,7 +59,8 @@ function Filter(): VNode {
 
 function Sash({ beside }: { beside: boolean }): VNode {
   const { store } = useContext(HostContext);
-  const move = (split: number): void => store.update({ split: Math.min(Math.max(split, 0.15), 0.85) });
+  const { split = USUAL_SPLIT } = store;
+  const move = (to: number): void => store.update({ split: Math.min(Math.max(to, 0.15), 0.85) });
   const drag = (sash: HTMLElement, event: PointerEvent): void => {
     const { left, top, width, height } = sash.parentElement!.getBoundingClientRect();
     if (sash.hasPointerCapture(event.pointerId)) move(beside ? (event.clientX - left) / width : (event.clientY - top) / height);
@@ -67,7 +69,7 @@ function Sash({ beside }: { beside: boolean }): VNode {
     const step = { ArrowLeft: -0.05, ArrowUp: -0.05, ArrowRight: 0.05, ArrowDown: 0.05 }[event.key];
     if (!step) return;
     event.preventDefault();
-    move(store.split + step);
+    move(split + step);
   };
   return (
     <div
@@ -75,7 +77,7 @@ function Sash({ beside }: { beside: boolean }): VNode {
       role="separator"
       aria-label="Size of the tree"
       aria-orientation={beside ? 'vertical' : 'horizontal'}
-      aria-valuenow={Math.round(store.split * 100)}
+      aria-valuenow={Math.round(split * 100)}
       tabIndex={0}
       onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
       onPointerMove={(event) => drag(event.currentTarget, event)}
@@ -95,9 +97,12 @@ function Panes(): VNode {
     return () => wide.removeEventListener('change', follow);
   }, []);
   const node = store.rows[store.selection]?.node;
+  const share = `${(store.split ?? USUAL_SPLIT) * 100}%`;
+  // Most runs are a few rows, and in a side bar their details then follow at once.
+  const fits = !beside && store.split === undefined;
   return (
     <div class={beside ? 'panes beside' : 'panes'}>
-      <div class="master" style={{ flexBasis: `${store.split * 100}%` }}>
+      <div class="master" style={fits ? { maxHeight: share } : { flexBasis: share }}>
         {(store.runs.size >= FILTER_FROM_RUNS || store.filter.text || store.filter.status) && <Filter />}
         {!node && <p class="nothing">No run matches.</p>}
         <Tree />

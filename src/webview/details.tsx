@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
 import { actionsFor, continuation, HostContext } from './actions';
-import { Goals, Paragraph } from './code';
+import { Goals, Paragraph, Prose } from './code';
 import { effortOf, glyphOf, titleOf, verdictOf } from './looks';
 import type { TreeNode } from './model';
 import { AttemptDetails, RunDetails, StageDetails } from './sections';
@@ -14,7 +14,7 @@ const focusTree = (): void => document.getElementById('tree')?.focus();
 function figuresOf(node: TreeNode): (string | false | undefined)[] {
   switch (node.type) {
     case 'run':
-      return [verdictOf(node), node.applied && 'inserted', ...(node.outcome ? cost(node.outcome) : []), node.start && `${node.start.file}:${node.start.line}`];
+      return [verdictOf(node), node.applied && 'inserted', ...(node.outcome ? cost(node.outcome) : []), node.start && `${node.start.file.replace(/^.+(?=(?:[\\/][^\\/]+){2}$)/, '…')}:${node.start.line}`];
     case 'stage':
       return [effortOf(node), node.calls.length > 0 && count(node.calls.length, 'model call'), duration(node.ms)];
     case 'attempt': {
@@ -69,7 +69,9 @@ function Content({ node }: { node: TreeNode }): VNode {
     <>
       <header>
         <Icon {...glyphOf(node)} />
-        <h2>{titleOf(node)}</h2>
+        <h2>
+          <Prose text={titleOf(node)} />
+        </h2>
         {icons.map((action) => (
           <IconButton key={action.label} action={action} />
         ))}

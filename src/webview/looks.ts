@@ -1,5 +1,5 @@
 // The icon and the words for each kind of node.
-import { difference, lineStart } from '../lean/text';
+import { difference, Lines, lineStart } from '../lean/text';
 import type { StageKind } from '../provers/events';
 import { isRunning, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import { statusOf, type Status } from './store';
@@ -81,11 +81,17 @@ export function choiceOf({ kind, event: { winner, loser } }: Decision): string {
 }
 
 /** Lean's first complaint about an attempt, else the first goal that it leaves. */
-export const answerTo = ({ event, reached }: Attempt): string => (event.errors[0] ? brief(event.errors[0].message) : targetOf((reached ?? event).goals[0]));
+export function answerTo({ event, reached }: Attempt): string {
+  const message = event.errors[0]?.message;
+  if (message === undefined) return targetOf((reached ?? event).goals[0]);
+  return message.startsWith('unsolved goals') && /^⊢/m.test(message) ? `unsolved ${targetOf(message)}` : brief(message);
+}
 
-/** A revision is known by what it changed, so its row skips the lines that it shares with its source. */
-export function previewOf({ event: { proof }, from }: Attempt): string {
-  const start = from && from.event.proof !== proof ? lineStart(proof, difference(`${from.event.proof}\n`, proof).start) : 0;
+/** A revision's row begins at the first line that it changed, and that of a proof under repair at its red line. */
+export function previewOf({ event: { proof, errors }, from, stage }: Attempt): string {
+  const red = stage?.event.kind === 'repair' ? (errors[0]?.line ?? 0) : 0;
+  const changed = from && from.event.proof !== proof && lineStart(proof, difference(`${from.event.proof}\n`, proof).start);
+  const start = typeof changed === 'number' ? changed : new Lines(proof).offsetAt({ line: red, character: 0 });
   return start ? `… ${proof.slice(start).trimStart()}` : proof;
 }
 

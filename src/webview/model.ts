@@ -32,7 +32,8 @@ export interface Run extends Branch, RunState {
 export interface Stage extends Branch {
   type: 'stage';
   event: EventOf<'stage'>;
-  /** These three take in the stages within it. */
+  /** These four take in the stages within it. */
+  closed: boolean;
   attempts: number;
   tries: number;
   ms: number;
@@ -119,6 +120,7 @@ function tally(run: Run, stage: Stage, event: RunEvent): void {
   for (let each: TreeNode | undefined = stage; each?.type === 'stage'; each = each.parent) {
     each.ms = event.at - each.event.at;
     if (event.type === 'attempt') each.attempts++;
+    if (event.type === 'attempt' && event.status === 'closed') each.closed = true;
     if (event.type === 'tries') each.tries += event.count;
   }
 }
@@ -139,7 +141,7 @@ export function addEvent(run: Run, event: RunEvent): void {
     case 'stage': {
       const parent = find(run, event.parent, 'stage') ?? run;
       const whole = isWhole(event, parent);
-      run.current = attach(parent, { type: 'stage', event, attempts: 0, tries: 0, ms: 0, examples: [], calls: [], decisions: [], whole }) as Stage;
+      run.current = attach(parent, { type: 'stage', event, closed: false, attempts: 0, tries: 0, ms: 0, examples: [], calls: [], decisions: [], whole }) as Stage;
       break;
     }
     case 'tries':
@@ -198,6 +200,19 @@ export function stepsTo(attempt: Attempt): Attempt[] {
   const steps = [];
   for (let step: Attempt['on'] = attempt; step?.type === 'attempt'; step = step.on) steps.push(step);
   return steps.reverse();
+}
+
+/** What a run's edit writes: its proof, or failing that its partial proof. */
+export const resultOf = ({ outcome }: Run): string | undefined =>
+  outcome && ('proof' in outcome ? outcome.proof : outcome.verdict === 'failed' ? outcome.partial?.edit.text : undefined);
+
+/** A repair's edit may begin and end within a line. Its attempts hold the whole declaration, before and after. */
+export function repairOf(run: Run): { before: string; after: string } | undefined {
+  const result = resultOf(run);
+  if (result === undefined || run.start?.kind !== 'repair' || (run.outcome && 'stage' in run.outcome && run.outcome.stage !== 'repair')) return undefined;
+  const mends = [...run.byId.values()].filter((node): node is Attempt => node.type === 'attempt' && node.stage?.event.kind === 'repair');
+  const last = mends.findLast(({ event, from }) => from && event.proof.includes(result) && (event.status === 'closed') === (run.outcome?.verdict !== 'failed'));
+  return last && { before: mends[0]!.event.proof, after: last.event.proof };
 }
 
 export const scriptOf = (steps: readonly Attempt[]): string => steps.map(({ event }) => event.proof).join('\n');

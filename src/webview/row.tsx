@@ -64,17 +64,21 @@ function Track({ run: { decisions, outcome } }: { run: Run }): VNode {
   );
 }
 
-const runContent = (run: Run): Content => ({
-  main: [<strong>{titleOf(run)}</strong>, <span class="description">{placeOf(run)}</span>],
-  meta: run.outcome ? duration(run.outcome.ms) : isRunning(run) && <Clock began={run.began} />,
-  further: [[<span class="verdict">{verdictOf(run)}</span>, progressOf(run) && <Prose text={` · ${brief(progressOf(run))}`} />], <Track run={run} />],
-});
+function runContent(run: Run): Content {
+  const [verdict, progress] = [verdictOf(run), brief(progressOf(run))];
+  const rest = progress.startsWith(`${verdict} `) ? progress.slice(verdict.length) : progress && ` · ${progress}`;
+  return {
+    main: [<strong>{titleOf(run)}</strong>, <span class="description">{placeOf(run)}</span>],
+    meta: run.outcome ? duration(run.outcome.ms) : isRunning(run) && <Clock began={run.began} />,
+    further: [[<span class="verdict">{verdict}</span>, <Prose text={rest} />], <Track run={run} />],
+  };
+}
 
 function stageContent(stage: Stage): Content {
   const decision = stage.decisions.at(-1);
   const path = stage.path?.slice(0, 20).map(({ event }, index) => [index > 0 && <span class="good"> → </span>, <Snippet text={event.proof} />]);
   return {
-    main: [titleOf(stage), !decision && <span class="description">{effortOf(stage)}</span>],
+    main: [<Prose text={titleOf(stage)} />, !decision && <span class="description">{effortOf(stage)}</span>],
     badge: decision && [
       decision.kind === 'keep' && <Stagnation {...decision} />,
       <span class={`badge ${DECISIONS[decision.kind].tone}`} title={choiceOf(decision)}>

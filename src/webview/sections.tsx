@@ -5,7 +5,7 @@ import type { EventOf } from '../provers/events';
 import { HostContext } from './actions';
 import { Code, Diff, Goals, Paragraph, Snippet } from './code';
 import { choiceOf, DECISIONS, glyphOf, progressOf, titleOf } from './looks';
-import { scriptOf, stepsTo, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
+import { repairOf, resultOf, scriptOf, stepsTo, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import { Fold, Icon, Section, type Glyph } from './widgets';
 import { capitalised, count, duration, JUDGES, standing, tokenCount } from './words';
 
@@ -56,7 +56,7 @@ function BestLine({ decisions }: { decisions: Decision[] }): VNode {
       {reigns.map(({ decision, winner, kept }) => (
         <Jump to={winner} glyph={DECISIONS[decision.kind]}>
           {titleOf(winner)}
-          <span class="description">{[decision.stage.event.title, standing(winner.event), kept && `kept ${count(kept, 'time')}`].filter(Boolean).join(' · ')}</span>
+          <span class="description">{[decision.stage.event.title, standing(winner.event), kept && `kept for ${count(kept, 'round')}`].filter(Boolean).join(' · ')}</span>
         </Jump>
       ))}
     </Section>
@@ -66,25 +66,20 @@ function BestLine({ decisions }: { decisions: Decision[] }): VNode {
 export function RunDetails({ run }: { run: Run }): VNode {
   const { outcome, best } = run;
   const failed = outcome?.verdict === 'failed' ? outcome : undefined;
-  const found = outcome && 'proof' in outcome ? outcome : undefined;
+  const [result, repair] = [resultOf(run), repairOf(run)];
   return (
     <>
       <Paragraph text={progressOf(run)} />
       {failed?.problem && !failed.reason.includes(failed.problem.message) && <Callout glyph={{ name: 'warning', tone: 'warn' }} text={failed.problem.message} />}
       {failed?.advice && <Callout glyph={{ name: 'lightbulb', tone: 'warn' }} text={failed.advice} />}
-      {found && (
-        <Section title={run.start?.kind === 'repair' ? 'New text' : 'Proof'}>
-          <Code text={found.proof} />
-        </Section>
-      )}
-      {failed?.partial && (
-        <Section title="Partial proof">
-          <Paragraph text={failed.partial.summary} />
-          <Code text={failed.partial.edit.text} />
+      {result !== undefined && (
+        <Section title={`${failed ? 'Partial ' : ''}${repair ? 'repair' : 'proof'}`}>
+          {failed?.partial && <Paragraph text={failed.partial.summary} />}
+          {repair ? <Diff {...repair} /> : <Code text={result} />}
         </Section>
       )}
       <GoalSection title={run.goals.length > 1 ? 'Goals' : 'Goal'} goals={run.goals} />
-      {best && !found && !failed?.partial && (
+      {best && result === undefined && (
         <Section title={`Current best, #${best.event.id}`}>
           <Code text={best.event.proof} errors={best.event.errors} />
         </Section>

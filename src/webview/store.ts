@@ -21,14 +21,14 @@ export interface Row {
 export interface View {
   selected?: string;
   toggled: [key: string, open: boolean][];
-  /** The share of the page that the tree takes. */
-  split: number;
+  /** The share of the page that the tree takes, once the person has chosen one. */
+  split?: number;
 }
 
 export class Store {
   readonly runs = new Map<string, Run>();
   filter: { text: string; status?: Status } = { text: '' };
-  split: number;
+  split?: number;
   /** Grows each time that the selection should be scrolled into view. */
   reveals = 0;
   /** For screen readers. */
@@ -44,7 +44,7 @@ export class Store {
   /** A `log` is a session's runs: newest first, and that one open. A `list` keeps the order given. */
   constructor(
     private readonly order: 'log' | 'list',
-    view: View = { toggled: [], split: 0.55 },
+    view: View = { toggled: [] },
   ) {
     this.selectedKey = view.selected;
     this.toggled = new Map(view.toggled);
@@ -59,6 +59,7 @@ export class Store {
     if (message.type === 'reset') {
       this.runs.clear();
       for (const data of message.runs) this.add(data);
+      this.forgetGone();
     } else if (message.type === 'add') this.add(message.run);
     else {
       const run = this.runs.get(message.run);
@@ -135,7 +136,14 @@ export class Store {
     const index = roots.indexOf(run);
     if (this.rows[this.selection]?.node.run === run) this.selectedKey = (roots[index + 1] ?? roots[index - 1])?.key;
     this.runs.delete(run.id);
-    for (const key of this.toggled.keys()) if (key === run.key || key.startsWith(`${run.key}/`)) this.toggled.delete(key);
+    this.forgetGone();
+  }
+
+  /** A host that starts afresh may give an old id to a new run. */
+  private forgetGone(): void {
+    const isGone = (key: string): boolean => !this.runs.has(key) && !this.runs.has(key.replace(/\/\d+$/, ''));
+    for (const key of this.toggled.keys()) if (isGone(key)) this.toggled.delete(key);
+    if (this.selectedKey !== undefined && isGone(this.selectedKey)) this.selectedKey = undefined;
   }
 
   private matches(run: Run): boolean {
@@ -147,8 +155,11 @@ export class Store {
     switch (node.type) {
       case 'run':
         return this.order === 'log' ? node.id === this.newest : this.runs.size === 1;
-      case 'stage':
-        return !['automation', 'salvage', 'tidy'].includes(node.event.kind) || node.path !== undefined;
+      case 'stage': {
+        const { outcome } = node.run;
+        const won = node.closed && outcome !== undefined && 'stage' in outcome && outcome.stage === node.event.kind;
+        return won || !['automation', 'salvage', 'tidy'].includes(node.event.kind);
+      }
       case 'attempt':
         // Once a search has won, the branches that lost fold away. Repairs stay in sight.
         return !node.stage?.path || node.onPath === true || !node.reached;

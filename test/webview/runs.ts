@@ -89,6 +89,19 @@ export const failure = record('total_reverse', 'xs : List Nat\n⊢ total xs.reve
   };
 });
 
+export const repair = record(
+  'total_nil',
+  '⊢ total [] = 0',
+  (trace) => {
+    const declaration = (name: string): string => `theorem total_nil : total [] = 0 := by\n  simp [${name}]`;
+    const stage = trace.stage('repair', 'Mend: Unknown identifier `totl`');
+    const from = trace.attempt({ stage, author: 'as written', proof: declaration('totl') }, red(1, 8, 12, 'Unknown identifier `totl`'));
+    trace.attempt({ stage, author: 'nearest name', proof: declaration('total'), from }, check('closed'));
+    return { verdict: 'proved', ms: 310, ...noModel, edit: edit('total'), proof: 'total', summary: 'Replaced `totl` with `total`.', stage: 'repair' };
+  },
+  'repair',
+);
+
 export const quick = (name: string): RunEvent[] =>
   record(name, '⊢ 1 + 1 = 2', (trace) => {
     trace.tries(trace.stage('automation', 'Automation'), ['rfl'], 9);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { launchBrowser } from '../support/browser';
 import { drawn, openView, run } from './host';
-import { failure, filledWith, induction, large, quick, refinement, search } from './runs';
+import { failure, filledWith, induction, large, quick, refinement, repair, search } from './runs';
 
 describe('the proof tree', () => {
   let browser, page, post, sent, faults;
@@ -16,7 +16,6 @@ describe('the proof tree', () => {
   let made = 0;
   async function show(...runs) {
     const data = runs.map((events) => run(`run ${++made}`, events));
-    await post({ type: 'reset', runs: [] });
     await post({ type: 'reset', runs: data });
     await sent();
     return data.at(-1)!.id;
@@ -64,7 +63,7 @@ describe('the proof tree', () => {
     assert.match(await row(/^Round 3/).innerText(), /Keep #9\s+The revision calls linarith/);
     assert.equal(await row(/^Round 3/).locator('.pip.full').count(), 2);
     assert.match(await row(/^Fresh drafts/).innerText(), /Resample/);
-    assert.deepEqual((await texts('.jump')).map((text) => text.match(/#\d+|kept \d/g).join()), ['#6', '#9,kept 3', '#23']);
+    assert.deepEqual((await texts('.jump')).map((text) => text.match(/#\d+|for \d/g).join()), ['#6', '#9,for 3', '#23']);
     await click(page.getByTitle('Round 2: Keep #9'));
     assert.match(await press(), /^Round 2, Keep #9, stagnation 1 of 3/);
   });
@@ -119,6 +118,16 @@ describe('the proof tree', () => {
     await choose(/^Salvage/);
     await choose(/exact ih/);
     assert.equal(await inserts(), 0, 'a script for one step of the proof');
+  });
+
+  it('shows a repair as a diff of the declaration', async () => {
+    const id = await show(repair);
+    assert.deepEqual([await texts('del'), await texts('ins')], [['  simp [totl]'], ['  simp [total]']]);
+    assert.deepEqual(await page.locator('.row.attempt .main .lean').allTextContents(), ['… simp [totl]', '… simp [total]']);
+    await push('Apply Repair');
+    assert.deepEqual(await sent(), [{ type: 'apply', run: id }]);
+    await post({ type: 'state', run: id, state: { attached: true, applied: true } });
+    assert.equal(await page.getByRole('button', { name: 'Apply Repair' }).count(), 0);
   });
 
   it('follows the ARIA tree pattern', async () => {
@@ -196,7 +205,14 @@ describe('the proof tree', () => {
   it('fits a narrow side bar', async () => {
     await page.setViewportSize({ width: 220, height: 700 });
     await show(filledWith(failure, 'x'.repeat(300)));
-    assert.ok((await details().boundingBox()).y > 300);
+    const [tree, pane] = [await page.getByRole('tree').boundingBox(), await details().boundingBox()];
+    assert.ok(pane.y >= tree.y + tree.height && tree.height < 250, 'the details follow a short tree at once');
     assert.deepEqual(await page.locator('html, #tree, #details').evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth)), [0, 0, 0]);
+    await page.getByRole('separator').hover();
+    await page.mouse.down();
+    await page.mouse.move(100, 420);
+    await page.mouse.up();
+    await drawn(page);
+    assert.equal((await page.getByRole('tree').boundingBox()).height, 420);
   });
 });
