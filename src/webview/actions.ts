@@ -55,7 +55,12 @@ function runActions(run: Run, { send, inEditor }: Host, copy: Maybe, resume: Act
     editable && !!insert && { label: insert, icon: 'insert', run: request('apply'), rank: 'primary', inline: true },
     editable && failed?.canRewrite && { label: 'Rewrite Proof', icon: 'edit', run: request('rewrite'), rank: 'secondary' },
     editable && outcome && !found && resume,
-    failed?.problem && { label: 'Set Up a Model', icon: 'settings-gear', run: () => send({ type: 'command', command: 'setUpModel' }), rank: 'secondary' },
+    failed?.problem && {
+      label: 'Set Up a Model',
+      icon: 'settings-gear',
+      run: () => send({ type: 'command', command: 'setUpModel' }),
+      rank: 'secondary',
+    },
     copy,
     { label: 'Go to Source', icon: 'go-to-file', run: request('source'), inline: true },
     { label: 'Open Transcript', icon: 'output', run: request('transcript') },
@@ -68,7 +73,12 @@ export function actionsFor(node: TreeNode, host: Host): Action[] {
   const { store, send } = host;
   const { run } = node;
   const text = textOf(node);
-  const copy: Maybe = text !== undefined && { label: 'Copy', icon: 'copy', run: () => send({ type: 'copy', text }), inline: node.type === 'attempt' };
+  const copy: Maybe = text !== undefined && {
+    label: 'Copy',
+    icon: 'copy',
+    run: () => send({ type: 'copy', text }),
+    inline: node.type === 'attempt',
+  };
   const ask = (): void => {
     store.select(node);
     store.update({ asking: node.key });
@@ -78,7 +88,11 @@ export function actionsFor(node: TreeNode, host: Host): Action[] {
   if (node.type === 'run') actions = runActions(node, host, copy, resume);
   if (node.type === 'attempt' && run.attached && isUsable(node)) {
     const insert = (): void => send({ type: 'insert', run: run.id, script: text! });
-    actions = [{ label: 'Insert', icon: 'insert', run: insert, rank: node.event.status === 'closed' ? 'primary' : 'secondary', inline: true }, resume, copy];
+    actions = [
+      { label: 'Insert', icon: 'insert', run: insert, rank: node.event.status === 'closed' ? 'primary' : 'secondary', inline: true },
+      resume,
+      copy,
+    ];
   }
   return actions.filter((action) => !!action);
 }

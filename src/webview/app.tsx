@@ -16,8 +16,8 @@ function Welcome(): VNode {
   return (
     <div class="welcome">
       <p>
-        Put the cursor on a <span class="lean">sorry</span> or a red tactic and start a run. Each attempt appears here with Lean’s answer, and why it was kept
-        or dropped.
+        Put the cursor on a <span class="lean">sorry</span> or a red tactic and start a run. Each attempt appears here with Lean’s answer,
+        and why it was kept or dropped.
       </p>
       <Button action={{ label: 'Prove Goal at Cursor', icon: 'play', rank: 'primary', run: command('prove') }} />
       <p>No model is needed. One helps with harder goals.</p>
@@ -46,7 +46,15 @@ function Filter(): VNode {
         const choose = (): void => store.update({ filter: { text, status: status === each ? undefined : each } });
         return (
           (amount > 0 || status === each) && (
-            <button key={each} type="button" class="icon-button" title={label} aria-label={label} aria-pressed={status === each} onClick={choose}>
+            <button
+              key={each}
+              type="button"
+              class="icon-button"
+              title={label}
+              aria-label={label}
+              aria-pressed={status === each}
+              onClick={choose}
+            >
               <Icon {...STATUSES[each]} />
               {amount}
             </button>

@@ -6,7 +6,8 @@ import type { ScriptError } from '../lean/types';
 import { diff, goalMarks, highlight, type Piece } from './highlight';
 import { Icon } from './widgets';
 
-const spans = (pieces: readonly Piece[]): (VNode | string)[] => pieces.map(({ text, classes }) => (classes ? <span class={classes}>{text}</span> : text));
+const spans = (pieces: readonly Piece[]): (VNode | string)[] =>
+  pieces.map(({ text, classes }) => (classes ? <span class={classes}>{text}</span> : text));
 
 const hanging = (pieces: readonly Piece[]): Record<string, number> => ({ '--indent': Math.min(pieces[0]?.text.search(/[^ ]|$/) ?? 0, 12) });
 
@@ -24,7 +25,12 @@ export const Paragraph = ({ text }: { text: string }): VNode => (
 /** As much of a script as fits on one line. */
 export function Snippet({ text }: { text: string }): VNode {
   return useMemo(() => {
-    const lines = highlight(text.slice(0, 240).trim().replace(/\s*\n\s*/g, '\n'));
+    const lines = highlight(
+      text
+        .slice(0, 240)
+        .trim()
+        .replace(/\s*\n\s*/g, '\n'),
+    );
     return <span class="lean">{lines.map((pieces, index) => [index > 0 && <span class="break"> ⏎ </span>, spans(pieces)])}</span>;
   }, [text]);
 }
@@ -90,7 +96,11 @@ export function Goals({ goals }: { goals: readonly string[] }): VNode {
   return (
     <>
       {goals.map((goal) => (
-        <div class="goal lean">{highlight(goal, goalMarks(goal)).map((pieces) => <div class="source">{spans(pieces)}</div>)}</div>
+        <div class="goal lean">
+          {highlight(goal, goalMarks(goal)).map((pieces) => (
+            <div class="source">{spans(pieces)}</div>
+          ))}
+        </div>
       ))}
     </>
   );

@@ -14,13 +14,24 @@ const focusTree = (): void => document.getElementById('tree')?.focus();
 function figuresOf(node: TreeNode): (string | false | undefined)[] {
   switch (node.type) {
     case 'run':
-      return [verdictOf(node), node.applied && 'inserted', ...(node.outcome ? cost(node.outcome) : []), node.start && `${node.start.file.replace(/^.+(?=(?:[\\/][^\\/]+){2}$)/, '…')}:${node.start.line}`];
+      return [
+        verdictOf(node),
+        node.applied && 'inserted',
+        ...(node.outcome ? cost(node.outcome) : []),
+        node.start && `${node.start.file.replace(/^.+(?=(?:[\\/][^\\/]+){2}$)/, '…')}:${node.start.line}`,
+      ];
     case 'stage':
       return [effortOf(node), node.calls.length > 0 && count(node.calls.length, 'model call'), duration(node.ms)];
     case 'attempt': {
       const { event, reached, call } = node;
       const times = [call && `written in ${duration(call.ms)}`, `checked in ${duration(event.ms)}`];
-      return [standing(event), event.model, ...times, event.tokens && tokenCount(event.tokens), reached && `score ${reached.score.toFixed(2)}`];
+      return [
+        standing(event),
+        event.model,
+        ...times,
+        event.tokens && tokenCount(event.tokens),
+        reached && `score ${reached.score.toFixed(2)}`,
+      ];
     }
     case 'state':
       return [count(node.event.goals.length, 'goal')];

@@ -18,7 +18,8 @@ const KEYWORDS = words(`at by calc case def do else example from fun generalizin
   show suffices then theorem this using where with Prop Sort Type termination_by decreasing_by λ ∀ ∃ ⊢`);
 
 // Tactics are not reserved words, so only the well-known ones are coloured.
-const TACTICS = words(`abel ac_rfl aesop all_goals any_goals apply apply_rules assumption bound bv_decide bv_omega by_cases by_contra cases change
+const TACTICS =
+  words(`abel ac_rfl aesop all_goals any_goals apply apply_rules assumption bound bv_decide bv_omega by_cases by_contra cases change
   clear congr constructor contradiction contrapose conv convert decide delta done dsimp erw exact exact_mod_cast exfalso exists ext field_simp
   fin_cases first fun_cases fun_induction funext gcongr generalize grind induction infer_instance injection interval_cases intro intros left lia
   linarith linear_combination nlinarith nofun norm_cast norm_num nth_rewrite obtain omega positivity push_cast push_neg rcases refine rename_i
@@ -55,7 +56,11 @@ export function highlight(text: string, marks: readonly Mark[] = []): Piece[][] 
 
 /** The names of hypotheses and of the case, as the infoview sets them off. */
 export const goalMarks = (goal: string): Mark[] =>
-  [...goal.matchAll(/^(?!case |⊢)\S[^:\n]*(?= :)/gm)].map((match) => ({ start: match.index, end: match.index + match[0].length, class: 'hypothesis' }));
+  [...goal.matchAll(/^(?!case |⊢)\S[^:\n]*(?= :)/gm)].map((match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+    class: 'hypothesis',
+  }));
 
 export interface DiffLine {
   change: 'same' | 'added' | 'removed';
@@ -89,7 +94,12 @@ export function diff(before: string, after: string): DiffLine[] {
   return parts.flatMap(({ value, added, removed }, index): DiffLine[] => {
     const text = value.join('\n');
     const [previous, next] = [parts[index - 1], parts[index + 1]];
-    const marks = removed && next?.added ? changedWords(text, next.value.join('\n'))[0] : added && previous?.removed ? changedWords(previous.value.join('\n'), text)[1] : [];
+    const marks =
+      removed && next?.added
+        ? changedWords(text, next.value.join('\n'))[0]
+        : added && previous?.removed
+          ? changedWords(previous.value.join('\n'), text)[1]
+          : [];
     return highlight(text, marks).map((pieces) => ({ change: added ? 'added' : removed ? 'removed' : 'same', pieces }));
   });
 }

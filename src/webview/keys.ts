@@ -16,7 +16,10 @@ export function handleKey(event: KeyboardEvent, host: Host, rowAfterPages: (page
   if (!row || event.altKey) return false;
   const { node, open } = row;
   const go = (index: number): void => store.select(rows[Math.min(Math.max(index, 0), rows.length - 1)]!.node);
-  const act = (label: string): void => actionsFor(node, host).find((action) => action.label === label)?.run();
+  const act = (label: string): void =>
+    actionsFor(node, host)
+      .find((action) => action.label === label)
+      ?.run();
   const collapseAll = (): void => {
     store.select(node.run);
     store.setOpen([...store.runs.values()], false);

@@ -66,14 +66,17 @@ export const brief = (text: string): string => oneLine(text.slice(0, 400));
 /** A goal without its hypotheses. */
 export const targetOf = (goal = ''): string => brief(goal.slice(Math.max(goal.search(/^⊢/m), 0)));
 
-export const verdictOf = (run: Run): string => (run.outcome?.verdict === 'proved' && run.start?.kind === 'repair' ? 'Repaired' : STATUSES[statusOf(run)].label);
+export const verdictOf = (run: Run): string =>
+  run.outcome?.verdict === 'proved' && run.start?.kind === 'repair' ? 'Repaired' : STATUSES[statusOf(run)].label;
 
 /** Why a run ended as it did, or what it is doing. */
-export const progressOf = (run: Run): string => (run.outcome ? explanation(run.outcome) : (run.current?.event.title ?? (isRunning(run) ? 'Waiting for Lean…' : '')));
+export const progressOf = (run: Run): string =>
+  run.outcome ? explanation(run.outcome) : (run.current?.event.title ?? (isRunning(run) ? 'Waiting for Lean…' : ''));
 
 export const placeOf = ({ start }: Run): string => (start ? `${start.file.split(/[\\/]/).at(-1)}:${start.line}` : '');
 
-export const effortOf = ({ attempts, tries }: Stage): string => (tries ? count(tries + attempts, 'try', 'tries') : attempts > 2 ? count(attempts, 'attempt') : '');
+export const effortOf = ({ attempts, tries }: Stage): string =>
+  tries ? count(tries + attempts, 'try', 'tries') : attempts > 2 ? count(attempts, 'attempt') : '';
 
 export function choiceOf({ kind, event: { winner, loser } }: Decision): string {
   if (kind === 'replace' && loser !== undefined) return `Replace #${loser} with #${winner}`;
@@ -122,7 +125,13 @@ function factsOf(node: TreeNode): (string | false | undefined)[] {
     }
     case 'attempt': {
       const role = node.onPath ? 'on the winning path' : node.run.best === node && 'current best';
-      return [standing(node.event), role, node.on && node.from && `repairs #${node.from.event.id}`, brief(node.event.proof), answerTo(node)];
+      return [
+        standing(node.event),
+        role,
+        node.on && node.from && `repairs #${node.from.event.id}`,
+        brief(node.event.proof),
+        answerTo(node),
+      ];
     }
     case 'state':
       return [targetOf(node.event.goals[0])];

@@ -101,7 +101,10 @@ function find<Type extends TreeNode['type']>(run: Run, id: number | undefined, t
   return node?.type === type ? (node as Extract<TreeNode, { type: Type }>) : undefined;
 }
 
-function attach(parent: TreeNode, fields: TreeNode extends infer Node ? (Node extends Run ? never : Omit<Node, keyof Branch>) : never): TreeNode {
+function attach(
+  parent: TreeNode,
+  fields: TreeNode extends infer Node ? (Node extends Run ? never : Omit<Node, keyof Branch>) : never,
+): TreeNode {
   const { run } = parent;
   const node = { ...fields, key: `${run.key}/${run.eventCount}`, run, parent, children: [] };
   parent.children.push(node);
@@ -141,7 +144,18 @@ export function addEvent(run: Run, event: RunEvent): void {
     case 'stage': {
       const parent = find(run, event.parent, 'stage') ?? run;
       const whole = isWhole(event, parent);
-      run.current = attach(parent, { type: 'stage', event, closed: false, attempts: 0, tries: 0, ms: 0, examples: [], calls: [], decisions: [], whole }) as Stage;
+      run.current = attach(parent, {
+        type: 'stage',
+        event,
+        closed: false,
+        attempts: 0,
+        tries: 0,
+        ms: 0,
+        examples: [],
+        calls: [],
+        decisions: [],
+        whole,
+      }) as Stage;
       break;
     }
     case 'tries':
@@ -149,12 +163,15 @@ export function addEvent(run: Run, event: RunEvent): void {
       break;
     case 'call':
       stage?.calls.push(event);
-      if (event.error !== undefined) attach(stage ?? run, { type: 'note', level: 'warning', text: `The call to ${event.model} failed. ${event.error}` });
+      if (event.error !== undefined)
+        attach(stage ?? run, { type: 'note', level: 'warning', text: `The call to ${event.model} failed. ${event.error}` });
       break;
     case 'attempt': {
       const from = find(run, event.from, 'attempt');
       const on = find(run, event.state, 'state') ?? find(run, event.state, 'attempt');
-      const call = stage?.calls.findLast(({ role, replies }) => role === event.author && (!on || replies.some((reply) => reply.includes(event.proof))));
+      const call = stage?.calls.findLast(
+        ({ role, replies }) => role === event.author && (!on || replies.some((reply) => reply.includes(event.proof))),
+      );
       // A repaired tactic hangs from the one that it mends; a revised proof belongs to its own round.
       attach((on && from) ?? on ?? stage ?? run, { type: 'attempt', event, stage, from, on, call });
       break;
@@ -209,9 +226,12 @@ export const resultOf = ({ outcome }: Run): string | undefined =>
 /** A repair's edit may begin and end within a line. Its attempts hold the whole declaration, before and after. */
 export function repairOf(run: Run): { before: string; after: string } | undefined {
   const result = resultOf(run);
-  if (result === undefined || run.start?.kind !== 'repair' || (run.outcome && 'stage' in run.outcome && run.outcome.stage !== 'repair')) return undefined;
+  if (result === undefined || run.start?.kind !== 'repair' || (run.outcome && 'stage' in run.outcome && run.outcome.stage !== 'repair'))
+    return undefined;
   const mends = [...run.byId.values()].filter((node): node is Attempt => node.type === 'attempt' && node.stage?.event.kind === 'repair');
-  const last = mends.findLast(({ event, from }) => from && event.proof.includes(result) && (event.status === 'closed') === (run.outcome?.verdict !== 'failed'));
+  const last = mends.findLast(
+    ({ event, from }) => from && event.proof.includes(result) && (event.status === 'closed') === (run.outcome?.verdict !== 'failed'),
+  );
   return last && { before: mends[0]!.event.proof, after: last.event.proof };
 }
 

@@ -33,7 +33,4 @@ export type RunRequest =
   | { type: 'continue'; run: string; hint: string; script?: string };
 
 export type PageMessage =
-  | RunRequest
-  | { type: 'ready' }
-  | { type: 'copy'; text: string }
-  | { type: 'command'; command: 'prove' | 'setUpModel' | 'openRun' };
+  RunRequest | { type: 'ready' } | { type: 'copy'; text: string } | { type: 'command'; command: 'prove' | 'setUpModel' | 'openRun' };

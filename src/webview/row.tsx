@@ -2,7 +2,21 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import { actionsFor, HostContext } from './actions';
 import { Prose, Snippet } from './code';
-import { answerTo, brief, choiceOf, DECISIONS, effortOf, glyphOf, labelOf, placeOf, previewOf, progressOf, targetOf, titleOf, verdictOf } from './looks';
+import {
+  answerTo,
+  brief,
+  choiceOf,
+  DECISIONS,
+  effortOf,
+  glyphOf,
+  labelOf,
+  placeOf,
+  previewOf,
+  progressOf,
+  targetOf,
+  titleOf,
+  verdictOf,
+} from './looks';
 import { isRunning, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import type { Row } from './store';
 import { Clock, Icon, IconButton } from './widgets';
@@ -36,7 +50,9 @@ interface Content {
 
 const Stagnation = ({ event: { stagnation, patience } }: Decision): VNode => (
   <span class="pips" title={`Stagnation ${stagnation} of ${patience}`}>
-    {patience > 6 ? `${stagnation}/${patience}` : Array.from({ length: patience }, (_, index) => <span class={index < stagnation ? 'pip full' : 'pip'} />)}
+    {patience > 6
+      ? `${stagnation}/${patience}`
+      : Array.from({ length: patience }, (_, index) => <span class={index < stagnation ? 'pip full' : 'pip'} />)}
   </span>
 );
 
@@ -51,7 +67,11 @@ function Track({ run: { decisions, outcome } }: { run: Run }): VNode {
     <span class="track">
       {decisions.length > MAX_MARKS && '…'}
       {decisions.slice(-MAX_MARKS).map((decision) => (
-        <span class={`mark ${decision.kind}`} title={`${decision.stage.event.title}: ${choiceOf(decision)}`} onClick={(event) => jump(event, decision.stage)}>
+        <span
+          class={`mark ${decision.kind}`}
+          title={`${decision.stage.event.title}: ${choiceOf(decision)}`}
+          onClick={(event) => jump(event, decision.stage)}
+        >
           <Icon {...DECISIONS[decision.kind]} />
         </span>
       ))}
@@ -76,7 +96,9 @@ function runContent(run: Run): Content {
 
 function stageContent(stage: Stage): Content {
   const decision = stage.decisions.at(-1);
-  const path = stage.path?.slice(0, 20).map(({ event }, index) => [index > 0 && <span class="good"> → </span>, <Snippet text={event.proof} />]);
+  const path = stage.path
+    ?.slice(0, 20)
+    .map(({ event }, index) => [index > 0 && <span class="good"> → </span>, <Snippet text={event.proof} />]);
   return {
     main: [<Prose text={titleOf(stage)} />, !decision && <span class="description">{effortOf(stage)}</span>],
     badge: decision && [
@@ -94,7 +116,9 @@ function attemptContent(attempt: Attempt): Content {
   const { event, on, from, run } = attempt;
   const author = <span class={on ? 'description' : 'author'}>{on ? (event.model ?? event.author) : titleOf(attempt)}</span>;
   return {
-    main: on ? [from && <Icon name="wrench" tone="muted" />, <Snippet text={event.proof} />, author] : [author, <Snippet text={previewOf(attempt)} />],
+    main: on
+      ? [from && <Icon name="wrench" tone="muted" />, <Snippet text={event.proof} />, author]
+      : [author, <Snippet text={previewOf(attempt)} />],
     badge: run.best === attempt && <span class="badge best">Best</span>,
     meta: (!on || event.status !== 'error') && standing(event),
     further: [answerTo(attempt)],

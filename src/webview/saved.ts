@@ -17,12 +17,18 @@ export function parseRun(text: string): RunEvent[] {
   try {
     json = JSON.parse(text);
   } catch {
-    throw new Problem('file', 'This file is not a saved run, or it was cut short: it is not valid JSON. Choose a file written by Save Run.');
+    throw new Problem(
+      'file',
+      'This file is not a saved run, or it was cut short: it is not valid JSON. Choose a file written by Save Run.',
+    );
   }
   const version = header.safeParse(json).data?.version;
   if (!version) throw new Problem('file', 'This file is not a saved run. Choose a file written by Save Run.');
   if (version > VERSION) {
-    throw new Problem('file', `This run was saved in format ${version}, and this Lean Ratchet reads up to ${VERSION}. Update Lean Ratchet to open it.`);
+    throw new Problem(
+      'file',
+      `This run was saved in format ${version}, and this Lean Ratchet reads up to ${VERSION}. Update Lean Ratchet to open it.`,
+    );
   }
   const { data, error } = body.safeParse(json);
   if (data) return data.events;

@@ -56,7 +56,9 @@ function BestLine({ decisions }: { decisions: Decision[] }): VNode {
       {reigns.map(({ decision, winner, kept }) => (
         <Jump to={winner} glyph={DECISIONS[decision.kind]}>
           {titleOf(winner)}
-          <span class="description">{[decision.stage.event.title, standing(winner.event), kept && `kept for ${count(kept, 'round')}`].filter(Boolean).join(' · ')}</span>
+          <span class="description">
+            {[decision.stage.event.title, standing(winner.event), kept && `kept for ${count(kept, 'round')}`].filter(Boolean).join(' · ')}
+          </span>
         </Jump>
       ))}
     </Section>
@@ -70,7 +72,9 @@ export function RunDetails({ run }: { run: Run }): VNode {
   return (
     <>
       <Paragraph text={progressOf(run)} />
-      {failed?.problem && !failed.reason.includes(failed.problem.message) && <Callout glyph={{ name: 'warning', tone: 'warn' }} text={failed.problem.message} />}
+      {failed?.problem && !failed.reason.includes(failed.problem.message) && (
+        <Callout glyph={{ name: 'warning', tone: 'warn' }} text={failed.problem.message} />
+      )}
       {failed?.advice && <Callout glyph={{ name: 'lightbulb', tone: 'warn' }} text={failed.advice} />}
       {result !== undefined && (
         <Section title={`${failed ? 'Partial ' : ''}${repair ? 'repair' : 'proof'}`}>
@@ -112,10 +116,18 @@ function DecisionSection({ decision }: { decision: Decision }): VNode {
 }
 
 function Call({ call }: { call: EventOf<'call'> }): VNode {
-  const parts = [...call.messages.map(({ role, content }) => [`Prompt (${role})`, content]), ...call.replies.map((reply) => ['Reply', reply])];
+  const parts = [
+    ...call.messages.map(({ role, content }) => [`Prompt (${role})`, content]),
+    ...call.replies.map((reply) => ['Reply', reply]),
+  ];
   if (call.error !== undefined) parts.push(['Error', call.error]);
   return (
-    <Fold summary={[capitalised(call.role), <span class="description">{[call.model, duration(call.ms), tokenCount(call.tokens)].join(' · ')}</span>]}>
+    <Fold
+      summary={[
+        capitalised(call.role),
+        <span class="description">{[call.model, duration(call.ms), tokenCount(call.tokens)].join(' · ')}</span>,
+      ]}
+    >
       {parts.map(([label, text]) => [<h4>{label}</h4>, <div class="goal lean source">{text}</div>])}
     </Fold>
   );

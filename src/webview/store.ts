@@ -86,7 +86,8 @@ export class Store {
     const rows: Row[] = [];
     const pending: Row[] = [];
     const queue = (nodes: TreeNode[], level: number): void => {
-      for (let position = nodes.length; position > 0; position--) pending.push({ node: nodes[position - 1]!, level, position, siblings: nodes.length });
+      for (let position = nodes.length; position > 0; position--)
+        pending.push({ node: nodes[position - 1]!, level, position, siblings: nodes.length });
     };
     const runs = [...this.runs.values()].filter((run) => this.matches(run));
     queue(this.order === 'log' ? runs.reverse() : runs, 1);
@@ -148,7 +149,9 @@ export class Store {
 
   private matches(run: Run): boolean {
     const { text, status } = this.filter;
-    return (!status || statusOf(run) === status) && `${run.start?.name} ${run.start?.file}`.toLowerCase().includes(text.trim().toLowerCase());
+    return (
+      (!status || statusOf(run) === status) && `${run.start?.name} ${run.start?.file}`.toLowerCase().includes(text.trim().toLowerCase())
+    );
   }
 
   private opensByItself(node: TreeNode): boolean {

@@ -3,7 +3,8 @@
 import type { Outcome, RunEvent } from '../provers/events';
 import { cost, count, duration, explanation, JUDGES, oneLine, standing, tokenCount, VERDICTS } from './words';
 
-const heading = (level: number, ...parts: (string | false | undefined)[]): string => `\n${'#'.repeat(level)} ${oneLine(parts.filter(Boolean).join(' · '))}`;
+const heading = (level: number, ...parts: (string | false | undefined)[]): string =>
+  `\n${'#'.repeat(level)} ${oneLine(parts.filter(Boolean).join(' · '))}`;
 
 const block = (label: string, text: string | undefined): string[] =>
   text === undefined ? [] : [`${label}:`, ...text.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => line && `    ${line}`)];
@@ -22,13 +23,23 @@ function describe(event: RunEvent): string[] {
   const at = `at ${duration(event.at)}`;
   switch (event.type) {
     case 'start':
-      return [heading(1, `${event.kind === 'hole' ? 'Prove' : 'Repair'} ${event.name}`, `${event.file}:${event.line}`, `strategy ${event.strategy}`)];
+      return [
+        heading(
+          1,
+          `${event.kind === 'hole' ? 'Prove' : 'Repair'} ${event.name}`,
+          `${event.file}:${event.line}`,
+          `strategy ${event.strategy}`,
+        ),
+      ];
     case 'goal':
       return goalBlocks(event.goals);
     case 'stage':
       return [heading(2, event.title, at)];
     case 'tries':
-      return [heading(3, `Tried ${count(event.count, 'candidate')}`, duration(event.ms)), ...event.examples.flatMap((script) => block('proof', script))];
+      return [
+        heading(3, `Tried ${count(event.count, 'candidate')}`, duration(event.ms)),
+        ...event.examples.flatMap((script) => block('proof', script)),
+      ];
     case 'call':
       return [
         heading(3, `Call #${event.id}`, event.role, event.model, tokenCount(event.tokens), duration(event.ms), at),
@@ -48,10 +59,16 @@ function describe(event: RunEvent): string[] {
     case 'decision': {
       const { action, winner, loser, by, reason, stagnation, patience } = event;
       const choice = `#${winner}${loser === undefined ? '' : ` over #${loser}`}`;
-      return [heading(3, `Decision: ${action}`, choice, `by ${JUDGES[by]}`, `stagnation ${stagnation}/${patience}`), ...block('reason', reason)];
+      return [
+        heading(3, `Decision: ${action}`, choice, `by ${JUDGES[by]}`, `stagnation ${stagnation}/${patience}`),
+        ...block('reason', reason),
+      ];
     }
     case 'state':
-      return [heading(3, `State #${event.id}`, event.via !== undefined && `by #${event.via}`, `score ${event.score.toFixed(2)}`), ...goalBlocks(event.goals)];
+      return [
+        heading(3, `State #${event.id}`, event.via !== undefined && `by #${event.via}`, `score ${event.score.toFixed(2)}`),
+        ...goalBlocks(event.goals),
+      ];
     case 'path':
       return [heading(3, 'Winning path', event.attempts.map((id) => `#${id}`).join(' → '))];
     case 'note':

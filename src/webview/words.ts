@@ -14,7 +14,10 @@ export function duration(ms: number): string {
 
 export const tokenCount = ({ prompt, completion }: Outcome['tokens']): string => `${number(prompt)} + ${count(completion, 'token')}`;
 
-export const cost = ({ ms, calls, tokens }: Outcome): string[] => [duration(ms), ...(calls ? [count(calls, 'model call'), tokenCount(tokens)] : [])];
+export const cost = ({ ms, calls, tokens }: Outcome): string[] => [
+  duration(ms),
+  ...(calls ? [count(calls, 'model call'), tokenCount(tokens)] : []),
+];
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
@@ -28,7 +31,11 @@ export const VERDICTS: Record<Outcome['verdict'], string> = {
   cancelled: 'Cancelled',
 };
 
-export const JUDGES: Record<EventOf<'decision'>['by'], string> = { model: 'the judge model', compiler: 'Lean’s evidence', default: 'default' };
+export const JUDGES: Record<EventOf<'decision'>['by'], string> = {
+  model: 'the judge model',
+  compiler: 'Lean’s evidence',
+  default: 'default',
+};
 
 /** Lean's answer to an attempt, in a word or two. */
 export function standing({ status, errors, goals }: EventOf<'attempt'>): string {

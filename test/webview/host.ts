@@ -30,7 +30,8 @@ export function faultsOf(page: Page): string[] {
   return faults;
 }
 
-export const drawn = (page: Page): Promise<unknown> => page.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))');
+export const drawn = (page: Page): Promise<unknown> =>
+  page.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))');
 
 export const run = (id: string, events: RunEvent[], attached = true): RunData => ({ id, events, attached, applied: false });
 
@@ -40,8 +41,15 @@ export async function openView(browser: Browser, viewport = { width: 900, height
   const faults = faultsOf(page);
   await page.route('**/*', (route) => {
     const { pathname } = new URL(route.request().url());
-    if (pathname.startsWith('/webview.')) return route.fulfill({ body: readFileSync(join(assets(), pathname)), contentType: pathname.endsWith('css') ? 'text/css' : 'text/javascript' });
-    return route.fulfill({ contentType: 'text/html', body: webviewPage({ script: '/webview.js', style: '/webview.css', cspSource: ORIGIN }) });
+    if (pathname.startsWith('/webview.'))
+      return route.fulfill({
+        body: readFileSync(join(assets(), pathname)),
+        contentType: pathname.endsWith('css') ? 'text/css' : 'text/javascript',
+      });
+    return route.fulfill({
+      contentType: 'text/html',
+      body: webviewPage({ script: '/webview.js', style: '/webview.css', cspSource: ORIGIN }),
+    });
   });
   await page.addInitScript(`
     window.sent = [];

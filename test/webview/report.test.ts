@@ -19,7 +19,11 @@ describe('the HTML report', () => {
   after(() => browser.close());
   afterEach(() => {
     assert.deepEqual(faults.splice(0), []);
-    assert.deepEqual(requests.filter((url) => !url.startsWith('data:')), [page.url()], 'it asks for nothing but itself');
+    assert.deepEqual(
+      requests.filter((url) => !url.startsWith('data:')),
+      [page.url()],
+      'it asks for nothing but itself',
+    );
   });
 
   async function open(report: Partial<Report>) {
@@ -30,7 +34,10 @@ describe('the HTML report', () => {
   }
 
   it('opens one target’s tree among hundreds, and leaves the prompts out', async () => {
-    await open({ summary: '501 proved', runs: [...Array.from({ length: 500 }, (_, index) => quick(`lemma_${index}`)), refinement, failure].map((events) => ({ events })) });
+    await open({
+      summary: '501 proved',
+      runs: [...Array.from({ length: 500 }, (_, index) => quick(`lemma_${index}`)), refinement, failure].map((events) => ({ events })),
+    });
     await page.getByRole('button', { name: 'Proved: 501' }).waitFor();
     assert.ok((await page.getByRole('treeitem').count()) < 40);
     await page.getByRole('textbox').fill('append');
@@ -44,9 +51,22 @@ describe('the HTML report', () => {
   });
 
   it('sorts tables, and plots points with their intervals', async () => {
-    const points = [{ x: 1, y: 20, low: 10, high: 30 }, { x: 8, y: 40, low: 35, high: 60 }, { x: 16, y: NaN }];
+    const points = [
+      { x: 1, y: 20, low: 10, high: 30 },
+      { x: 8, y: 40, low: 35, high: 60 },
+      { x: 16, y: NaN },
+    ];
     await open({
-      tables: [{ title: 'Methods', columns: ['Method', 'Solved'], rows: [['search', 100], ['refine', 9]] }],
+      tables: [
+        {
+          title: 'Methods',
+          columns: ['Method', 'Solved'],
+          rows: [
+            ['search', 100],
+            ['refine', 9],
+          ],
+        },
+      ],
       plots: [
         { title: 'Coverage', x: 'samples', y: '% solved', logX: true, steps: true, series: [{ name: 'refine', points }] },
         { title: 'Nothing', x: 'x', y: 'y', series: [{ name: 'none', points: [] }] },

@@ -5,7 +5,8 @@ import { Trace } from '../../src/provers/trace';
 const tokens = { prompt: 1843, completion: 212 };
 const noModel = { calls: 0, tokens: { prompt: 0, completion: 0 } };
 const check = (status, fields = {}) => ({ status, errors: [], goals: [], suggestions: [], warnings: [], ms: 48, ...fields });
-const red = (line, column, endColumn, message, goals = []) => check('error', { errors: [{ line, column, endLine: line, endColumn, message }], goals });
+const red = (line, column, endColumn, message, goals = []) =>
+  check('error', { errors: [{ line, column, endLine: line, endColumn, message }], goals });
 const edit = (text) => ({ start: 70, end: 75, text });
 
 function record(name: string, goal: string, play: (trace: Trace) => Outcome | undefined, kind: 'hole' | 'repair' = 'hole'): RunEvent[] {
@@ -19,17 +20,33 @@ function record(name: string, goal: string, play: (trace: Trace) => Outcome | un
 }
 
 const GOAL = 'xs ys : List Nat\n⊢ total (xs ++ ys) = total xs + total ys';
-const CONS = 'case cons\nx : Nat\nxs ys : List Nat\nih : total (xs ++ ys) = total xs + total ys\n⊢ x + (total xs + total ys) = x + total xs + total ys';
-export const induction = (last: string): string => `induction xs with\n| nil => simp [total]\n| cons x xs ih =>\n  -- unfold one step\n  simp only [List.cons_append, total]\n  ${last}`;
+const CONS =
+  'case cons\nx : Nat\nxs ys : List Nat\nih : total (xs ++ ys) = total xs + total ys\n⊢ x + (total xs + total ys) = x + total xs + total ys';
+export const induction = (last: string): string =>
+  `induction xs with\n| nil => simp [total]\n| cons x xs ih =>\n  -- unfold one step\n  simp only [List.cons_append, total]\n  ${last}`;
 
 export const refinement = record('total_append', GOAL, (trace) => {
   const automation = trace.stage('automation', 'Automation');
-  for (let batch = 0; batch < 6; batch++) trace.tries(automation, Array.from({ length: 64 }, (_, index) => `simp [total, lemma_${batch}_${index}]`), 300);
+  for (let batch = 0; batch < 6; batch++)
+    trace.tries(
+      automation,
+      Array.from({ length: 64 }, (_, index) => `simp [total, lemma_${batch}_${index}]`),
+      300,
+    );
   const write = (stage, author, proof, result, from?) => {
-    trace.call({ stage, role: author, model: 'qwen3-32b', messages: [{ role: 'user', content: `Prove:\n${GOAL}` }], replies: [proof], tokens, ms: 2100 });
+    trace.call({
+      stage,
+      role: author,
+      model: 'qwen3-32b',
+      messages: [{ role: 'user', content: `Prove:\n${GOAL}` }],
+      replies: [proof],
+      tokens,
+      ms: 2100,
+    });
     return trace.attempt({ stage, author, model: 'qwen3-32b', proof, tokens, from }, result);
   };
-  const decide = (stage, action, winner, loser, stagnation, reason) => trace.emit({ type: 'decision', stage, action, winner, loser, by: 'model', reason, stagnation, patience: 3 });
+  const decide = (stage, action, winner, loser, stagnation, reason) =>
+    trace.emit({ type: 'decision', stage, action, winner, loser, by: 'model', reason, stagnation, patience: 3 });
   const drafts = trace.stage('draft', 'Drafts');
   const weak = write(drafts, 'generalist', 'simp [total]', red(0, 0, 12, '`simp` made no progress'));
   const first = write(drafts, 'specialist', induction('rw [ih, Nat.add_asoc]'), red(5, 10, 22, 'Unknown constant `Nat.add_asoc`', [CONS]));
@@ -48,12 +65,22 @@ export const refinement = record('total_append', GOAL, (trace) => {
   decide(stage, 'pick', fresh, slow, 0, 'One letter from a proof.');
   write(trace.stage('round', 'Round 5'), 'generalist', induction('omega'), check('closed'), fresh);
   const proof = induction('omega');
-  return { verdict: 'proved', ms: 21_400, calls: 9, tokens, edit: edit(proof), proof, summary: 'The generalist’s revision in round 5.', stage: 'round' };
+  return {
+    verdict: 'proved',
+    ms: 21_400,
+    calls: 9,
+    tokens,
+    edit: edit(proof),
+    proof,
+    summary: 'The generalist’s revision in round 5.',
+    stage: 'round',
+  };
 });
 
 export const search = record('swap_and', 'p q : Prop\n⊢ p ∧ q → q ∧ p', (trace) => {
   const stage = trace.stage('search', 'Search');
-  const step = (state, proof, result, from?) => trace.attempt({ stage, author: from ? 'repairer' : 'tactic', model: 'reprover', proof, state, from }, result);
+  const step = (state, proof, result, from?) =>
+    trace.attempt({ stage, author: from ? 'repairer' : 'tactic', model: 'reprover', proof, state, from }, result);
   const advance = (state, proof, goal, from?) => {
     const via = step(state, proof, check('open', { goals: [goal] }), from);
     return [via, trace.state({ stage, goals: [goal], via, score: -0.4 })];
@@ -63,7 +90,11 @@ export const search = record('swap_and', 'p q : Prop\n⊢ p ∧ q → q ∧ p', 
   const [, astray] = advance(root, 'rw [and_imp]', 'p q : Prop\n⊢ p → q → q ∧ p');
   step(astray, 'rfl', red(0, 0, 3, 'Tactic `rfl` failed'));
   const [intro, introduced] = advance(root, 'intro h', 'p q : Prop\nh : p ∧ q\n⊢ q ∧ p');
-  const slip = step(introduced, 'refine ⟨h.1, ?_⟩', red(0, 8, 11, 'Application type mismatch: The argument\n  h.left\nhas type\n  p\nbut is expected to have type\n  q'));
+  const slip = step(
+    introduced,
+    'refine ⟨h.1, ?_⟩',
+    red(0, 8, 11, 'Application type mismatch: The argument\n  h.left\nhas type\n  p\nbut is expected to have type\n  q'),
+  );
   const [mended, last] = advance(introduced, 'refine ⟨h.2, ?_⟩', 'p q : Prop\nh : p ∧ q\n⊢ p', slip);
   trace.emit({ type: 'path', stage, attempts: [intro, mended, step(last, 'exact h.1', check('closed'))] });
   const proof = 'intro h\nrefine ⟨h.2, ?_⟩\nexact h.1';
@@ -73,9 +104,21 @@ export const search = record('swap_and', 'p q : Prop\n⊢ p ∧ q → q ∧ p', 
 export const failure = record('total_reverse', 'xs : List Nat\n⊢ total xs.reverse = total xs', (trace) => {
   trace.tries(trace.stage('automation', 'Automation'), ['rfl', 'simp', 'omega', 'grind'], 120);
   const stage = trace.stage('draft', 'Drafts');
-  trace.attempt({ stage, author: 'generalist', proof: '#eval launch' }, check('refused', { errors: [{ line: 0, column: 0, endLine: 0, endColumn: 5, message: '`#eval` runs code.' }] }));
+  trace.attempt(
+    { stage, author: 'generalist', proof: '#eval launch' },
+    check('refused', { errors: [{ line: 0, column: 0, endLine: 0, endColumn: 5, message: '`#eval` runs code.' }] }),
+  );
   trace.attempt({ stage: trace.stage('salvage', 'Salvage', stage), author: 'nearest name', proof: 'exact ih' }, check('closed'));
-  trace.call({ stage, role: 'specialist', model: 'goedel-8b', messages: [], replies: [], tokens, ms: 12, error: 'The server refused the key.' });
+  trace.call({
+    stage,
+    role: 'specialist',
+    model: 'goedel-8b',
+    messages: [],
+    replies: [],
+    tokens,
+    ms: 12,
+    error: 'The server refused the key.',
+  });
   trace.note('Going on without the specialist.');
   return {
     verdict: 'failed',
@@ -97,7 +140,15 @@ export const repair = record(
     const stage = trace.stage('repair', 'Mend: Unknown identifier `totl`');
     const from = trace.attempt({ stage, author: 'as written', proof: declaration('totl') }, red(1, 8, 12, 'Unknown identifier `totl`'));
     trace.attempt({ stage, author: 'nearest name', proof: declaration('total'), from }, check('closed'));
-    return { verdict: 'proved', ms: 310, ...noModel, edit: edit('total'), proof: 'total', summary: 'Replaced `totl` with `total`.', stage: 'repair' };
+    return {
+      verdict: 'proved',
+      ms: 310,
+      ...noModel,
+      edit: edit('total'),
+      proof: 'total',
+      summary: 'Replaced `totl` with `total`.',
+      stage: 'repair',
+    };
   },
   'repair',
 );

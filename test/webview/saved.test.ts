@@ -6,7 +6,9 @@ import { parseRun, serialiseRun } from '../../src/webview/saved';
 import { transcript } from '../../src/webview/transcript';
 import { failure, filledWith, refinement, search } from './runs';
 
-const awkward = fc.array(fc.oneof(fc.constantFrom('\n', '\r', '\u2028', '## Proved', 'proof:', '"', '\\'), fc.string({ unit: 'binary' }))).map((parts) => parts.join(''));
+const awkward = fc
+  .array(fc.oneof(fc.constantFrom('\n', '\r', '\u2028', '## Proved', 'proof:', '"', '\\'), fc.string({ unit: 'binary' })))
+  .map((parts) => parts.join(''));
 const everything = [...refinement, ...search, ...failure];
 
 describe('saved runs', () => {
@@ -33,7 +35,11 @@ describe('saved runs', () => {
     ['a damaged event', saved.replace('"line":12', '"line":"x"'), /events\[0\]\.line/],
     ['no events', serialiseRun([]), /start event/],
   ] as const) {
-    it(`explains ${what}`, () => assert.throws(() => parseRun(text), (error) => error instanceof Problem && message.test(error.message)));
+    it(`explains ${what}`, () =>
+      assert.throws(
+        () => parseRun(text),
+        (error) => error instanceof Problem && message.test(error.message),
+      ));
   }
 });
 
@@ -55,7 +61,12 @@ describe('transcript', () => {
   it('never lets text pass for a heading or a label', () => {
     const structure = (text: string) => transcript(filledWith(everything, `x${text}`)).match(/^(#+ |\S.*$)/gm);
     fc.assert(
-      fc.property(awkward, (text) => assert.deepEqual(structure(text)!.map((line) => line.replace(/ \(.*/, '')), structure('')!.map((line) => line.replace(/ \(.*/, '')))),
+      fc.property(awkward, (text) =>
+        assert.deepEqual(
+          structure(text)!.map((line) => line.replace(/ \(.*/, '')),
+          structure('')!.map((line) => line.replace(/ \(.*/, '')),
+        ),
+      ),
       { seed: 1, numRuns: 25 },
     );
   });

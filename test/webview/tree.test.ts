@@ -61,9 +61,17 @@ describe('the proof tree', () => {
     await show(refinement);
     assert.match(await row(/^Round 1/).innerText(), /Replace\s+No error is left/);
     assert.match(await row(/^Round 3/).innerText(), /Keep #9\s+The revision calls linarith/);
-    assert.equal(await row(/^Round 3/).locator('.pip.full').count(), 2);
+    assert.equal(
+      await row(/^Round 3/)
+        .locator('.pip.full')
+        .count(),
+      2,
+    );
     assert.match(await row(/^Fresh drafts/).innerText(), /Resample/);
-    assert.deepEqual((await texts('.jump')).map((text) => text.match(/#\d+|for \d/g).join()), ['#6', '#9,for 3', '#23']);
+    assert.deepEqual(
+      (await texts('.jump')).map((text) => text.match(/#\d+|for \d/g).join()),
+      ['#6', '#9,for 3', '#23'],
+    );
     await click(page.getByTitle('Round 2: Keep #9'));
     assert.match(await press(), /^Round 2, Keep #9, stagnation 1 of 3/);
   });
@@ -90,13 +98,22 @@ describe('the proof tree', () => {
     await push('Continue with a Hint');
     await page.keyboard.type('use omega');
     await press('Enter');
-    assert.deepEqual(await sent(), [{ type: 'insert', run: id, script }, { type: 'copy', text: script }, { type: 'continue', run: id, hint: 'use omega', script }]);
+    assert.deepEqual(await sent(), [
+      { type: 'insert', run: id, script },
+      { type: 'copy', text: script },
+      { type: 'continue', run: id, hint: 'use omega', script },
+    ]);
     assert.match(await press('ArrowDown'), /^Round 2/);
   });
 
   it('shows a search’s repairs and winning path, and folds the branches that lost', async () => {
     const id = await show(search);
-    assert.deepEqual(await row(/on the winning path/).locator('.main .lean').allTextContents(), ['intro h', 'refine ⟨h.2, ?_⟩', 'exact h.1']);
+    assert.deepEqual(
+      await row(/on the winning path/)
+        .locator('.main .lean')
+        .allTextContents(),
+      ['intro h', 'refine ⟨h.2, ?_⟩', 'exact h.1'],
+    );
     assert.equal(await row(/rw \[and_imp\]/).getAttribute('aria-expanded'), 'false');
     await choose(/repairs #9/);
     await push('Insert');
@@ -108,8 +125,14 @@ describe('the proof tree', () => {
     const id = await show(failure);
     assert.match(await details().innerText(), /needs a lemma about[^]*One step remains[^]*sorry/);
     for (const name of ['Insert Partial Proof', 'Go to Source', 'Open Transcript', 'Save Run', 'Dismiss']) await push(name);
-    assert.deepEqual(await sent(), ['apply', 'source', 'transcript', 'save', 'dismiss'].map((type) => ({ type, run: id })));
-    const inserts = () => details().getByRole('button', { name: /^Insert|^Continue/ }).count();
+    assert.deepEqual(
+      await sent(),
+      ['apply', 'source', 'transcript', 'save', 'dismiss'].map((type) => ({ type, run: id })),
+    );
+    const inserts = () =>
+      details()
+        .getByRole('button', { name: /^Insert|^Continue/ })
+        .count();
     await post({ type: 'state', run: id, state: { attached: false, applied: false } });
     assert.equal(await inserts(), 0, 'a run with no document');
     await post({ type: 'state', run: id, state: { attached: true, applied: false } });
@@ -136,7 +159,12 @@ describe('the proof tree', () => {
     assert.match(await press('ArrowRight', 'ArrowDown'), /^Drafts/);
     assert.match(await press('ArrowRight', 'ArrowDown'), /^Specialist #6/);
     const selected = page.getByRole('treeitem', { selected: true });
-    assert.deepEqual(await Promise.all(['level', 'posinset', 'setsize', 'expanded'].map((name) => selected.getAttribute(`aria-${name}`))), ['3', '2', '2', null]);
+    assert.deepEqual(await Promise.all(['level', 'posinset', 'setsize', 'expanded'].map((name) => selected.getAttribute(`aria-${name}`))), [
+      '3',
+      '2',
+      '2',
+      null,
+    ]);
     assert.match(await press('ArrowLeft', 'ArrowLeft', 'ArrowDown'), /^Round 1/);
     assert.match(await press(' ', 'ArrowDown'), /^Round 2/);
     assert.match(await press('*', 'ArrowUp'), /^Generalist #9/);
@@ -207,7 +235,10 @@ describe('the proof tree', () => {
     await show(filledWith(failure, 'x'.repeat(300)));
     const [tree, pane] = [await page.getByRole('tree').boundingBox(), await details().boundingBox()];
     assert.ok(pane.y >= tree.y + tree.height && tree.height < 250, 'the details follow a short tree at once');
-    assert.deepEqual(await page.locator('html, #tree, #details').evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth)), [0, 0, 0]);
+    assert.deepEqual(
+      await page.locator('html, #tree, #details').evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth)),
+      [0, 0, 0],
+    );
     await page.getByRole('separator').hover();
     await page.mouse.down();
     await page.mouse.move(100, 420);

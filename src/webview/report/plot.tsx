@@ -37,7 +37,8 @@ function scale(marks: number[], from: number, to: number, warp = (value: number)
   return (value) => from + ((warp(value) - low) / (high - low)) * (to - from);
 }
 
-const short = (value: number): string => value.toLocaleString('en-US', { notation: Math.abs(value) >= 10_000 ? 'compact' : 'standard', maximumSignificantDigits: 4 });
+const short = (value: number): string =>
+  value.toLocaleString('en-US', { notation: Math.abs(value) >= 10_000 ? 'compact' : 'standard', maximumSignificantDigits: 4 });
 
 const interval = ({ y, low, high }: Point): [number, number] => [low ?? y, high ?? y];
 
@@ -47,7 +48,9 @@ export function PlotFigure({ title, note, x: xLabel, y: yLabel, logX, steps, ser
     name,
     colour: `series-${index % COLOURS} ${(singled ?? index) === index ? '' : 'faded'}`,
     dash: DASHES[(index + Math.floor(index / COLOURS)) % DASHES.length],
-    points: points.filter((point) => Number.isFinite(point.x) && Number.isFinite(point.y) && (!logX || point.x > 0)).toSorted((a, b) => a.x - b.x),
+    points: points
+      .filter((point) => Number.isFinite(point.x) && Number.isFinite(point.y) && (!logX || point.x > 0))
+      .toSorted((a, b) => a.x - b.x),
   }));
   const all = series.flatMap(({ points }) => points);
   const xTicks = (logX ? logTicks : ticks)(all.map((point) => point.x));
@@ -84,7 +87,10 @@ export function PlotFigure({ title, note, x: xLabel, y: yLabel, logX, steps, ser
         </text>
         {series.map(({ name, colour, dash, points }) => (
           <g class={colour}>
-            <polygon class="band" points={[...line(points, (point) => interval(point)[1]), ...line(points, (point) => interval(point)[0]).reverse()].join(' ')} />
+            <polygon
+              class="band"
+              points={[...line(points, (point) => interval(point)[1]), ...line(points, (point) => interval(point)[0]).reverse()].join(' ')}
+            />
             <polyline points={line(points, (point) => point.y).join(' ')} stroke-dasharray={dash} />
             {points.map((point) => {
               const [low, high] = interval(point).map(y);
@@ -101,7 +107,12 @@ export function PlotFigure({ title, note, x: xLabel, y: yLabel, logX, steps, ser
       </svg>
       <figcaption>
         {series.map(({ name, colour, dash }, index) => (
-          <button type="button" title="Show this one alone" aria-pressed={singled === index} onClick={() => setSingled(singled === index ? undefined : index)}>
+          <button
+            type="button"
+            title="Show this one alone"
+            aria-pressed={singled === index}
+            onClick={() => setSingled(singled === index ? undefined : index)}
+          >
             <svg class={colour} viewBox="0 0 24 8" aria-hidden="true">
               <polyline points="0,4 24,4" stroke-dasharray={dash} />
             </svg>

@@ -12,12 +12,15 @@ import { PlotFigure } from './plot';
 type Cell = Table['rows'][number][number];
 
 const collator = new Intl.Collator('en', { numeric: true });
-const compare = (a: Cell = '', b: Cell = ''): number => (typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(String(a), String(b)));
+const compare = (a: Cell = '', b: Cell = ''): number =>
+  typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(String(a), String(b));
 
 function SortableTable({ title, note, columns, rows }: Table): VNode {
   const [sort, setSort] = useState<{ column: number; sign: number }>();
   const sorted = sort ? rows.toSorted((a, b) => sort.sign * compare(a[sort.column], b[sort.column])) : rows;
-  const classes = columns.map((_, column) => (rows.every((row) => /^(?:[-+−]?\d.{0,30}|[-–—]?)$/.test(String(row[column] ?? ''))) ? 'numeric' : ''));
+  const classes = columns.map((_, column) =>
+    rows.every((row) => /^(?:[-+−]?\d.{0,30}|[-–—]?)$/.test(String(row[column] ?? ''))) ? 'numeric' : '',
+  );
   return (
     <section>
       <h2>{title}</h2>
@@ -61,7 +64,11 @@ function unpack(packed: string): Promise<RunEvent[]> {
 
 function showTrees(root: HTMLElement, runs: ReportData['runs']): void {
   const store = new Store('list');
-  const host: Host = { store, inEditor: false, send: (message) => message.type === 'copy' && void navigator.clipboard.writeText(message.text) };
+  const host: Host = {
+    store,
+    inEditor: false,
+    send: (message) => message.type === 'copy' && void navigator.clipboard.writeText(message.text),
+  };
   const data = (id: string, events: RunEvent[]) => ({ id, events, attached: false, applied: false });
   const unopened = new Map(runs.map(({ packed }, index) => [String(index), packed]));
   store.onChange = eachFrame(() => {
