@@ -1,0 +1,82 @@
+// A text with some fixes made, its next fault, and whether a fix brought it any further.
+import { isError } from '../../lean/file';
+import { shift, type Edit } from '../../lean/text';
+import type { Check, Message } from '../../lean/types';
+import type { Context } from '../task';
+import { Places, scriptAt, type Bench } from './bench';
+import { classifyError } from './classify';
+import { locate, stoppedAt, type Fault, type Scope, type Suspect } from './fault';
+import type { Scene } from './scene';
+
+export interface Draft {
+  text: string;
+  errors: Message[];
+  warnings: Message[];
+  fault: Fault;
+  /** Where Lean got to before the fault. */
+  stop: number;
+  places: Places;
+}
+
+/** A syntax error hides what follows it. A missing arm or termination argument often comes of another error. */
+function urgency({ text }: Message): number {
+  const kind = classifyError(text);
+  return kind === 'syntax' ? 0 : kind === 'termination' || /has not been provided/.test(text) ? 2 : 1;
+}
+
+/** Undefined if no error lies in a proof. */
+export async function readDraft(context: Context, bench: Bench, text: string, messages: Message[]): Promise<Draft | undefined> {
+  const errors = messages.filter(isError);
+  const placed: { error: Message; root: Scope; stop: number }[] = [];
+  for (const error of errors) {
+    const root = await bench.rootOf(text, error);
+    if (root) placed.push({ error, root, stop: stoppedAt(text, root, error) });
+  }
+  const [first] = placed.sort((a, b) => urgency(a.error) - urgency(b.error) || a.stop - b.stop);
+  if (!first) return undefined;
+  const others = placed.filter(({ error }) => error !== first.error && error.start >= first.root.start).map(({ error }) => error);
+  const warnings = messages.filter(({ severity }) => severity === 'warning');
+  return { text, errors, warnings, fault: locate(text, first.root, first.error, others), stop: first.stop, places: new Places(context.file, bench, text) };
+}
+
+const goalCount = ({ text }: Message): number => text.split('\n⊢').length - 1;
+
+/** `past`: Lean now gets beyond the fault. `changed`: an unknown name is now known, but its step still fails. */
+export function progress(before: Draft, edit: Edit, after: Draft): 'past' | 'changed' | undefined {
+  const [was, now] = [before.fault, after.fault];
+  const stop = shift({ start: before.stop, end: before.stop }, [edit]).end;
+  const mended = Math.max(stop, was.kind === 'syntax' ? 0 : edit.start + edit.text.length);
+  if (now.kind === 'syntax') return was.kind === 'syntax' && after.stop > mended ? 'past' : undefined;
+  if (was.kind === 'syntax' || (now.kind === 'termination' && was.kind !== 'termination')) return 'past';
+  if (was.kind === 'unsolved-goals' && now.kind === 'unsolved-goals' && goalCount(now.error) < goalCount(was.error)) return 'past';
+  if (was.kind === 'case-names' && after.errors.length < before.errors.length) return 'past';
+  if (after.stop > mended) return 'past';
+  return was.kind === 'unknown-name' && now.kind !== 'unknown-name' && after.stop >= was.suspects[0]!.step.start ? 'changed' : undefined;
+}
+
+const PROBE_LIMIT_MS = 6000;
+
+export function scenesOf(context: Context, { text, fault, warnings, places }: Draft): Scene[] {
+  const { signal } = context;
+  const probeAt = async ({ scope, index, step }: Suspect, scripts: string[]): Promise<Check[]> => {
+    const place = places.at(scope, index);
+    if (!place) return [];
+    const before = scope.mode === 'tactic' ? scriptAt(text, place, undefined, step.start) : '';
+    return place.checker.check(scripts.map((script) => (before ? `${before}\n${script}` : script)), { signal, limitMs: PROBE_LIMIT_MS, allowSorry: true });
+  };
+  const askGoals = async (suspect: Suspect): Promise<string[]> => {
+    const place = places.at(suspect.scope, suspect.index);
+    return place?.site.start === suspect.step.start ? place.checker.goals(signal) : ((await probeAt(suspect, ['skip']))[0]?.goals ?? []);
+  };
+  const asked = new Map<Suspect, Promise<string[]>>();
+  const goals = (suspect: Suspect): Promise<string[]> => asked.get(suspect) ?? asked.set(suspect, askGoals(suspect)).get(suspect)!;
+  return fault.suspects.map((suspect) => ({
+    text,
+    fault,
+    suspect,
+    warnings,
+    goals: (of = suspect) => goals(of),
+    probe: (scripts) => probeAt(suspect, scripts),
+    library: () => context.library(),
+  }));
+}

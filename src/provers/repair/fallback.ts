@@ -1,0 +1,87 @@
+// What is tried when no rule helps: the repair model, and then a search for the one goal.
+import { screen } from '../../lean/screen';
+import { applyEdits, slice, unhang } from '../../lean/text';
+import type { Site } from '../../lean/types';
+import { messageOf, Problem } from '../../problem';
+import { closeQuickly } from '../automation/automation';
+import { mendWithModel } from '../model-search';
+import type { Context, Task } from '../task';
+import { expand, tidy } from '../tidy';
+import type { Bench } from './bench';
+import { addStep, replaceStep, type Fix } from './fix';
+import { canClose, MOST_LINES } from './rules/steps';
+import type { Rule, Scene } from './scene';
+
+const SEARCH_MS = 6000;
+/** Each call after the first mends the one before. */
+const MODEL_CALLS = 3;
+
+/** A script that closes the goal of the `sorry` at the site, if a short search finds one. */
+export async function fillSorry(context: Context, bench: Bench, text: string, hole: Site, limitMs: number, stage: number): Promise<string | undefined> {
+  const embedded = bench.embed(text, hole);
+  const checker = context.file.checker(embedded.text, embedded.site);
+  const goals = await checker.goals(context.signal);
+  let found: string | undefined;
+  const submit: Task['submit'] = async ({ script }) => {
+    const expanded = await expand(checker, script, context.signal);
+    found = expanded && (await tidy(task, expanded, context.signal));
+    return found ? undefined : 'A search tactic in it gave no suggestion that works.';
+  };
+  const task: Task = { ...context, ...embedded, goals, checker, submit, offer: () => undefined };
+  if (goals.length) await closeQuickly(task, limitMs, stage);
+  return found;
+}
+
+const tailLines = ({ text, suspect: { step, scope } }: Scene): number => text.slice(step.start, scope.end).split('\n').length;
+
+export const searchRule = (context: Context, bench: Bench, stage: number): Rule => ({
+  name: 'a search for this goal',
+  chance: (scene) => (canClose(scene) ? 0.008 : 0),
+  dueMs: 8000,
+  async propose(scene) {
+    const { text, suspect } = scene;
+    // Closing the only goal would leave the steps below with nothing to do.
+    const isAlone = (await scene.goals()).length === 1;
+    if (isAlone && tailLines(scene) > MOST_LINES) return [];
+    const end = isAlone ? suspect.scope.end : suspect.step.end;
+    const { edit } = replaceStep(text, suspect, 'sorry', 1, end);
+    const stop = edit.start + edit.text.length;
+    const script = await fillSorry(context, bench, applyEdits(text, [edit]), { start: stop - 'sorry'.length, end: stop, mode: 'tactic' }, SEARCH_MS, stage);
+    return script ? [replaceStep(text, suspect, script, 1, end)] : [];
+  },
+});
+
+/** A model may answer with the one step, with a step to go before it, or with all that is left of the block. */
+function readings({ text, suspect }: Scene, script: string): Fix[] {
+  const { scope } = suspect;
+  const rest = replaceStep(text, suspect, script, 0.8, scope.end);
+  const lost = text.slice(suspect.step.start, scope.end).split('\n').filter((line) => !script.includes(line.trim()));
+  return [replaceStep(text, suspect, script), ...(scope.mode === 'tactic' ? [addStep(text, suspect, script, 0.5)] : []), ...(lost.length <= MOST_LINES ? [rest] : [])];
+}
+
+/** Trouble with the endpoint does not stop the rules; it goes to `onProblem`. */
+export function modelRules(context: Context, stage: number, onProblem: (problem: Problem) => void): Rule[] {
+  let last: { tactic: string; error: string } | undefined;
+  let spent = false;
+  const propose = async (scene: Scene): Promise<Fix[]> => {
+    const { text, suspect, fault } = scene;
+    if (spent) return [];
+    // Where a proof stops early, the model is shown a step that does nothing.
+    const input = last ?? { tactic: unhang(text, suspect.step) || 'skip', error: fault.error.text };
+    const state = (await scene.goals()).join('\n\n');
+    const script = await mendWithModel(context, stage, { ...input, state, proof: slice(text, { start: 0, end: fault.root.end }) }).catch((error: unknown) => {
+      if (context.signal.aborted) throw error;
+      context.trace.note(messageOf(error), 'warning', stage);
+      if (error instanceof Problem) onProblem(error);
+    });
+    // The model is greedy, so the same question would get the same answer.
+    spent = !script || script === input.tactic;
+    if (!script || spent) return [];
+    const refusal = screen(script);
+    const [check] = refusal ? [] : await scene.probe([script]);
+    last = { tactic: script, error: refusal ?? check?.errors[0]?.message ?? `unsolved goals\n${check?.goals.join('\n\n') ?? ''}` };
+    return refusal ? [] : readings(scene, script);
+  };
+  const chance = (call: number) => ({ suspect }: Scene) => (suspect.red && suspect.scope.mode !== 'whole' ? 0.015 - call * 0.002 : 0);
+  return Array.from({ length: MODEL_CALLS }, (_, call) => ({ name: 'repairer', chance: chance(call), dueMs: 3000, propose }));
+}

@@ -1,0 +1,271 @@
+// Mends a text one fault at a time. Rules to run, fixes to try and half-mended texts to go on from all wait in one
+// queue, and whatever has the best chance for its time goes next.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isError } from '../../lean/file';
+import { holdsSorry, offences } from '../../lean/screen';
+import { applyEdits, slice } from '../../lean/text';
+import type { Check, Message } from '../../lean/types';
+import { availableTactics, canRun } from '../automation/tactics';
+import type { Context } from '../task';
+import { scriptAt, type Bench, type Place } from './bench';
+import { progress, readDraft, scenesOf, type Draft } from './draft';
+import { commentsIn, type Fix } from './fix';
+import type { Rule, Scene } from './scene';
+import { showAttempt, showFault } from './show';
+
+export interface Mended {
+  text: string;
+  /** What each fix did, in order. */
+  summaries: string[];
+  /** Whether the bench accepted it. If not, these are the fixes that can be trusted so far. */
+  whole: boolean;
+  /** The first error that is left. */
+  error?: Message;
+}
+
+interface Line {
+  draft: Draft;
+  summaries: string[];
+  /** How likely it is that its fixes are the right ones. */
+  weight: number;
+  /** It rests on a guess that closed nothing. A second would make the repair a rewrite. */
+  guessed: boolean;
+  stage: number;
+  /** The attempt that shows its fault. */
+  attempt: number;
+  began: number;
+}
+
+interface RuleJob {
+  line: Line;
+  scene: Scene;
+  rule: Rule;
+  worth: number;
+}
+
+/** `close`: does the fix close its scope? `pass`: does the red step at least pass? `whole`: what does Lean say of all the text? */
+interface FixJob extends RuleJob {
+  fix: Fix;
+  chance: number;
+  place?: Place;
+  test: 'close' | 'pass' | 'whole';
+}
+
+type Job = RuleJob | FixJob;
+
+const LEAST_WORTH = 0.0004;
+/** A batch takes in jobs down to this share of the best one's worth: an edit costs Lean more than a few quick scripts do. */
+const BATCH_SPREAD = 6;
+const BATCH_SIZE = 48;
+const RULE_MASS = 2;
+const USUAL_MS = 30;
+const SCRIPT_LIMIT_MS = 2500;
+/** How long the other rules wait for the library to be indexed. */
+const LIBRARY_PATIENCE_MS = 2500;
+const SURE = 0.3;
+const COSTS = { library: 0.5, time: 0.1 };
+
+const isFix = (job: Job): job is FixJob => 'fix' in job;
+const passed = ({ status }: Check): boolean => status === 'closed' || status === 'open';
+const closed = (check: Check): boolean => passed(check) && check.goals.length === 0;
+/** These errors point at their own cause, so one fixed is no guess, and a second is no sign that the first fix was wrong. */
+const isPlain = ({ fault }: Draft): boolean => /^(syntax|unknown-name|case-names)$/.test(fault.kind);
+
+export interface MendOptions {
+  bench: Bench;
+  rulesFor(scene: Scene, stage: number): Rule[];
+  parent?: number;
+}
+
+class Mender {
+  private jobs: Job[] = [];
+  private readonly seen = new Map<string, FixJob>();
+  private readonly opened = new Set<string>();
+  private indexed?: Promise<boolean>;
+  private tactics = new Set(['omega', 'ext', 'subst_vars', 'ac_rfl', 'norm_cast', 'push_cast']);
+  best: Mended;
+
+  constructor(
+    private readonly context: Context,
+    private readonly options: MendOptions,
+    first: Draft,
+  ) {
+    this.best = { text: first.text, summaries: [], whole: false, error: first.fault.error };
+    this.follow({ draft: first, summaries: [], weight: 1, guessed: false }, options.parent);
+  }
+
+  async run(): Promise<void> {
+    while (!this.best.whole) {
+      this.context.signal.throwIfAborted();
+      const queue = this.jobs.map((job) => ({ job, worth: this.worthOf(job) })).sort((a, b) => b.worth - a.worth);
+      const top = queue[0];
+      if (!top || top.worth < LEAST_WORTH) return;
+      const near = queue.filter(({ job, worth }) => job.line === top.job.line && worth >= top.worth / BATCH_SPREAD).map(({ job }) => job);
+      // Quick rules for the same step go first, so that their fixes share the batch.
+      const next = isFix(top.job) && top.job.test === 'close' ? (near.find((job) => !isFix(job) && job.scene === top.job.scene && !job.rule.needs) ?? top.job) : top.job;
+      if (!isFix(next)) await this.propose(this.take([next])[0]!);
+      else if (!this.canRun(next)) await this.learnTactics(next);
+      else if (next.test === 'whole') await this.tryWhole(this.take([next])[0]!);
+      else await this.tryBatch(this.take(near.filter(isFix).filter((job) => job.place === next.place && job.test === next.test && this.canRun(job)).slice(0, BATCH_SIZE)));
+    }
+  }
+
+  private canRun({ fix }: FixJob): boolean {
+    return canRun(fix.edit.text.trimStart(), this.tactics);
+  }
+
+  /** A tactic that the file lacks would spoil a batch. Asking takes time, so it waits until such a fix is the best one left. */
+  private async learnTactics(job: FixJob): Promise<void> {
+    const { file, text, signal } = this.context;
+    this.tactics = await availableTactics(file, text, this.options.bench.at, signal);
+    if (!this.canRun(job)) this.take([job]);
+  }
+
+  private worthOf(job: Job): number {
+    if (isFix(job)) return job.worth / Math.sqrt(Math.max(1, (job.test === 'whole' ? 0 : (job.place?.ms ?? 0)) / USUAL_MS));
+    const isDue = job.line.weight === 1 && performance.now() - job.line.began > (job.rule.dueMs ?? Infinity);
+    return isDue ? 1 + job.worth : job.worth;
+  }
+
+  private take<Taken extends Job>(jobs: Taken[]): Taken[] {
+    const taken = new Set<Job>(jobs);
+    this.jobs = this.jobs.filter((job) => !taken.has(job));
+    return jobs;
+  }
+
+  private follow(start: Pick<Line, 'draft' | 'summaries' | 'weight' | 'guessed'>, parent?: number, from?: number): void {
+    const line: Line = { ...start, ...showFault(this.context.trace, start.draft, parent, from), began: performance.now() };
+    for (const scene of scenesOf(this.context, line.draft)) {
+      for (const rule of this.options.rulesFor(scene, line.stage)) {
+        const chance = line.weight * scene.suspect.weight * rule.chance(scene);
+        if (chance > 0) this.jobs.push({ line, scene, rule, worth: chance * (rule.needs ? COSTS[rule.needs] : 1) });
+      }
+    }
+  }
+
+  private async propose(job: RuleJob): Promise<void> {
+    const { line, scene, rule } = job;
+    if (rule.needs === 'library' && !(await this.libraryIsReady()) && this.jobs.some((other) => !other.rule.needs && other.worth > job.worth / 4)) {
+      this.jobs.push({ ...job, worth: job.worth / 4 });
+      return;
+    }
+    const { text, fault, places } = line.draft;
+    const fixes = await rule.propose(scene);
+    // The more fixes a rule offers, the less likely each is.
+    const crowding = Math.min(1, Math.sqrt(RULE_MASS / fixes.reduce((sum, fix) => sum + fix.chance, 0)));
+    const scale = scene.suspect.weight * (rule.dueMs ? 1 : rule.chance(scene));
+    for (const fix of fixes) {
+      const { edit } = fix;
+      const changed = applyEdits(text, [edit]);
+      if (changed === text || commentsIn(text, edit).some((comment) => !edit.text.includes(comment))) continue;
+      if (offences(edit.text).length > offences(slice(text, edit)).length) continue;
+      const chance = scale * fix.chance * (fix.chance < 0.9 ? crowding : 1);
+      const place = places.for(fault, scene.suspect, edit);
+      const fresh: FixJob = { ...job, fix, chance, place, test: place ? 'close' : 'whole', worth: line.weight * chance * (place || fault.kind === 'syntax' ? 1 : 0.3) };
+      const known = this.seen.get(changed);
+      if (!known) this.jobs.push(this.seen.set(changed, fresh).get(changed)!);
+      else if (known.worth < fresh.worth) Object.assign(known, fresh);
+    }
+  }
+
+  private libraryIsReady(): Promise<boolean> {
+    if (this.indexed) return this.indexed;
+    const ready = this.context.library().then(() => true);
+    // A failure is met again by the rule that asks.
+    ready.then(() => (this.indexed = ready)).catch(() => (this.indexed = Promise.resolve(true)));
+    return (this.indexed = Promise.race([ready, sleep(LIBRARY_PATIENCE_MS, false, { ref: false })]));
+  }
+
+  private async tryBatch(jobs: FixJob[]): Promise<void> {
+    const { line, test } = jobs[0]!;
+    const place = jobs[0]!.place!;
+    const { text, fault } = line.draft;
+    const { signal, trace } = this.context;
+    const red = fault.suspects[0]!;
+    const scripts = jobs.map(({ fix }) => scriptAt(text, place, fix.edit, test === 'pass' ? red.step.end : undefined) || 'skip');
+    const allowSorry = holdsSorry(slice(text, place.site));
+    // Where Lean never gets to the site, or the screen bars the user's own steps, only the whole text can tell.
+    if (offences(slice(text, place.site)).some((offence) => !/^`(sorry|admit)`/.test(offence)) || (await place.checker.goals(signal)).length === 0) {
+      this.jobs.push(...jobs.map((job): FixJob => ({ ...job, test: 'whole', worth: job.worth * 0.3 })));
+      return;
+    }
+    const began = performance.now();
+    const checks = await place.checker.check(scripts, { signal, quiet: true, allowSorry, limitMs: SCRIPT_LIMIT_MS, until: test === 'close' ? closed : undefined });
+    const ran = scripts.filter((_, index) => checks[index]!.status !== 'skipped');
+    trace.tries(line.stage, ran, performance.now() - began);
+    place.ms = (place.ms + checks.reduce((sum, { ms }) => sum + ms, 0) / Math.max(1, ran.length)) / (place.ms ? 2 : 1);
+    const hasTail = red.scope.start === place.scope.start && red.step.end < place.scope.end;
+    const goalsLeft = fault.kind === 'unsolved-goals' ? fault.error.text.split('\n⊢').length - 1 : 0;
+    const winners: FixJob[] = [];
+    for (const [index, job] of jobs.entries()) {
+      const check = checks[index]!;
+      const retry = (next: FixJob['test'], share: number): unknown => this.jobs.push({ ...job, test: next, worth: job.worth * share });
+      if (check.status === 'skipped') this.jobs.push(job);
+      else if (test === 'pass') void (passed(check) && retry('whole', 1));
+      else if (closed(check)) winners.push(job);
+      else if (check.status === 'open' && check.goals.length < goalsLeft) retry('whole', 0.5);
+      else if (isPlain(line.draft) && job.chance >= 0.6) retry('whole', 0.4);
+      else if (line.guessed && job.chance < SURE) continue;
+      else if (check.status === 'open' && fault.kind !== 'unsolved-goals') retry('whole', isPlain(line.draft) ? 0.4 : 0.1);
+      else if (hasTail) retry('pass', isPlain(line.draft) ? 0.4 : 0.1);
+    }
+    for (const job of winners) if (!this.best.whole) await this.tryWhole(job, true);
+  }
+
+  /** `closes` says that the fix is known to close its scope. */
+  private async tryWhole(job: FixJob, closes = false): Promise<void> {
+    const { line, fix, place, chance } = job;
+    const { bench } = this.options;
+    const { trace } = this.context;
+    const text = applyEdits(line.draft.text, [fix.edit]);
+    if (this.opened.has(text)) return;
+    this.opened.add(text);
+    const summaries = [...line.summaries, fix.summary];
+    const began = performance.now();
+    const show = (errors: Message[]): number => showAttempt(trace, { stage: line.stage, from: line.attempt, author: job.rule.name }, text, errors, performance.now() - began);
+    const isCovered = (error: Message): boolean => error.start <= place!.site.end && error.end >= place!.site.start;
+    const offer = async (): Promise<boolean> => {
+      const refusal = await bench.accept(text, summaries.join('; '));
+      if (refusal) trace.note(`Not accepted (${fix.summary}): ${refusal}`, 'info', line.stage);
+      else [this.best] = [{ text, summaries, whole: true }, show([])];
+      return !refusal;
+    };
+    // With no other error in sight, the bench's own check is the only one needed.
+    const isLast = closes && line.draft.errors.every(isCovered);
+    if (isLast && (await offer())) return;
+    const messages = await bench.messages(text);
+    if (!messages) return;
+    if (!messages.some(isError)) return void (isLast || (await offer()));
+    const draft = await readDraft(this.context, bench, text, messages);
+    const attempt = show(messages.filter(isError));
+    const moved = draft && progress(line.draft, fix.edit, draft);
+    if (!moved) return;
+    const isSettled = closes && moved === 'past' && draft.fault.kind !== 'termination';
+    const isSure = isSettled || (moved === 'past' && chance >= SURE);
+    if (line.guessed && !isSure) return;
+    const trusted = isSettled || (isSure && isPlain(line.draft) && isPlain(draft));
+    const weight = line.weight * (trusted ? 1 : Math.sqrt(chance) * (moved === 'changed' ? 0.15 : isPlain(line.draft) || isPlain(draft) ? 0.6 : 0.25));
+    if (trusted) this.settle(line, isSettled ? line.draft.errors.filter((error) => !isCovered(error)) : undefined);
+    if (isSure && !line.guessed && (isSettled || isPlain(line.draft)) && summaries.length > this.best.summaries.length) this.best = { text, summaries, whole: false, error: draft.fault.error };
+    this.follow({ draft, summaries, weight, guessed: !isSettled && (line.guessed || !isSure) }, line.stage, attempt);
+  }
+
+  /** Once a fault is mended, other fixes for it matter only if they may mend the `remaining` errors too. */
+  private settle(line: Line, remaining?: Message[]): void {
+    const reaches = ({ scene: { suspect } }: Job): boolean => !remaining || remaining.some(({ start }) => suspect.step.start <= start && start <= suspect.scope.end);
+    this.jobs = this.jobs.filter((job) => job.line !== line || (reaches(job) && !job.rule.dueMs));
+    for (const job of this.jobs) if (job.line === line) job.worth *= remaining ? 1 : 0.1;
+    line.weight *= 0.99;
+  }
+}
+
+/** Works until the text is accepted, nothing likely is left to try, or the context's signal fires. */
+export async function mend(context: Context, draft: Draft, options: MendOptions): Promise<Mended> {
+  const mender = new Mender(context, options, draft);
+  try {
+    await mender.run();
+  } catch (error) {
+    if (!context.signal.aborted) throw error;
+  }
+  return mender.best;
+}

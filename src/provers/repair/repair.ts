@@ -1,0 +1,121 @@
+// Repairs a red declaration by the smallest change that turns it green.
+import { isError } from '../../lean/file';
+import { commandAt, THEOREMS, type Command } from '../../lean/outline';
+import { groupByCommand } from '../../lean/targets';
+import { applyEdits, difference, lineStart, Lines, type Edit, type Span } from '../../lean/text';
+import type { Message, Site, Target } from '../../lean/types';
+import type { Problem } from '../../problem';
+import type { Context } from '../task';
+import type { Bench } from './bench';
+import { classifyError } from './classify';
+import { readDraft } from './draft';
+import { modelRules, searchRule } from './fallback';
+import { termScope, type Scope } from './fault';
+import { mend, type Mended, type MendOptions } from './mend';
+import { rootInProof, scopesAround } from './roots';
+import { rulesFor } from './rules';
+import { firstLine } from './show';
+
+export type Repaired =
+  | { status: 'whole'; edit: Edit; summary: string }
+  | { status: 'stuck'; reason: string; partial?: { edit: Edit; summary: string }; /** Why the model could not be used. */ problem?: Problem }
+  | { status: 'not-a-proof'; reason: string };
+
+type Accept = (edit: Edit) => Promise<string | undefined>;
+
+const IS_PROOF = 'refine (fun {p : Prop} (x : p) => x) ?_';
+const LEAST_LIMIT_MS = 5000;
+
+/** The declaration's own lines are the text being mended. */
+function declarationBench({ file, text: whole, signal }: Context, command: Command, extent: Span, accept: Accept): Bench {
+  const { start: base } = extent;
+  const inFile = (text: string): string => applyEdits(whole, [{ ...extent, text }]);
+  const bodyOf = (text: string): Span => ({ start: command.body!.start - base, end: text.length });
+  const embed: Bench['embed'] = (text, site) => ({ text: inFile(text), site: { ...site, start: site.start + base, end: site.end + base } });
+  const isProof = async (text: string, { start, end, mode }: Scope): Promise<boolean> => {
+    const embedded = embed(text, { start, end, mode } as Site);
+    const checker = file.checker(embedded.text, embedded.site);
+    // A goal whose type is not yet known would pass for a proposition.
+    if ((await checker.goals(signal)).some((goal) => /⊢ \?\S+$/.test(goal))) return false;
+    return (await checker.check([IS_PROOF], { signal, quiet: true }))[0]!.status === 'open';
+  };
+  let limitMs: number | undefined;
+  return {
+    at: command.start,
+    embed,
+    accept: (text) => accept(editTo(whole, inFile(text))),
+    async messages(text) {
+      const changed = inFile(text);
+      const began = performance.now();
+      const messages = await file.declarationMessages(changed, command.start, { signal, limitMs });
+      limitMs ??= Math.max(LEAST_LIMIT_MS, 3 * (performance.now() - began));
+      const own = command.mutual ? messages && (groupByCommand(changed, messages).get(commandAt(changed, command.start)) ?? []) : messages;
+      return own?.map((message) => ({ ...message, start: Math.min(message.start - base, text.length), end: Math.min(message.end - base, text.length) }));
+    },
+    async rootOf(text, error) {
+      const kind = classifyError(error.text);
+      if (THEOREMS.has(command.keyword) || (command.keyword === 'example' && kind === 'syntax')) return rootInProof(text, bodyOf(text), error);
+      if (kind === 'termination') return termScope(text, bodyOf(text), 'whole');
+      for (const scope of scopesAround(text, bodyOf(text), error)) if (await isProof(text, scope)) return scope;
+      return undefined;
+    },
+  };
+}
+
+/** The difference, widened to whole words so that it reads well. */
+function editTo(before: string, after: string): Edit {
+  const { start, end, text } = difference(before, after);
+  const lead = /[^\s[(⟨,=]*$/.exec(before.slice(lineStart(before, start), start))![0];
+  const trail = /^[^\s\])⟩,]*/.exec(before.slice(end, end + 200))![0];
+  return { start: start - lead.length, end: end + trail.length, text: lead + text + trail };
+}
+
+function sentence(summaries: string[]): string {
+  const shown = summaries.length > 4 ? [...summaries.slice(0, 3), `made ${summaries.length - 3} more changes`] : summaries;
+  return `${shown.join('; ').replace(/^./, (letter) => letter.toUpperCase())}.`;
+}
+
+/** A statement is broken only if it fails whatever its proof: Lean also puts some of a proof's errors on the name. */
+async function statementError(bench: Bench, text: string, bodyStart: number, errors: Message[]): Promise<Message | undefined> {
+  if (errors.every(({ start }) => start >= bodyStart)) return undefined;
+  const statement = text.slice(0, bodyStart);
+  return (await bench.messages(`${statement}${statement.endsWith(':=') ? '' : ':='} sorry`))?.find(isError);
+}
+
+async function repairCommand(context: Context, command: Command, accept: Accept): Promise<Repaired> {
+  const { text: whole, settings, models } = context;
+  const extent = { start: lineStart(whole, command.start), end: command.end };
+  const text = whole.slice(extent.start, extent.end);
+  const bench = declarationBench(context, command, extent, accept);
+  const at = (error: Message): string => `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${firstLine(error)}`;
+  const messages = (await bench.messages(text)) ?? [];
+  const errors = messages.filter(isError);
+  if (!errors[0]) return { status: 'stuck', reason: 'Lean reports no error in this declaration when it is checked alone.' };
+  const broken = await statementError(bench, text, command.body!.start - extent.start, errors);
+  if (broken) return { status: 'not-a-proof', reason: `The error is in the statement, which is never edited (${at(broken)}).` };
+  const draft = await readDraft(context, bench, text, messages);
+  if (!draft) return { status: 'not-a-proof', reason: `The error is not in a proof (${at(errors[0])}).` };
+
+  let problem: Problem | undefined;
+  const rules: MendOptions['rulesFor'] = (scene, stage) => [
+    ...(settings.automation ? [...rulesFor(scene), searchRule(context, bench, stage)] : []),
+    ...(models ? modelRules(context, stage, (found) => (problem = found)) : []),
+  ];
+  const mended: Mended = await mend(context, draft, { bench, rulesFor: rules });
+  const made = mended.summaries.length ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: mended.text }])), summary: sentence(mended.summaries) } : undefined;
+  if (mended.whole) return { status: 'whole', ...made! };
+  const reason = settings.automation || models ? `No small change mends the error on ${at(mended.error!)}.` : 'Automation is off and no model is set up, so there is nothing to try.';
+  return { status: 'stuck', reason, partial: made, problem };
+}
+
+/** `accept` is the gate: it resolves to nothing, or to why not, and the search then goes on. */
+export async function repair(context: Context, target: Target, accept: Accept): Promise<Repaired> {
+  const command = commandAt(context.text, target.declaration.start);
+  if (!command?.body) return { status: 'not-a-proof', reason: `The error is not in a proof: this ${command ? `\`${command.keyword}\`` : 'text'} has none that Lean can read.` };
+  try {
+    return await repairCommand(context, command, accept);
+  } catch (error) {
+    if (!context.signal.aborted) throw error;
+    return { status: 'stuck', reason: 'Time ran out before a repair could be tried.' };
+  }
+}

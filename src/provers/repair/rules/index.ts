@@ -1,0 +1,17 @@
+import type { Rule, Scene } from '../scene';
+import { argumentRules } from './arguments';
+import { caseRules } from './cases';
+import { listRules } from './lists';
+import { nameRules } from './names';
+import { stepRules } from './steps';
+import { syntaxRules } from './syntax';
+import { tacticRules } from './tactics';
+import { terminationRules } from './termination';
+
+const ALL = [...syntaxRules, ...caseRules, ...nameRules, ...listRules, ...tacticRules, ...argumentRules, ...stepRules];
+
+export function rulesFor({ fault, suspect }: Scene): Rule[] {
+  if (fault.kind === 'syntax') return syntaxRules;
+  if (suspect.scope.mode !== 'whole') return ALL;
+  return fault.kind === 'termination' ? terminationRules : [...syntaxRules, ...caseRules, ...nameRules];
+}

@@ -1,0 +1,171 @@
+// A name that is misspelt, renamed, stale, or the wrong one of a family.
+import { distance } from 'fastest-levenshtein';
+import { lex, NAME, type Token } from '../../../lean/lexer';
+import type { Premise } from '../../../library/library';
+import { readGoal } from '../../automation/goal';
+import { addStep, quote, ranked, replace, together, type Fix } from '../fix';
+import { isTerm } from '../phrases';
+import { boundWithin, byClass, closestTo, hypotheses, touchesError, unknownToken, type Rule, type Scene } from '../scene';
+
+const firstPart = (name: string): string => name.split('.')[0]!;
+const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
+const headOf = ({ start, text }: Token) => ({ start, end: start + firstPart(text).length });
+
+/** Short names without words are the user's own; the rest are the library's. */
+export const looksLocal = (name: string): boolean => /^(h|ih|this)|^[^_A-Z]{1,4}$|^.$/u.test(firstPart(name)) && firstPart(name).length < 12;
+
+const whereUnknown = (local: number, global: number) => (scene: Scene) => {
+  const token = scene.suspect.red ? unknownToken(scene) : undefined;
+  return token ? (looksLocal(token.text) && !/^invalid field/i.test(scene.fault.error.text) ? local : global) : 0;
+};
+
+/** Renames the name's first `length` characters here, and before that everywhere in the rest of the proof. */
+function rename({ text, fault: { root } }: Scene, token: Token, length: number, by: string): Fix[] {
+  const old = token.text.slice(0, length);
+  const uses = lex(text, { start: token.start, end: root.end }).filter((other) => other.text === old || other.text.startsWith(`${old}.`));
+  const here = replace(text, { start: token.start, end: token.start + length }, by);
+  if (uses.length < 2) return [here];
+  const edits = uses.map(({ start }) => ({ start, end: start + length, text: by }));
+  return [here, together(text, edits, `${here.summary} in ${uses.length} places`, 0.95)];
+}
+
+const renamings = (scene: Scene, token: Token, length: number, names: string[], decay = 0.5): Fix[] =>
+  names.flatMap((name, rank) => rename(scene, token, length, name).map((fix) => ({ ...fix, chance: fix.chance / (1 + rank * decay) })));
+
+const ADVICE = new RegExp(`(?:[Uu]se|meant|mean|rewriting with|\\[apply\\]) [\`'](${NAME})[\`']`, 'gu');
+
+/** Lean often names the cure: in a deprecation warning, or in a hint under the error. */
+const hinted: Rule = {
+  name: "Lean's hint",
+  chance: byClass({}, 1),
+  propose({ text, warnings, fault: { error }, suspect }) {
+    const messages = [...warnings.filter((warning) => /deprecated/.test(warning.text)), ...(suspect.red ? [error] : [])];
+    return messages.flatMap((message) => {
+      const token = suspect.tokens.find((own) => own.kind === 'name' && own.end > message.start && own.start < message.end);
+      return token ? [...message.text.matchAll(ADVICE)].map(([, name]) => replace(text, token, name!)) : [];
+    });
+  },
+};
+
+const nearbyName: Rule = {
+  name: 'a name in this proof',
+  chance: whereUnknown(1, 0.5),
+  propose(scene) {
+    const token = unknownToken(scene)!;
+    const stale = firstPart(token.text);
+    const above = lex(scene.text, { start: 0, end: token.start }).filter(isTerm).reverse();
+    const close = (name: string, wanted: string): boolean => distance(name, wanted) <= Math.max(1, Math.min(2, wanted.length - 1));
+    const heads = closestTo(stale, above.map(({ text }) => firstPart(text))).filter((name) => close(name, stale));
+    const wholes = closestTo(token.text, above.map(({ text }) => text)).filter((name) => close(name, token.text));
+    return [...renamings(scene, token, stale.length, heads.slice(0, 4)), ...renamings(scene, token, token.text.length, wholes.slice(0, 2))];
+  },
+};
+
+const staleHypothesis: Rule = {
+  name: 'a hypothesis in scope',
+  chance: whereUnknown(0.45, 0.03),
+  async propose(scene) {
+    const token = unknownToken(scene)!;
+    const stale = firstPart(token.text);
+    const names = [...boundWithin(scene, token.start), ...(await hypotheses(scene)).map(({ name }) => name)].slice(0, 20);
+    const { locals, naming } = readGoal((await scene.goals())[0] ?? '⊢');
+    const namings = locals.toReversed().flatMap(({ name }) => (naming(name) === name ? [] : [naming(name).split('\n')[0]!.replace(` ${name}`, ` ${stale}`)]));
+    return [
+      ...renamings(scene, token, stale.length, [...new Set([...closestTo(stale, names).slice(0, 1), ...names])], 0.2),
+      ...ranked((scene.suspect.scope.mode === 'tactic' ? namings.slice(0, 5) : []).map((step) => addStep(scene.text, scene.suspect, step)), 0.5),
+      ...renamings(scene, token, stale.length, ['this', '‹_›']).map((fix) => ({ ...fix, chance: fix.chance * 0.3 })),
+    ];
+  },
+};
+
+/** How the user would write the premise where `written` stands: with the same qualifier, if that can be right. */
+function spellings(written: string, { name, written: shortest }: Premise): string[] {
+  const qualifier = written.slice(0, written.length - lastPart(written).length);
+  const alike = qualifier + lastPart(name);
+  if (qualifier && `.${name}`.endsWith(`.${alike}`)) return [alike];
+  return qualifier && looksLocal(qualifier) ? [alike, shortest] : [shortest];
+}
+
+const nearestName: Rule = {
+  name: 'nearest existing name',
+  chance: whereUnknown(0.1, 1),
+  needs: 'library',
+  async propose(scene) {
+    const { text, fault } = scene;
+    const token = unknownToken(scene)!;
+    const library = await scene.library();
+    const missing = /(?:does not contain|unknown constant) [`']([^\s`]+)[`']/i.exec(fault.error.text)?.[1];
+    const isField = /^invalid (field|dotted)/i.test(fault.error.text) || text[token.start - 1] === '.';
+    const parts = token.text.split('.');
+    // In `Nat.foo.symm` and `h.foo.mp` the fields after the wrong name stay.
+    const last = missing ? parts.lastIndexOf(lastPart(missing)) : parts.findLastIndex((part) => !/^(symm|mpr?|trans|le|ne|elim)$/.test(part));
+    const written = parts.slice(0, last < 0 ? undefined : last + 1).join('.');
+    const near = library.nearest(missing ?? written, 24);
+    const qualifier = written.slice(0, written.length - lastPart(written).length);
+    const names = near.flatMap((premise) => (isField ? [qualifier + lastPart(premise.name)] : spellings(written, premise)));
+    return renamings(scene, token, written.length, [...new Set(names)].filter((name) => name !== written));
+  },
+};
+
+const wordsOf = (name: string): string[] => lastPart(name).split('_');
+
+const sibling: Rule = {
+  name: 'a sibling lemma',
+  chance: byClass({ 'type-mismatch': 0.5, rewrite: 0.4, arguments: 0.4, 'unknown-name': 0.15, 'no-goals': 0.05 }, 0.3, 0.35),
+  needs: 'library',
+  async propose(scene) {
+    const library = await scene.library();
+    const unknown = unknownToken(scene);
+    const used = scene.suspect.tokens.filter((token) => token === unknown || (isTerm(token) && library.resolve(token.text).some(({ kind }) => kind === 'theorem')));
+    if (used.length === 0) return [];
+    const goals = (await scene.goals()).slice(0, 1);
+    const relevant = library.lemmas({ goals }, 200);
+    const idle = (token: Token): boolean => scene.warnings.some((warning) => /is unused/.test(warning.text) && warning.start <= token.start && token.end <= warning.end);
+    const blamed = used.filter((token) => touchesError(scene, token) || idle(token));
+    return used.flatMap((token) => {
+      const own = wordsOf(token.text);
+      const shared = ({ name }: Premise): number => wordsOf(name).filter((word) => own.includes(word)).length / Math.max(own.length, wordsOf(name).length);
+      const fits = ({ name }: Premise): boolean => relevant.some((premise) => premise.name === name);
+      const near = library.nearest(library.resolve(token.text)[0]?.name ?? token.text, 30).filter(({ kind }) => kind === 'theorem');
+      const akin = relevant.filter((premise) => shared(premise) >= 0.5).slice(0, 8);
+      const proposals = (premises: Premise[], scale: number, decay: number): Fix[] =>
+        ranked(premises.flatMap((premise) => spellings(token.text, premise).slice(0, 1)).filter((name) => name !== token.text).map((name) => replace(scene.text, token, name)), scale, decay);
+      const share = blamed.length ? (blamed.includes(token) ? 1 : 0.15) / Math.sqrt(blamed.length) : 1 / Math.sqrt(used.length);
+      return [...proposals(near.filter(fits), share, 0.7), ...proposals(near, share * 0.7, 0.5), ...proposals(akin, share * 0.5, 0.5), ...proposals(relevant.slice(0, 6), share * 0.1, 0.5)];
+    });
+  },
+};
+
+const otherHypothesis: Rule = {
+  name: 'another hypothesis',
+  chance: byClass({ 'type-mismatch': 0.35, arguments: 0.4, rewrite: 0.25, 'unknown-name': 0 }, 0.15),
+  async propose(scene) {
+    const known = await hypotheses(scene);
+    const used = scene.suspect.tokens.filter(({ kind, text, start }) => kind === 'name' && [...known.map(({ name }) => name), ...boundWithin(scene, start)].includes(firstPart(text)));
+    return used.flatMap((token) => {
+      const name = firstPart(token.text);
+      const own = known.find((each) => each.name === name);
+      const alike = known.filter((other) => !own || (own.isProof ? other.isProof : other.type === own.type)).map((other) => other.name);
+      const others = [...new Set([...boundWithin(scene, token.start).slice(0, 4), ...alike])].filter((other) => other !== name).slice(0, 10);
+      return ranked(others.map((other) => replace(scene.text, headOf(token), other)), touchesError(scene, token) ? 1 : 0.6 / Math.sqrt(used.length), 0.3);
+    });
+  },
+};
+
+const OPPOSITES = ['mp mpr', 'left right', 'inl inr', '1 2', 'fst snd', 'lhs rhs', 'conv_lhs conv_rhs', 'pos neg', 'true false', 'le lt'].map((pair) => pair.split(' '));
+
+const opposite: Rule = {
+  name: 'the other side',
+  chance: byClass({ 'type-mismatch': 0.6, arguments: 0.6, 'unknown-name': 0 }, 0.3, 0.5),
+  propose: ({ text, suspect }) =>
+    suspect.tokens.flatMap((token) => {
+      if (token.kind !== 'name' && !(token.kind === 'number' && text[token.start - 1] === '.')) return [];
+      return [...token.text.matchAll(/[^.]+/g)].flatMap(({ 0: part, index }) => {
+        const other = OPPOSITES.find((pair) => pair.includes(part))?.find((word) => word !== part);
+        const span = { start: token.start + index, end: token.start + index + part.length };
+        return other ? [{ ...replace(text, span, other), summary: `replaced ${quote(part)} with ${quote(other)}${part === token.text ? '' : ` in ${quote(token.text)}`}` }] : [];
+      });
+    }),
+};
+
+export const nameRules = [hinted, nearbyName, staleHypothesis, nearestName, sibling, otherHypothesis, opposite];

@@ -1,0 +1,112 @@
+// The wrong tactic of a family.
+import { slice } from '../../../lean/text';
+import { change, insert, quote, ranked, replace, replaceStep, together, type Fix } from '../fix';
+import { callsIn } from '../phrases';
+import { byClass, type Rule, type Scene } from '../scene';
+
+/** Tactics that take the same arguments, the likeliest first. One that the file lacks fails at once, as a syntax error. */
+const FAMILIES: Record<string, string> = {
+  exact: 'apply, refine, simpa using, exact_mod_cast',
+  apply: 'exact, refine, simpa using',
+  refine: "apply, exact, refine'",
+  rw: 'simp only, rwa, simp, rewrite, simp_rw, erw, simpa',
+  rwa: 'rw, simpa only, simpa, simp only',
+  rewrite: 'rw, simp only',
+  erw: 'rw, simp only',
+  simp_rw: 'rw, simp only, simp',
+  'simp only': 'rw, simp, simpa only, dsimp only, simp_all only, rwa, simp_rw, simp_all',
+  simp: 'simpa, simp_all, simp only, rw, simp +arith, simp!, simp +contextual, simp +zetaDelta, norm_num, grind',
+  'simpa only': 'simpa, simp only, rwa',
+  simpa: 'simp, simp_all, simpa only, grind',
+  'simp_all only': 'simp_all, simp only',
+  simp_all: 'simp, simpa, simp_all only, simp_all +arith, grind',
+  'dsimp only': 'simp only, dsimp, simp',
+  dsimp: 'simp, dsimp only, simp only',
+  simp_arith: 'simp +arith',
+  'grind only': 'grind',
+  grind: 'simp_all, simp',
+  norm_num: 'simp, simp_all',
+  linarith: 'nlinarith',
+  intro: 'rintro, ext, funext',
+  intros: 'intro',
+  ext: 'funext, intro, ext1',
+  funext: 'ext, intro',
+  cases: 'induction, rcases, subst',
+  induction: 'cases, fun_induction',
+  rcases: 'cases',
+  subst: 'cases',
+  fun_cases: 'fun_induction',
+  have: 'obtain, replace, let',
+  obtain: 'have',
+  let: 'have',
+  show: 'change',
+  change: 'show',
+  use: 'exists',
+  exists: 'use',
+  unfold: 'delta',
+  split: 'constructor, split_ifs',
+  split_ifs: 'split',
+  constructor: 'ext, split, left, right',
+  congr: 'congr 1',
+  ring_nf: 'ring',
+  ring: 'ring_nf',
+  all_goals: 'any_goals',
+};
+
+/** A tactic starts a step, or follows a combinator. */
+const AFTER = /(^|[;(|·>]|\b(try|all_goals|any_goals|repeat|by|first))\s*$/;
+
+const family: Rule = {
+  name: 'another tactic of the family',
+  chance: byClass({ 'unknown-name': 0.02 }, 0.65, 0.7),
+  propose: ({ text, suspect: { tokens, step, scope } }) =>
+    tokens.flatMap((token, index) => {
+      if (!(token.margin >= 0 || AFTER.test(text.slice(step.start, token.start))) || (scope.mode !== 'tactic' && index === 0)) return [];
+      const span = { start: token.start, end: tokens[index + 1]?.text === 'only' ? tokens[index + 1]!.end : token.end };
+      const others = Object.hasOwn(FAMILIES, slice(text, span)) ? FAMILIES[slice(text, span)]!.split(', ') : [];
+      const hasList = text.slice(span.end).trimStart().startsWith('[');
+      const holes = text.slice(span.end, step.end).includes('?_') && others.includes('refine');
+      return ranked((holes ? ['refine'] : others).filter((other) => hasList || !/^(rw|simp_rw)/.test(other)).map((other) => replace(text, span, other)), 1, 0.9);
+    }),
+};
+
+/** Tactics that take the same lemma in another form. */
+function reshaped({ text, suspect }: Scene): Fix[] {
+  const { tokens, step } = suspect;
+  const written = slice(text, step);
+  const as = (scripts: string[], scale = 1): Fix[] => ranked(scripts.map((script) => replaceStep(text, suspect, script)), scale);
+  if (suspect.scope.mode !== 'tactic') return written.includes('\n') ? [] : as([`apply ${written} <;> assumption`, `simpa using ${written}`, `exact_mod_cast ${written}`]);
+  if (written.includes('\n') || tokens.some((token) => token.text === '<;>')) return [];
+  const [, head, rest = '', at = ''] = /^(\S+) (.*?)( at .*)?$/.exec(written) ?? [];
+  if (head === 'exact' || head === 'apply') return as([`apply ${rest} <;> assumption`, `rw [${rest}]`, `simp [${rest}]`, `simp only [${rest}]`, `rw [← ${rest}]`]);
+  if (head === 'unfold') return as([`simp only [${rest.split(' ').join(', ')}]${at}`, `rw [${rest.split(' ').join(', ')}]${at}`]);
+  if (head === 'subst') return as([`rw [${rest}]`, 'subst_vars', `simp only [${rest}] at *`]);
+  if (head === 'simpa' && rest.includes('using ')) return as([`exact ${rest.replace(/.*?using /, '')}`]);
+  const [item, ...more] = callsIn(tokens)[0]?.items ?? [];
+  const lemma = item && text.slice(item[0]!.start, item.at(-1)!.end);
+  return lemma && more.length === 0 ? as([`unfold ${lemma}${at}`, ...(at ? [] : [`exact ${lemma}`, `apply ${lemma}`])]) : [];
+}
+
+const form: Rule = { name: 'the same lemma in another tactic', chance: byClass({ 'unknown-name': 0 }, 0.15, 0.1), propose: reshaped };
+
+/** `;` runs the next step on the first goal only, and `<;>` on all of them. */
+const reach: Rule = {
+  name: 'one goal or all',
+  chance: byClass({ 'unknown-name': 0 }, 0.25, 0.3),
+  propose({ text, suspect: { scope, step, index, tokens }, fault }) {
+    if (scope.mode !== 'tactic') return [];
+    const previous = scope.steps[index - 1];
+    const gap = previous && { start: previous.end, end: step.start };
+    const name = quote(slice(text, step));
+    const chained = tokens.filter((token) => token.text === '<;>');
+    const spread = gap && slice(text, gap).trim() === ';' ? change(gap, ' <;> ', `ran ${name} on every goal`) : insert(step.start, 'all_goals ', `ran ${name} on every goal`, 0.8);
+    const generalised = tokens[0]!.text === 'induction' && !tokens.some((token) => token.text === 'generalizing');
+    return [
+      ...(fault.kind === 'unsolved-goals' && !generalised && !slice(text, step).includes('\n') ? [spread] : []),
+      ...chained.map((token) => insert(token.end, ' try', `let the step after \`<;>\` fail on some goals`, 0.2)),
+      ...chained.map((token) => together(text, [{ start: text.slice(0, token.start).trimEnd().length, end: token.end, text: ';' }], 'replaced `<;>` with `;`', 0.5)),
+    ];
+  },
+};
+
+export const tacticRules = [family, form, reach];

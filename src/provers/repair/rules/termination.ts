@@ -1,0 +1,38 @@
+// A recursive declaration that Lean cannot show to end.
+import { lex } from '../../../lean/lexer';
+import { indentAt } from '../../../lean/text';
+import { change, quote, ranked, replace } from '../fix';
+import { contextOf, type Rule } from '../scene';
+
+const DECREASING = ['all_goals omega', 'all_goals (simp_wf; omega)', 'all_goals simp_all', 'all_goals grind'];
+
+/** The variables that the statement binds before its colon. */
+function parameters(statement: string): { name: string; type: string }[] {
+  const binders = [...statement.matchAll(/[({]([^:(){}]+) : ([^(){}]+)[)}]/g)].map(([, names, type]) => `${names} : ${type}`);
+  return contextOf(`${binders.join('\n')}\n⊢`).filter(({ isProof, type }) => !isProof && !/Type|Sort|Prop|→/.test(type)).reverse();
+}
+
+const measure: Rule = {
+  name: 'a termination argument',
+  chance: ({ fault, suspect }) => (fault.kind === 'termination' && suspect.red ? 0.9 : 0),
+  propose({ text, fault: { root } }) {
+    const tokens = lex(text, root);
+    const [stated, proved, local] = ['termination_by', 'decreasing_by', 'where'].map((word) => tokens.find((token) => token.text === word));
+    const before = (offset = root.end): number => text.slice(0, offset).trimEnd().length;
+    const margin = `\n${' '.repeat(indentAt(text, 0))}`;
+    const variables = parameters(text.slice(0, root.start));
+    const sizes = variables.map(({ name, type }) => (/^(List|String)\b/.test(type) ? `${name}.length` : /^Array\b/.test(type) ? `${name}.size` : name));
+    const counters = variables.filter(({ type }) => /^(Nat|ℕ)$/.test(type)).map(({ name }) => name);
+    const gaps = counters.flatMap((counter) => sizes.filter((size) => size !== counter).flatMap((size) => [`${size} - ${counter}`, `${size} + 1 - ${counter}`]));
+    const old = stated ? { start: stated.start, end: before((proved ?? local)?.start) } : { start: before((proved ?? local)?.start), end: before((proved ?? local)?.start) };
+    const clause = (written: string) => (stated ? replace(text, old, written) : change(old, margin + written, `added ${quote(written)}`));
+    const measures = [...sizes, ...gaps].slice(0, 16).map((size) => `termination_by ${size}`);
+    if (proved) return ranked(measures.map(clause), 1, 0.1);
+    const end = { start: before(local?.start), end: before(local?.start) };
+    const proofs = DECREASING.map((script) => change(end, `${margin}decreasing_by ${script}`, `added ${quote(`decreasing_by ${script}`)}`));
+    const both = measures.slice(0, 6).map((written) => clause(`${written}${margin}decreasing_by ${DECREASING[1]}`));
+    return [...ranked(measures.map(clause), 1, 0.1), ...ranked(proofs, 0.7), ...ranked(both, 0.2)];
+  },
+};
+
+export const terminationRules = [measure];

@@ -1,0 +1,125 @@
+// Keeps what is good in a failed draft: its failing steps are mended by rule, or cut out and left to automation.
+import { isError } from '../../lean/file';
+import { lex } from '../../lean/lexer';
+import { holdsSorry, screen } from '../../lean/screen';
+import { splice } from '../../lean/splice';
+import { allBlocks, parseBlock } from '../../lean/steps';
+import { applyEdits, Lines } from '../../lean/text';
+import type { Message, ScriptError, Site } from '../../lean/types';
+import { superseded } from '../../lean/worker';
+import type { Task } from '../task';
+import type { Bench } from './bench';
+import { readDraft } from './draft';
+import { fillSorry } from './fallback';
+import { tacticScope, type Scope } from './fault';
+import { addStep, replaceStep } from './fix';
+import { mend } from './mend';
+import { rulesFor } from './rules';
+
+const MEND_MS = 2500;
+const FILL_MS = 4000;
+const CHECK_LIMIT_MS = 20_000;
+const MOST_CUTS = 24;
+const MARK = 'ratchet_part';
+
+const rootOf = (script: string): Scope => tacticScope(parseBlock(script, { start: 0, end: script.length }));
+
+/** The script is the text being mended. */
+function scriptBench({ text: whole, site: outer, checker, signal }: Task, accept: Bench['accept']): Bench {
+  return {
+    at: outer.start,
+    accept,
+    rootOf: (script) => Promise.resolve(rootOf(script)),
+    async messages(script) {
+      const [check] = await checker.check([script], { signal, allowSorry: true, limitMs: CHECK_LIMIT_MS });
+      if (!/^(closed|open|error)$/.test(check!.status)) return undefined;
+      const lines = new Lines(script);
+      const message = (severity: Message['severity']) => ({ line, column, endLine, endColumn, message: text }: ScriptError): Message =>
+        ({ severity, text, start: lines.offsetAt({ line, character: column }), end: lines.offsetAt({ line: endLine, character: endColumn }) });
+      // As Lean would, on the `by` before the script.
+      const unsolved: Message = { severity: 'error', text: `unsolved goals\n${check!.goals.join('\n\n')}`, start: -1, end: script.length };
+      return [...check!.errors.map(message('error')), ...check!.warnings.map(message('warning')), ...(check!.status === 'open' && check!.goals.length ? [unsolved] : [])];
+    },
+    embed(script, site) {
+      const isSorry = script.slice(site.start, site.end) === 'sorry';
+      const marked = applyEdits(script, [site.start === site.end ? splice(script, site, MARK) : { ...site, text: MARK }]);
+      const [before, after] = applyEdits(whole, [splice(whole, outer, marked)]).split(MARK) as [string, string];
+      // The checker gives a `sorry` the first goal only, and any other site all of them.
+      const filler = isSorry ? 'sorry' : 'skip';
+      return { text: before + filler + after, site: { mode: site.mode, start: before.length, end: before.length + filler.length } };
+    },
+  };
+}
+
+/** Puts `sorry` in place of each step that fails and the rest of its block, until Lean finds no error. */
+async function cut(task: Task, bench: Bench, script: string): Promise<string | undefined> {
+  for (let cuts = 0; cuts < MOST_CUTS; cuts++) {
+    const messages = await bench.messages(script);
+    if (!messages?.some(isError)) return messages && script;
+    const { fault, places } = (await readDraft(task, bench, script, messages))!;
+    // A `sorry` that is itself red is no cure; the cut then moves up.
+    const suspect = fault.suspects.find(({ tokens }) => !tokens.some(({ text }) => text === 'sorry') || tokens.length > 2);
+    if (!suspect) return undefined;
+    const { scope, index, step } = suspect;
+    const left = fault.kind === 'unsolved-goals' && suspect.red ? fault.error.text.split('\n⊢').length - 1 : 0;
+    const place = places.at(scope, index);
+    const goals = left || (place?.site.start === step.start ? (await place.checker.goals(task.signal)).length : 1);
+    const { edit } =
+      fault.kind === 'no-goals' && suspect.red && index > 0 ? { edit: { start: scope.steps[index - 1]!.end, end: scope.end, text: '' } }
+      : index < scope.steps.length ? replaceStep(script, suspect, sorries(goals), 1, scope.end)
+      : addStep(script, suspect, sorries(goals));
+    script = applyEdits(script, [edit]);
+  }
+  return undefined;
+}
+
+const sorries = (goals: number): string => (goals > 1 ? Array<string>(goals).fill('· sorry').join('\n') : 'sorry');
+const standsFor = (script: string): boolean => lex(script).some(({ text }) => !/^(sorry|admit|·|all_goals)$/.test(text));
+
+/** The script with `sorry` at exactly the steps that remain, and no error. Undefined if nothing of it stands. */
+export async function partialProof(task: Task, script: string): Promise<string | undefined> {
+  const kept = await cut(task, scriptBench(task, () => Promise.resolve(undefined)), script);
+  return kept !== undefined && standsFor(kept) ? kept : undefined;
+}
+
+function holesOf(script: string): Site[] {
+  const steps = allBlocks([parseBlock(script, { start: 0, end: script.length })]).flatMap((block) => block.steps);
+  return lex(script).flatMap(({ start, end, text }): Site[] => (text === 'sorry' ? [{ start, end, mode: steps.some((step) => step.start === start) ? 'tactic' : 'term' }] : []));
+}
+
+function within(task: Task, limitMs: number): Task {
+  const late = new AbortController();
+  setTimeout(() => late.abort(superseded()), limitMs).unref();
+  return { ...task, signal: AbortSignal.any([task.signal, late.signal]) };
+}
+
+/** Resolves to whether the draft became a proof that was accepted. Otherwise what was gained is offered to the task. */
+export async function salvage(task: Task, script: string, parent: number): Promise<boolean> {
+  if (!task.settings.automation || screen(script, { allowSorry: true })) return false;
+  const stage = task.trace.stage('salvage', 'Mend the steps that fail', parent);
+  const submit = (text: string, summary: string): Promise<string | undefined> => task.submit({ script: text, stage: 'salvage', summary: `A model's draft, mended: ${summary}.` });
+  const bench = scriptBench(task, (text, summary) => (holdsSorry(text) ? Promise.resolve(undefined) : submit(text, summary)));
+  const messages = await bench.messages(script);
+  if (!messages) return false;
+
+  const hurried = within(task, MEND_MS);
+  const draft = await readDraft(hurried, bench, script, messages);
+  const mended = draft && (await mend(hurried, draft, { bench, rulesFor, parent: stage }));
+  task.signal.throwIfAborted();
+  if (mended?.whole && !holdsSorry(mended.text)) return true;
+
+  let current = await cut(task, bench, mended?.text ?? script);
+  // Automation has had the whole goal already.
+  if (current === undefined || !standsFor(current)) return false;
+  const holes = holesOf(current).reverse();
+  const deadline = performance.now() + FILL_MS;
+  for (const [done, hole] of holes.entries()) {
+    const share = (deadline - performance.now()) / Math.min(2, holes.length - done);
+    const found: string | undefined = share > 0 ? await fillSorry(task, bench, current, hole, share, stage) : undefined;
+    if (found) current = applyEdits(current, [splice(current, hole, found)]);
+  }
+  const summaries = [...(mended?.summaries ?? []), ...(holes.length ? [`automation closed ${holes.length === 1 ? 'one step' : `${holes.length} steps`}`] : ['removed steps that had no goal'])];
+  if (!holdsSorry(current) && current !== script && !(await submit(current, summaries.join('; ')))) return true;
+  task.offer(current);
+  return false;
+}
