@@ -20,6 +20,12 @@ const bundles = {
   webview: { platform: 'browser', format: 'iife', target: 'es2022', entryPoints: { webview: 'src/webview/main.tsx' }, loader: { '.ttf': 'dataurl' } },
 };
 
+/** zod exports its messages in every language, which would be a seventh of what each start has to parse. */
+const englishOnly = {
+  name: 'english-only',
+  setup: ({ onLoad }) => onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" })),
+};
+
 const { values } = parseArgs({
   options: { outdir: { type: 'string' }, only: { type: 'string', multiple: true }, watch: { type: 'boolean' } },
 });
@@ -32,6 +38,7 @@ async function bundle(name) {
     absWorkingDir: root,
     outdir: resolve(values.outdir ?? resolve(root, 'dist')),
     bundle: true,
+    plugins: [englishOnly],
     // Names are kept, so that a stack trace in a bug report can be read.
     minifySyntax: !values.watch,
     minifyWhitespace: !values.watch,

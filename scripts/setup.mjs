@@ -2,6 +2,7 @@
 // Run by itself, it installs the npm packages and Lean, and prints the folder that holds `lean`.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -73,6 +74,24 @@ export function ensureLean() {
   const elan = join(present ?? installElan(), 'elan');
   step(elan, ['run', '--install', TOOLCHAIN, 'lean', '--version']);
   return join(spawnSync(elan, ['run', TOOLCHAIN, 'lean', '--print-prefix'], { encoding: 'utf8' }).stdout.trim(), 'bin');
+}
+
+const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
+
+/** The path of a browser for the tests: the one that is present, else Debian's where we may install it (Ubuntu's is only a snap), else Playwright's. */
+export function ensureChromium() {
+  const name = BROWSERS.find((each) => folderOf(each));
+  const present = process.env.RATCHET_CHROMIUM || (name ? join(folderOf(name), name) : [MAC_CHROME].find(existsSync));
+  if (present) return present;
+  console.error('Installing Chromium…');
+  if (process.getuid?.() === 0 && existsSync('/etc/debian_version') && !existsSync('/etc/lsb-release')) {
+    step('apt-get', ['update', '-qq']);
+    step('apt-get', ['install', '-qq', '--no-install-recommends', 'chromium'], { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
+    return '/usr/bin/chromium';
+  }
+  step(process.execPath, [join('node_modules', 'playwright-core', 'cli.js'), 'install', '--no-shell', 'chromium']);
+  return createRequire(import.meta.url)('playwright-core').chromium.executablePath();
 }
 
 /** Installs and builds everything, and gives the environment in which `lean` is found. */

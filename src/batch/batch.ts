@@ -135,9 +135,8 @@ class FileRun {
   }
 
   finish(): void {
-    const { file } = this.planned;
     for (const item of this.ledger.pending) {
-      this.ledger.settle(item, this.failed ? { verdict: 'unchecked', ...NO_COST, reason: file.problem!.message } : { verdict: 'cancelled', ...NO_COST });
+      this.ledger.settle(item, this.failed ? { verdict: 'unchecked', ...NO_COST, reason: 'There was trouble with its file.' } : { verdict: 'cancelled', ...NO_COST });
     }
   }
 }

@@ -7,8 +7,8 @@ import { isDependency } from '../lean/project';
 import { lineEnd } from '../lean/text';
 import { placeOf, type Toolchain } from '../lean/toolchain';
 
-/** Short enough for Windows' command line. */
-const TARGETS_A_CALL = 250;
+/** What fits on a command line. */
+const TARGETS_A_CALL = process.platform === 'win32' ? 250 : 4000;
 
 /** The last root is Lean's own. */
 const ownRoots = ({ sourceRoots }: Toolchain): string[] => sourceRoots.slice(0, -1).filter((root) => !isDependency(root));

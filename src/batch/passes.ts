@@ -118,7 +118,7 @@ export class Passes {
     await this.ledger.take(lean, draft, new Map([[item, await this.attempt(lean, draft, item, 'full', timeout)]]), this.signal);
   }
 
-  /** Rejects only when the run stops. */
+  /** Rejects when the run stops, or on trouble that would meet every target of the file. */
   private async attempt(lean: LeanFile, draft: Draft, item: Item, pass: 'cheap' | 'full', timeout: number): Promise<Outcome> {
     const { signal } = this;
     const { settings, models, rewrite, merge } = this.options;
@@ -136,6 +136,7 @@ export class Passes {
       const means = pass === 'full' ? { models, rewrite, settings: { ...settings, timeout } } : { settings: { ...settings, timeout, strategy: 'automation' as const } };
       outcome = await runTarget({ file: lean, text: draft.text, target, ...means, signal, emit: (event) => this.relay(item, event) });
     } catch (error) {
+      if (error instanceof Problem && error.kind !== 'lean-failed' && error.kind !== 'limit') throw error;
       outcome = { verdict: 'unchecked', ...NO_COST, reason: asProblem(error).message };
     }
     // A search that was cut short has not failed.

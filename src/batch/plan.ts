@@ -69,8 +69,8 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
   const takes = (file: BatchFile, declaration: number): boolean => inShard(shard, positions.get(file)! + (isShared(file) ? declaration : 0));
 
   const planned: Planned[] = [];
-  const add = (file: BatchFile, imports: BatchFile[], toolchain?: Toolchain, built = false): void => {
-    const wanted = !file.problem && !built && (isShared(file) || takes(file, 0));
+  const add = (file: BatchFile, imports: BatchFile[], toolchain?: Toolchain, idle = false): void => {
+    const wanted = !file.problem && !idle && (isShared(file) || takes(file, 0));
     planned.push({ file, imports, leanVersion: toolchain?.version, wanted, takes: (declaration) => takes(file, declaration) });
   };
   for (const project of byProject(files, options)) {
@@ -83,10 +83,14 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     const graph = importGraph(toolchain, textsOf(project));
     const built = await builtFiles(toolchain, textsOf(project.filter((file) => !holed.has(file))), graph, signal).catch(() => new Set<string>());
     const own = new Map(project.map((file) => [file.path, file]));
+    const imported = new Set([...graph.values()].flat());
+    // A library's root only gathers imports, and is not worth building them all for.
+    const isBareRoot = ({ path, saved }: BatchFile): boolean => !imported.has(path) && kind === 'hole' && !/sorry|admit|by/.test(saved);
     const nearest = new Map<string, BatchFile[]>();
     for (const [path, imports] of graph) {
       nearest.set(path, [...new Set(imports.flatMap((each) => own.get(each) ?? nearest.get(each)!))]);
-      if (own.has(path)) add(own.get(path)!, nearest.get(path)!, toolchain, built.has(path));
+      const file = own.get(path);
+      if (file) add(file, nearest.get(path)!, toolchain, built.has(path) || isBareRoot(file));
     }
   }
   return planned;

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { RESULTS_VERSION } from '../batch/results';
 import { asProblem } from '../batch/trouble';
+import { addBenchCommand } from './bench';
 import { userConfigPath } from './config';
 import { addConfigOptions, addModelOptions, addSettingsOptions, positiveInt, seconds, type SettingsFlags } from './options';
 import type { ProveFlags } from './prove';
@@ -95,6 +96,8 @@ const doctor = program
     process.exitCode = await (await import('./doctor')).doctor(path, flags);
   });
 addConfigOptions(addModelOptions(doctor));
+
+addBenchCommand(program);
 
 function fail(error: unknown): void {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;

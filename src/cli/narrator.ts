@@ -2,12 +2,14 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { verdictWord } from '../batch/summary';
 import type { BatchEvent, Item } from '../batch/types';
+import { columnAt, normalise, type Edit } from '../lean/text';
 import type { Outcome } from '../provers/events';
 import { cost, explanation, oneLine } from '../webview/words';
 import { Progress } from './progress';
 import { colours, plain } from './terminal';
 
 const LONGEST_REASON = 300;
+const MOST_LINES = 12;
 const { bold, dim, green, red, yellow } = colours(process.stderr);
 const PAINT: Record<Outcome['verdict'], (text: string) => string> = { proved: green, conditional: yellow, failed: red, unchecked: yellow, cancelled: dim };
 
@@ -21,6 +23,14 @@ function brief(text: string): string {
   return plain(characters.length > LONGEST_REASON ? `${characters.slice(0, LONGEST_REASON).join('')}…` : characters.join(''));
 }
 
+/** An edit's text as it would stand in the file, less its margin. */
+function excerpt({ file }: Item, { start, text }: Edit): string {
+  const placed = (' '.repeat(columnAt(normalise(file.saved), start)) + text).split('\n').filter((line) => line.trim());
+  const margin = Math.min(...placed.map((line) => line.search(/\S/)));
+  const lines = placed.map((line, index) => (index === 0 ? line.trimStart() : line.slice(margin)));
+  return [...lines.slice(0, MOST_LINES), ...(lines.length > MOST_LINES ? ['… (--json has the rest)'] : [])].map((line) => `    ${plain(line)}`).join('\n');
+}
+
 export class Narrator {
   private readonly progress = new Progress();
   private readonly items = new Set<Item>();
@@ -30,7 +40,10 @@ export class Narrator {
   private doing = 'starting Lean';
   private pass = 'cheap';
 
-  constructor(private readonly quiet: boolean) {
+  constructor(
+    private readonly kind: Item['target']['kind'],
+    private readonly quiet: boolean,
+  ) {
     this.refresh();
   }
 
@@ -81,9 +94,11 @@ export class Narrator {
     if (item.accepted) this.solved.add(item);
     const verdict = PAINT[outcome.verdict](verdictWord(outcome.verdict, item.target.kind).toLowerCase());
     const where = `${shown(item.file.path)}:${item.line}:${item.column}:`;
-    this.log(`${where} ${verdict} ${bold(plain(item.target.name))}: ${brief(explanation(outcome))} ${dim(`(${item.replayed ? 'found earlier' : cost(outcome)})`)}`);
+    const what = outcome.verdict === 'proved' && item.target.kind === 'hole' ? outcome.proof : explanation(outcome);
+    this.log(`${where} ${verdict} ${bold(plain(item.target.name))}: ${brief(what)} ${dim(`(${item.replayed ? 'found earlier' : cost(outcome)})`)}`);
     if (outcome.verdict !== 'failed') return;
     if (outcome.problem) this.warn(outcome.problem.message);
+    if (outcome.partial) this.log(dim(`  ${brief(outcome.partial.summary)}:\n${excerpt(item, outcome.partial.edit)}`));
     else if (outcome.advice && !this.said.has(outcome.advice)) this.log(dim(`  ${brief(outcome.advice)}`));
     if (outcome.advice) this.said.add(outcome.advice);
   }
@@ -94,6 +109,6 @@ export class Narrator {
 
   private refresh(): void {
     const { size } = this.settled;
-    this.progress.update(size, this.items.size, [size > 0 && `${this.solved.size} done, ${size - this.solved.size} not`, this.doing].filter(Boolean).join(' · '));
+    this.progress.update(size, this.items.size, [size > 0 && `${this.solved.size} ${verdictWord('proved', this.kind).toLowerCase()}`, this.doing].filter(Boolean).join(' · '));
   }
 }

@@ -59,11 +59,12 @@ function exitCode({ files, stopped }: BatchResult, sum: Tally, { settings, write
   return needsModel && sum.targets > 0 && unanswered ? 2 : 1;
 }
 
-function nextSteps({ files, stopped }: BatchResult, { write, rewrite, merge, shard }: BatchOptions, diffFolder: string): string[] {
+function nextSteps({ files, stopped }: BatchResult, { write, rewrite, merge, shard, build }: BatchOptions, diffFolder: string): string[] {
   const items = files.flatMap((file) => file.items);
   const unwritten = files.some(({ result, written }) => result !== written);
   const where = diffFolder === process.cwd() ? '' : ` in ${plain(diffFolder)}`;
   return [
+    !build && files.some(({ problem }) => problem?.kind === 'unbuilt-import') && 'With --build, the run builds them itself.',
     unwritten && !write && !shard && `No file was changed: pass --write, or \`git apply\` the diff${where}.`,
     unwritten && write && `What could not be written is in the diff, for \`git apply\`${where}.`,
     items.some(({ outcome, accepted }) => outcome?.verdict === 'conditional' && !accepted) && 'A conditional proof leans on a lemma that is unproved on disk; --accept-conditional takes it anyway.',
@@ -75,7 +76,7 @@ function nextSteps({ files, stopped }: BatchResult, { write, rewrite, merge, sha
 export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal'>, flags: RunFlags): Promise<number> {
   if (flags.report !== undefined) await vetReport(flags.report);
   const signal = interruption();
-  const narrator = new Narrator(Boolean(flags.quiet));
+  const narrator = new Narrator(task.kind, Boolean(flags.quiet));
   const journal = task.merge ? undefined : openRunJournal(task, (message) => narrator.warn(message));
   if (flags.fresh) journal?.clear();
   const options: BatchOptions = {

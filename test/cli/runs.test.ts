@@ -1,0 +1,119 @@
+// Whole runs of the bundled command line on lone files, with real Lean.
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { chmodSync, existsSync, lstatSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundle, env, folderWith, ratchet, read, ROOT, start } from './harness';
+
+const EASY = 'theorem t (a b : Nat) (h : a < b) : a ≠ b := sorry\n';
+
+describe('lean-ratchet on lone files', () => {
+  it('prints a diff for git, changes nothing, and goes on past a file that it cannot read', async () => {
+    const input = `${EASY}theorem u (a : Nat) : a ≤ a + 1 := by\n  sorry`.replaceAll('\n', '\r\n');
+    const cwd = folderWith(input, 'my proofs é.lean');
+    writeFileSync(join(cwd, 'Latin.lean'), Buffer.from('-- é', 'latin1'));
+    const { code, stdout, stderr } = await ratchet(cwd, 'prove', '.', '--jobs', '2');
+    assert.equal(code, 1, stderr);
+    assert.match(stderr, /Latin\.lean is not UTF-8/);
+    assert.match(stderr, /my proofs é\.lean:3:3: proved u/);
+    assert.equal(read(cwd, 'my proofs é.lean'), input);
+    execFileSync('git', ['apply'], { cwd, input: stdout, stdio: 'pipe' });
+    assert.doesNotMatch(read(cwd, 'my proofs é.lean'), /sorry|[^\r]\n/);
+  });
+
+  it('writes through a link, and leaves a read-only file alone with its proof in the diff', async () => {
+    const cwd = folderWith(EASY, 'Real.lean');
+    symlinkSync('Real.lean', join(cwd, 'Link.lean'));
+    chmodSync(join(cwd, 'Real.lean'), 0o444);
+    const refused = await ratchet(cwd, 'prove', 'Link.lean', '--write');
+    assert.equal(refused.code, 2);
+    assert.match(refused.stderr, /read-only/);
+    assert.match(refused.stdout, /^\+theorem t/m);
+    assert.equal(read(cwd, 'Real.lean'), EASY);
+
+    chmodSync(join(cwd, 'Real.lean'), 0o640);
+    const { code, stdout } = await ratchet(cwd, 'prove', 'Link.lean', '--write', '--json');
+    assert.equal(code, 0);
+    assert.equal(JSON.parse(stdout).files[0].targets[0].resumed, true);
+    assert.ok(lstatSync(join(cwd, 'Link.lean')).isSymbolicLink());
+    assert.equal(lstatSync(join(cwd, 'Real.lean')).mode & 0o777, 0o640);
+    assert.doesNotMatch(read(cwd, 'Real.lean'), /sorry/);
+  });
+
+  it('leaves the file whole when there is no room to write it', () => {
+    const input = `${EASY}${'-- padding\n'.repeat(1000)}`;
+    const cwd = folderWith(input);
+    // A limit on the size of files cuts a write short as a full disk does, and needs no privilege.
+    const { status, stdout, stderr } = spawnSync('sh', ['-c', 'ulimit -f 4; exec "$@"', 'sh', process.execPath, bundle(), 'prove', 'Case.lean', '--write'], { cwd, env, encoding: 'utf8' });
+    assert.equal(status, 2, stderr);
+    assert.match(stdout, /^\+theorem t/m);
+    assert.deepEqual([read(cwd, 'Case.lean'), readdirSync(cwd)], [input, ['Case.lean']]);
+  });
+
+  it('keeps what is conditional out of the file until it is asked for', async () => {
+    const input = 'opaque P : Nat → Prop\n@[simp] theorem wish (a : Nat) : P a := sorry\ntheorem t : P 3 := sorry\n';
+    const cwd = folderWith(input);
+    const found = await ratchet(cwd, 'prove', 'Case.lean', '--line', '3', '--write', '--json', '--timeout', '3');
+    const results = JSON.parse(found.stdout);
+    assert.deepEqual([found.code, results.files[0].targets[0].outcome.leansOn, read(cwd, 'Case.lean')], [1, ['wish'], input]);
+    writeFileSync(join(cwd, 'run.json'), found.stdout);
+    assert.equal((await ratchet(cwd, 'merge', 'run.json', '--write', '--accept-conditional')).code, 0);
+    assert.equal(read(cwd, 'Case.lean').match(/sorry/g)?.length, 1);
+
+    const manual = read(ROOT, 'docs/command-line.md');
+    const [file] = results.files;
+    for (const key of [results, results.summary, file, file.targets[0], file.targets[0].outcome].flatMap(Object.keys)) assert.match(manual, new RegExp(`[\`"]${key}[\`"]`));
+  });
+
+  it('stops when its time is up, and says how to go on', async () => {
+    const { code, stdout, stderr } = await ratchet(folderWith('example (n : Nat) : n * n = n := sorry\n'), 'prove', 'Case.lean', '--max-time', '1', '--json');
+    assert.deepEqual([code, JSON.parse(stdout).stopped], [1, 'time']);
+    assert.match(stderr, /same command carries on/);
+  });
+
+  it('takes no settings from the folder that it runs in', async () => {
+    const cwd = folderWith(EASY);
+    for (const name of ['config.json', 'lean-ratchet.json', '.lean-ratchet.json']) writeFileSync(join(cwd, name), '{"models":{"default":{"baseUrl":"http://127.0.0.1:1","model":"m"}}}');
+    assert.match((await ratchet(cwd, 'prove', 'Case.lean', '--no-automation')).stderr, /no model is set/);
+  });
+});
+
+describe('lean-ratchet given bad input', () => {
+  const cwd = folderWith(EASY);
+  writeFileSync(join(cwd, 'Mark.lean'), `\uFEFF${EASY}`);
+  writeFileSync(join(cwd, 'Import.lean'), `import No.Such\n${EASY}`);
+  const cases: [string, RegExp, object?][] = [
+    ['prove Missing.lean', /does not exist/],
+    ['prove Mark.lean', /byte-order mark/],
+    ['prove Import.lean', /import .* cannot be loaded/],
+    ['prove Case.lean', /Lean was not found/, { PATH: cwd, ELAN_HOME: cwd }],
+    ['prove Case.lean --line 9', /no line 9/],
+    ['prove Case.lean --timeout 0', /seconds above 0/],
+    ['prove Case.lean --set rounds=-1', /rounds/],
+    ['prove Case.lean --model m', /add --base-url/],
+    ['prove Case.lean --base-url http://127.0.0.1:1 --model m --key-env UNSET_KEY', /UNSET_KEY is empty or not set/],
+    ['prove Case.lean --shard 1/2', /cannot --write/],
+    ['prove Case.lean --report no/folder/r.html', /report cannot be written/],
+    ['merge Case.lean', /not the whole --json output/],
+  ];
+  for (const [command, cause, more] of cases) {
+    it(`${command}: one sentence, exit 2, and the file untouched`, async () => {
+      const { code, stdout, stderr } = await start(cwd, [...command.split(' '), '--write'], more).done;
+      assert.deepEqual([code, stdout, read(cwd, 'Case.lean')], [2, '', EASY]);
+      assert.match(stderr, cause);
+      assert.equal(stderr.trim().split('\n').filter((line) => !line.startsWith('(--help')).length, 1, stderr);
+      assert.ok(!existsSync(join(cwd, 'no')));
+    });
+  }
+});
+
+describe('docs/command-line.md', () => {
+  it('names every flag that --help does', async () => {
+    const manual = read(ROOT, 'docs/command-line.md');
+    for (const command of ['prove', 'repair', 'merge', 'doctor']) {
+      const { code, stdout } = await ratchet(ROOT, command, '--help');
+      assert.equal(code, 0);
+      for (const flag of stdout.match(/--[a-z-]+/g)!) assert.ok(manual.includes(flag), flag);
+    }
+  });
+});
