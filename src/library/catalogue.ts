@@ -2,6 +2,7 @@
 import type { Corpus } from './corpus';
 import type { Entry } from './entries';
 import { citationFeatures, lastPartFeature, type Features } from './features';
+import { memoised } from './memo';
 import { FLAGS, kindIn, type Detail } from './shard';
 import { enclosing, lastPart } from './words';
 
@@ -9,7 +10,19 @@ export class Catalogue {
   readonly size: number;
   /** What `attribute [deprecated]` commands said, by the entry that they marked. */
   private readonly marked = new Map<number, Detail>();
-  private readonly details = new Map<number, Detail>();
+
+  readonly features = memoised((id: number): Features => (this.isOwn(id) ? this.own.features(id - this.imported.size) : this.imported.features(id)));
+
+  readonly detail = memoised((id: number): Detail => (this.isOwn(id) ? this.own.detail(id - this.imported.size) : this.imported.detail(id)));
+
+  /** How much it tells that an entry has this feature: its inverse document frequency. */
+  readonly rarity = memoised((feature: number): number => Math.log((this.size + 20) / (this.imported.count(feature) + this.own.count(feature) + 1)));
+
+  /** How many proofs seem to cite the entry: anywhere, and in this file under any namespace. */
+  readonly citations = memoised((id: number): { all: number; own: number } => {
+    const [loose, exact] = citationFeatures(this.name(id));
+    return { all: this.imported.count(exact) + this.own.count(exact), own: this.own.count(loose) };
+  });
 
   constructor(
     private readonly imported: Corpus,
@@ -52,16 +65,6 @@ export class Catalogue {
     return this.isOwn(id) ? '' : this.imported.module(id);
   }
 
-  features(id: number): Features {
-    return this.isOwn(id) ? this.own.features(id - this.imported.size) : this.imported.features(id);
-  }
-
-  detail(id: number): Detail {
-    const detail = this.details.get(id) ?? (this.isOwn(id) ? this.own.detail(id - this.imported.size) : this.imported.detail(id));
-    this.details.set(id, detail);
-    return detail;
-  }
-
   /** The entry whose attributes say why this one is deprecated. */
   deprecation(id: number): Detail {
     return this.marked.get(id) ?? this.detail(id);
@@ -89,19 +92,16 @@ export class Catalogue {
 
   /** The declarations whose names end in the same part as this one. */
   namesakes(name: string): number[] {
-    const last = lastPart(name);
-    return this.both((corpus) => corpus.having(lastPartFeature(name))).filter((id) => lastPart(this.name(id)) === last);
+    const [last, feature] = [lastPart(name), lastPartFeature(name)];
+    if (!this.imported.count(feature) && !this.own.count(feature)) return [];
+    return this.both((corpus) => corpus.having(feature)).filter((id) => this.name(id).endsWith(last) && lastPart(this.name(id)) === last);
   }
 
-  /** How much it tells that an entry has this feature: its inverse document frequency. */
-  rarity(feature: number): number {
-    return Math.log((this.size + 20) / (this.imported.count(feature) + this.own.count(feature) + 1));
-  }
-
-  /** How many proofs seem to cite the entry: anywhere, and in this file under any namespace. */
-  citations(id: number): { all: number; own: number } {
-    const [loose, exact] = citationFeatures(this.name(id));
-    return { all: this.imported.count(exact) + this.own.count(exact), own: this.own.count(loose) };
+  /** The summed rarity of the features, or of those for which `holds`. */
+  mass(features: Iterable<number>, holds?: (feature: number) => boolean): number {
+    let mass = 0;
+    for (const feature of features) if (!holds || holds(feature)) mass += this.rarity(feature);
+    return mass;
   }
 
   /** Candidates for exact scoring: up to `limit` from the imports and half as many from the file. */

@@ -29,7 +29,7 @@ export class Corpus {
     this.flags = new Uint16Array(size);
     this.partOf = new Uint32Array(size);
     this.norms = new Float32Array(size);
-    this.mask = 2 ** Math.min(22, Math.ceil(Math.log2(size + 1)) + 6) - 1;
+    this.mask = 2 ** Math.min(22, Math.max(16, Math.ceil(Math.log2(size + 1)) + 5)) - 1;
     this.counts = new Uint32Array(this.mask + 1);
     this.starts = new Uint32Array(this.mask + 2);
   }
@@ -46,12 +46,14 @@ export class Corpus {
       await pause();
     }
     for (let bucket = 1; bucket < starts.length; bucket++) starts[bucket]! += starts[bucket - 1]!;
+    const sizeZeros = Math.clz32(corpus.size);
     const postings = (corpus.postings = new Uint32Array(starts.at(-1)!));
     for (const part of parts.keys()) {
       corpus.eachFeature(part, (id, bucket, isCitation) => {
         if (isCitation) return;
         postings[--starts[bucket]!] = id;
-        norms[id]! += Math.log(1 + corpus.size / counts[bucket]!);
+        // Leading zeros give the logarithm near enough, and far faster.
+        norms[id]! += Math.max(Math.clz32(counts[bucket]!) - sizeZeros, 0.5) * Math.LN2;
       });
       await pause();
     }
@@ -133,7 +135,10 @@ export class Corpus {
     const { features, sections } = this.parts[part]!.shard;
     const base = (id - this.firstIds[part]!) * SECTIONS.length;
     const result = {} as Features;
-    for (const [at, section] of SECTIONS.entries()) result[section] = features.subarray(sections[base + at], sections[base + at + 1]);
+    for (const [at, section] of SECTIONS.entries()) {
+      const list: number[] = (result[section] = []);
+      for (let index = sections[base + at]!; index < sections[base + at + 1]!; index++) list.push(features[index]!);
+    }
     return result;
   }
 

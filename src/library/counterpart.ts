@@ -1,14 +1,14 @@
 // Given that a neighbour's proof cites a declaration, finds the one that stands to our goal as that one does to the neighbour.
 import { analogyOf, applies, rewrite, rewrites, type Analogy } from './analogy';
 import type { Catalogue } from './catalogue';
-import { hash, type Features } from './features';
-import { perFocus, queryOf, ratio, type Focus } from './focus';
+import { wordFeature, type Features } from './features';
+import { queryOf, ratio, type Focus } from './focus';
+import { memoised, once } from './memo';
 import type { Proof } from './proof';
 import { FLAGS } from './shard';
 import { bestFirst, type Scored } from './similar';
-import { readStatement } from './statement';
 import { COUNTERPART, weigh, type Signals } from './weights';
-import { lastPart, parentOf, uncapitalise, wordsOf } from './words';
+import { lastPart, parentOf, wordsOf } from './words';
 
 /** A neighbour, set against the goal. */
 export interface Pairing extends Analogy {
@@ -20,99 +20,111 @@ export interface Pairing extends Analogy {
 }
 
 const POOL = 150;
-const MAX_NAMESAKES = 40;
+const FEW_NAMESAKES = 3;
 
-const nameWords = (name: string): number[] => [...new Set(wordsOf(name).map((word) => hash(uncapitalise(word.replace(/'+$/, '')))))];
+const nameWords = (name: string): number[] => [...new Set(wordsOf(name).map(wordFeature))];
+
+/** An entry's name in parts, the words of all of it, and the symbols of its conclusion. */
+const profiler = once((catalogue: Catalogue) =>
+  memoised((id: number) => {
+    const [name, { left, right }] = [catalogue.name(id), catalogue.features(id)];
+    return { last: lastPart(name), space: parentOf(name), words: nameWords(name), symbols: [...new Set([...left, ...right])] };
+  }),
+);
 
 const vocabularyOf = (name: string, { left, right, given }: Features): Set<number> => new Set([...left, ...right, ...given, ...nameWords(name)]);
 
-const goalSide = perFocus((focus) => ({
-  name: focus.name,
-  statement: readStatement(`${focus.variables} ${focus.statement}`),
-  vocabulary: vocabularyOf(focus.name, focus.features),
-}));
+const goalVocabulary = once((focus: Focus) => vocabularyOf(focus.name, focus.features));
 
 export function pairWith(focus: Focus, source: number, proof: Proof): Pairing {
-  const [name, side] = [focus.catalogue.name(source), goalSide(focus)];
-  const analogy = analogyOf({ name, statement: proof.statement }, side, focus.binders);
-  return { ...analogy, focus, source, theirs: vocabularyOf(name, focus.catalogue.features(source)), ours: side.vocabulary };
+  const name = focus.catalogue.name(source);
+  const analogy = analogyOf({ name, statement: proof.statement }, { name: focus.name, statement: focus.statements[0]! }, focus.binders);
+  return { ...analogy, focus, source, theirs: vocabularyOf(name, focus.catalogue.features(source)), ours: goalVocabulary(focus) };
 }
 
 /** The declarations that the goal's own words lead to, with their name words. */
-export const aroundGoal = perFocus((focus): { id: number; words: number[] }[] => {
+export const aroundGoal = once((focus: Focus): { id: number; words: number[] }[] => {
   const { catalogue } = focus;
   const found = catalogue.search(queryOf(focus, { left: 1, right: 0.8, given: 0.4, words: 1, name: 0.3 }), POOL, (flags) => !(flags & FLAGS.deprecated));
-  return [...new Set([...found, ...catalogue.latest(40)])].map((id) => ({ id, words: [...catalogue.features(id).words] }));
+  return [...new Set([...found, ...catalogue.latest(40)])].map((id) => ({ id, words: catalogue.features(id).words }));
 });
-
-function massOf(catalogue: Catalogue, features: Iterable<number>, holds: (feature: number) => boolean): number {
-  let mass = 0;
-  for (const feature of features) if (holds(feature)) mass += catalogue.rarity(feature);
-  return mass;
-}
 
 /** How much of a declaration's name is about the neighbour and not about the goal. */
 export const staleness = ({ focus, theirs, ours }: Pairing, id: number): number =>
-  massOf(focus.catalogue, nameWords(focus.catalogue.name(id)), (word) => theirs.has(word) && !ours.has(word));
+  focus.catalogue.mass(profiler(focus.catalogue)(id).words, (word) => theirs.has(word) && !ours.has(word));
 
 /** The pool's entries whose names keep what the cited name does not owe to the neighbour. */
 function fromPool({ focus, theirs, ours }: Pairing, cited: number): number[] {
-  const words = [...focus.catalogue.features(cited).words];
+  const { words } = focus.catalogue.features(cited);
   if (!words.some((word) => theirs.has(word))) return [];
   const kept = words.filter((word) => ours.has(word) || !theirs.has(word));
-  const distance = (other: number[]): number =>
-    kept.filter((word) => !other.includes(word)).length + other.filter((word) => !words.includes(word)).reduce((sum, word) => sum + (ours.has(word) ? (theirs.has(word) ? 0.5 : -0.2) : 1), 0);
-  const near = aroundGoal(focus).map(({ id, words: other }) => ({ id, score: -distance(other) }));
-  return bestFirst(near.filter(({ score }) => score > -1.5)).slice(0, 10).map(({ id }) => id);
+  const near: Scored[] = [];
+  for (const { id, words: other } of aroundGoal(focus.outer ?? focus)) {
+    let score = 0;
+    for (const word of kept) if (!other.includes(word)) score--;
+    if (score < -1) continue;
+    for (const word of other) if (!words.includes(word)) score -= ours.has(word) ? (theirs.has(word) ? 0.5 : -0.2) : 1;
+    if (score > -1.5) near.push({ id, score });
+  }
+  return bestFirst(near).slice(0, 8).map(({ id }) => id);
 }
 
 export function counterpartSignals(pairing: Pairing, cited: number, written: string): { id: number; signals: Signals<typeof COUNTERPART> }[] {
   const { focus, source, rules, theirs, ours } = pairing;
   const { catalogue, scope } = focus;
-  const name = catalogue.name(cited);
-  const [lasts, spaces] = [rewrites(lastPart(name), rules), rewrites(parentOf(name), rules)];
+  const profile = profiler(catalogue);
+  const [before, from, ownSpace] = [profile(cited), profile(source), parentOf(focus.name)];
+  const [lasts, spaces] = [rewrites(before.last, rules), rewrites(before.space, rules)];
   const seenRules = rules.filter(({ isSeen }) => isSeen);
-  const [expectedLast, expectedSpace] = [rewrite(lastPart(name), seenRules), rewrite(parentOf(name), seenRules)];
+  const [expectedLast, expectedSpace] = [rewrite(before.last, seenRules), rewrite(before.space, seenRules)];
+  const dueRules = seenRules.filter((rule) => !applies(rule, lastPart(focus.name)));
   const asWritten = [...rewrites(written, rules)].flatMap((each) => scope.meaning(each));
+  const isPlausible = (id: number): boolean => {
+    const space = parentOf(catalogue.name(id));
+    return spaces.has(space) || space === from.space || scope.isNear(id) || ours.has(wordFeature(lastPart(space)));
+  };
   const byName = [...lasts].flatMap((last) => {
-    const placed = [...spaces, parentOf(focus.name), parentOf(catalogue.name(source))].flatMap((space) => catalogue.find(space ? `${space}.${last}` : last) ?? []);
-    return [...placed, ...(parentOf(catalogue.name(source)) === parentOf(focus.name) && last === lastPart(name) ? [] : catalogue.namesakes(last).slice(-MAX_NAMESAKES))];
+    const namesakes = catalogue.namesakes(last);
+    return namesakes.length > FEW_NAMESAKES ? namesakes.filter(isPlausible) : namesakes;
   });
-  const ids = new Set([cited, ...asWritten, ...byName, ...fromPool(pairing, cited), ...(lasts.has(lastPart(focus.name)) ? [source] : [])]);
-  const [words, before] = [nameWords(name), catalogue.features(cited)];
-  const [symbols, shape] = [new Set([...before.left, ...before.right]), new Set(before.shape)];
+  const ids = new Set([cited, ...asWritten, ...byName, ...fromPool(pairing, cited), ...(lasts.has(lastPart(focus.name)) || before.last === from.last ? [source] : [])]);
+  const { shape } = catalogue.features(cited);
   const isStale = (feature: number): boolean => theirs.has(feature) && !ours.has(feature);
   const isGained = (feature: number): boolean => ours.has(feature) && !theirs.has(feature);
+  const size = (features: number[], holds: (feature: number) => boolean): number => Math.sqrt(catalogue.mass(features, holds));
   const usable = [...ids].filter((id) => id === cited || !(catalogue.flags(id) & (FLAGS.deprecated | FLAGS.unproved)));
   return usable.map((id) => {
-    const [other, after] = [catalogue.name(id), catalogue.features(id)];
-    const [otherWords, otherSymbols] = [nameWords(other), new Set([...after.left, ...after.right])];
-    const size = (features: Iterable<number>, holds: (feature: number) => boolean): number => Math.sqrt(massOf(catalogue, features, holds));
-    const stale = size(otherWords, isStale);
+    const [after, otherShape] = [profile(id), catalogue.features(id).shape];
+    const stale = size(after.words, isStale);
     const signals = {
       same: Number(id === cited),
       sameAndClean: Number(id === cited && stale === 0),
       stale,
-      staleSymbols: size(otherSymbols, isStale),
-      foreign: size(otherWords, (word) => !ours.has(word) && !words.includes(word)),
-      foreignSymbols: size(otherSymbols, (symbol) => !ours.has(symbol) && !symbols.has(symbol)),
-      lost: size(words, (word) => !isStale(word) && !otherWords.includes(word)),
-      gained: size(otherWords, isGained),
-      gainedSymbols: size(otherSymbols, isGained),
-      ruled: Number(lastPart(other) === expectedLast),
-      rulesLeft: Number(seenRules.some((rule) => applies(rule, lastPart(other)) && !applies(rule, lastPart(focus.name)))),
-      lastKept: Number(lasts.has(lastPart(other))),
-      spaceKept: Number(parentOf(other) === parentOf(name)),
-      spaceMapped: Number(parentOf(other) === expectedSpace),
-      spaceOurs: Number(parentOf(other) === parentOf(focus.name) && parentOf(name) === parentOf(catalogue.name(source))),
+      staleSymbols: size(after.symbols, isStale),
+      foreign: size(after.words, (word) => !ours.has(word) && !before.words.includes(word)),
+      foreignSymbols: size(after.symbols, (symbol) => !ours.has(symbol) && !before.symbols.includes(symbol)),
+      lost: size(before.words, (word) => !isStale(word) && !after.words.includes(word)),
+      gained: size(after.words, isGained),
+      gainedSymbols: size(after.symbols, isGained),
+      ruled: Number(after.last === expectedLast),
+      rulesLeft: Number(dueRules.some((rule) => applies(rule, after.last))),
+      lastKept: Number(lasts.has(after.last)),
+      spaceKept: Number(after.space === before.space),
+      spaceMapped: Number(after.space === expectedSpace),
+      spaceOurs: Number(after.space === ownSpace && before.space === from.space),
       // A theorem that is proved by its namesake one layer down is itself that layer for the next one up.
-      layer: Number(id === source),
+      layer: Number(id === source && before.last === from.last),
+      isSource: Number(id === source),
+      namesake: Number(before.last === from.last && after.last === lastPart(focus.name)),
       kindChanged: Number(catalogue.kind(id) !== catalogue.kind(cited)),
       popularity: Math.log1p(catalogue.citations(id).all),
-      shape: ratio(2 * [...after.shape].filter((feature) => shape.has(feature)).length, shape.size + after.shape.length),
-      wordCount: Math.abs(wordsOf(lastPart(other)).length - wordsOf(expectedLast).length),
+      ownPopularity: Math.log1p(catalogue.citations(id).own),
+      shape: ratio(2 * otherShape.filter((feature) => shape.includes(feature)).length, shape.length + otherShape.length),
+      wordCount: Math.abs(after.last.split('_').length - expectedLast.split('_').length),
       written: Number(asWritten.includes(id)),
-      near: Number(scope.isNear(id) === scope.isNear(cited) || scope.isNear(id)),
+      near: Number(scope.isNear(id)),
+      // A helper stands as far above the goal as its counterpart above the neighbour.
+      inStep: catalogue.isOwn(id) && catalogue.module(cited) === catalogue.module(source) ? 1 / (1 + Math.abs(catalogue.size - id - (source - cited))) : 0,
     };
     return { id, signals };
   });

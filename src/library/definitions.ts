@@ -1,12 +1,15 @@
 // Finds the definitions that a goal's proof may have to unfold.
-import { lex, type Token } from '../lean/lexer';
+import { lex, namesIn, type Token } from '../lean/lexer';
 import type { Catalogue } from './catalogue';
-import { hash } from './features';
-import { perFocus, type Focus } from './focus';
+import { wordFeature } from './features';
+import { overlapsOf, queryOf, type Focus } from './focus';
+import { memoised, once } from './memo';
 import { Scope } from './scope';
-import { bestFirst, type Scored } from './similar';
+import { kindIn } from './shard';
+import { bestFirst, closeness, type Scored } from './similar';
 import { looksLocal, readStatement, type Binder } from './statement';
 import { votesFor } from './votes';
+import { DEFINITION, weigh, type Signals } from './weights';
 import { lastPart, NOTATION, parentOf, uncapitalise, wordsOf } from './words';
 
 export interface Reached {
@@ -16,10 +19,15 @@ export interface Reached {
   isInConclusion: boolean;
 }
 
-const MAX_DEPTH = 2;
-const MAX_EXPANDED = 12;
+const MAX_EXPANDED = 8;
+const MAX_INSTANCES = 3;
 
-const isDefinition = (catalogue: Catalogue, id: number): boolean => catalogue.kind(id) === 'def' && !catalogue.is(id, 'deprecated');
+/** A class's method unfolds to what its instance says. */
+function isDefinition(catalogue: Catalogue, id: number): boolean {
+  const parent = catalogue.kind(id) === 'other' ? catalogue.find(parentOf(catalogue.name(id))) : undefined;
+  const isMethod = parent !== undefined && catalogue.kind(parent) === 'class' && catalogue.detail(id).statement !== '';
+  return (isMethod || catalogue.kind(id) === 'def') && !catalogue.is(id, 'deprecated');
+}
 
 /** The full name at the head of a type. */
 function typeName(catalogue: Catalogue, scope: Scope, type: Token[]): string | undefined {
@@ -50,39 +58,81 @@ function named(catalogue: Catalogue, scope: Scope, tokens: Token[], binders: Bin
   return [...new Set(found)];
 }
 
+/** For the instances about the goal's types, the methods that the goal uses, each with the instance that defines it. */
+const methodsIn = once((focus: Focus): { method: number; instance: number }[] => {
+  const { catalogue, features } = focus;
+  const used = new Set([...features.left, ...features.right, ...features.given]);
+  const instances = catalogue.search(queryOf(focus, { left: 1, right: 1, given: 1 }), 30, (flags) => kindIn(flags) === 'instance');
+  const found = instances.flatMap((instance) => {
+    const [head, ...types] = catalogue.features(instance).left;
+    if (head === undefined || !types.length || !types.every((type) => used.has(type))) return [];
+    const detail = catalogue.detail(instance);
+    const className = typeName(catalogue, new Scope(catalogue, detail), readStatement(detail.statement).left);
+    const fields = className ? [uncapitalise(lastPart(className)), lastPart(className).toLowerCase(), ...namesIn(detail.proof)].filter((field) => used.has(wordFeature(field))) : [];
+    const methods = [...new Set(fields)].flatMap((field) => catalogue.find(`${className}.${field}`) ?? []);
+    return methods.map((method) => ({ method, instance, score: overlapsOf(focus, instance).left.anywhere + closeness(focus, instance) }));
+  });
+  return bestFirst(found).slice(0, MAX_INSTANCES);
+});
+
+const bodyReader = once((catalogue: Catalogue) =>
+  memoised((id: number): number[] => {
+    const [detail, name] = [catalogue.detail(id), catalogue.name(id)];
+    const [body, { binders }] = [lex(detail.proof), readStatement(`${detail.variables} ${detail.statement}`)];
+    const helpers = body.flatMap(({ kind, text }) => (kind === 'name' ? (catalogue.find(`${name}.${text}`) ?? []) : []));
+    const around = new Set([name, ...namesIn(`${detail.variables} ${detail.statement}`)].flatMap(wordsOf));
+    return [...helpers, ...named(catalogue, new Scope(catalogue, detail), body, binders, (namespace) => around.has(lastPart(namespace)))];
+  }),
+);
+
 /** The definitions that the goal names, then those behind them. */
-export const definitionsIn = perFocus((focus): Reached[] => {
+export const definitionsIn = once((focus: Focus): Reached[] => {
   const { catalogue, scope, binders, sections } = focus;
   const namespaces = new Set([focus.name, ...binders.map(({ type }) => typeName(catalogue, scope, type) ?? '')].flatMap(wordsOf));
-  const isAround = (namespace: string): boolean => namespace !== '' && (namespaces.has(lastPart(namespace)) || sections.has(hash(uncapitalise(lastPart(namespace)))));
+  const isAround = (namespace: string): boolean => namespace !== '' && (namespaces.has(lastPart(namespace)) || sections.has(wordFeature(lastPart(namespace))));
   const reached = new Map<number, Reached>();
   const add = (ids: number[], depth: number, isInConclusion: boolean): void => {
     for (const id of ids) if (isDefinition(catalogue, id) && !reached.has(id)) reached.set(id, { id, depth, isInConclusion });
   };
-  for (const { type } of focus.conclusions) add(named(catalogue, scope, type, binders, isAround), 0, true);
+  for (const { type } of focus.statements) add(named(catalogue, scope, type, binders, isAround), 0, true);
   for (const { type, bracket } of binders) if (bracket !== '[') add(named(catalogue, scope, type, binders, isAround), 0, false);
-  // Entries added while iterating are visited too, nearest first.
-  let expanded = 0;
-  for (const { id, depth, isInConclusion } of reached.values()) {
-    if (depth >= MAX_DEPTH || expanded++ >= MAX_EXPANDED) break;
-    const [detail, name] = [catalogue.detail(id), catalogue.name(id)];
-    const own = readStatement(`${detail.variables} ${detail.statement}`).binders;
-    const helpers = lex(detail.proof).flatMap(({ text }) => catalogue.find(`${name}.${text}`) ?? []);
-    const isNearby = (namespace: string): boolean => namespace === parentOf(name) || isAround(namespace);
-    add([...helpers, ...named(catalogue, new Scope(catalogue, detail), lex(detail.proof), own, isNearby)], depth + 1, isInConclusion);
+  const expand = (id: number, depth: number, isInConclusion: boolean): void => add(bodyReader(catalogue)(id), depth, isInConclusion);
+  for (const { id, isInConclusion } of [...reached.values()].slice(0, MAX_EXPANDED)) expand(id, 1, isInConclusion);
+  for (const { method, instance } of methodsIn(focus.outer ?? focus)) {
+    add([method], 1, true);
+    expand(instance, 1, true);
   }
+  for (const { id, isInConclusion } of [...reached.values()].filter(({ depth }) => depth === 1).slice(0, MAX_EXPANDED / 2)) expand(id, 2, isInConclusion);
   return [...reached.values()];
 });
 
-export const definitionsFor = perFocus((focus: Focus): Scored[] => {
-  const { catalogue } = focus;
+export function definitionSignals(focus: Focus): { id: number; signals: Signals<typeof DEFINITION> }[] {
+  const { catalogue, scope, features } = focus;
   const { similar, carried, recent } = votesFor(focus);
   const reached = new Map(definitionsIn(focus).map((each) => [each.id, each]));
   const ids = [...new Set([...reached.keys(), ...carried.keys(), ...similar.keys(), ...recent.keys()])].filter((id) => isDefinition(catalogue, id));
-  const score = (id: number): number => {
-    const { depth = 4, isInConclusion = false } = reached.get(id) ?? {};
-    const votes = 3 * Math.sqrt(carried.get(id) ?? 0) + Math.sqrt(similar.get(id) ?? 0) + Math.sqrt(recent.get(id) ?? 0);
-    return 4 - depth + Number(isInConclusion) + Number(catalogue.isOwn(id)) + votes;
-  };
-  return bestFirst(ids.map((id) => ({ id, score: score(id) })));
-});
+  return ids.map((id) => {
+    const { depth, isInConclusion } = reached.get(id) ?? {};
+    const word = wordFeature(lastPart(catalogue.name(id)));
+    const signals = {
+      named: Number(depth === 0),
+      behind: Number(depth === 1),
+      farBehind: Number(depth === 2),
+      inConclusion: Number(isInConclusion === true),
+      onLeft: Number(features.left.includes(word)),
+      inName: Number(features.words.includes(word)),
+      rarity: catalogue.rarity(word),
+      votes: Math.sqrt(similar.get(id) ?? 0),
+      carried: Math.sqrt(carried.get(id) ?? 0),
+      recent: Math.sqrt(recent.get(id) ?? 0),
+      own: Number(catalogue.isOwn(id)),
+      closeness: closeness(focus, id),
+      near: Number(scope.isNear(id)),
+      ownPopularity: Math.log1p(catalogue.citations(id).own),
+      method: Number(catalogue.kind(id) !== 'def'),
+    };
+    return { id, signals };
+  });
+}
+
+export const definitionsFor = once((focus: Focus): Scored[] => bestFirst(definitionSignals(focus).map(({ id, signals }) => ({ id, score: weigh(DEFINITION, signals) }))));

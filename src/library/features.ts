@@ -10,16 +10,18 @@ import { lastPart, NOTATION, parentOf, syllablesOf, uncapitalise, wordsOf } from
 export const SECTIONS = ['left', 'right', 'given', 'words', 'name', 'shape', 'cites'] as const;
 
 export type Section = (typeof SECTIONS)[number];
-export type Features = Record<Section, ArrayLike<number> & Iterable<number>>;
+export type Features = Record<Section, number[]>;
 
 /** FNV-1a, cut to the 30 bits that V8 stores without boxing. */
-export function hash(text: string): number {
+function hash(text: string): number {
   let value = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193);
   return (value ^ (value >>> 15)) & 0x3fffffff;
 }
 
 const hashes = (texts: string[]): number[] => [...new Set(texts.map(hash))];
+
+export const wordFeature = (word: string): number => hash(uncapitalise(word.replace(/'+$/, '')));
 
 export const lastPartFeature = (name: string): number => hash(`last ${lastPart(name)}`);
 
@@ -30,7 +32,7 @@ const SILENT = new Set(['(', ')', '{', '}', '⦃', '⦄', ']', "]'", '⟩', ',',
 const isOperator = (token: Token): boolean => token.kind === 'symbol' && nesting(token) === 0 && !SILENT.has(token.text);
 
 /** The tokens as a run of symbols: `_` for each variable, a dotted name by its parts, an operator by its word. */
-export function symbolsOf(tokens: readonly Token[], bound: ReadonlySet<string>): string[] {
+function symbolsOf(tokens: readonly Token[], bound: ReadonlySet<string>): string[] {
   const symbols: string[] = [];
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at]!;
@@ -56,7 +58,7 @@ export function symbolsOf(tokens: readonly Token[], bound: ReadonlySet<string>):
   return symbols;
 }
 
-const vocabulary = (symbols: string[]): number[] => hashes(symbols.filter((symbol) => symbol !== '_').map(uncapitalise));
+const vocabulary = (symbols: string[]): number[] => [...new Set(symbols.filter((symbol) => symbol !== '_').map(wordFeature))];
 
 const pairs = (items: string[], tag: string): string[] => items.slice(1).map((item, index) => `${tag} ${items[index]} ${item}`);
 
@@ -81,7 +83,7 @@ export function featuresOf({ name, statement, variables, proof }: Described): Fe
     left: vocabulary(leftSymbols),
     right: vocabulary(rightSymbols),
     given: vocabulary(hypotheses.flat()),
-    words: vocabulary(words.map((word) => word.replace(/'+$/, ''))),
+    words: vocabulary(words),
     name: name ? [lastPartFeature(name), ...hashes([...syllables, ...places, ...pairs(['^', ...words, '$'], 'words')])] : [],
     shape: hashes(pairs(['^', ...leftSymbols, ...rightSymbols, '$'], 'shape')),
     cites: [...new Set(cited.flatMap((written) => citationFeatures(written.includes('.') ? written : `${namespace}.${written}`)))],

@@ -1,10 +1,16 @@
 // The goal that a lookup is about, and how much of it an entry shares.
 import type { Catalogue } from './catalogue';
 import { featuresOf, SECTIONS, type Described, type Features, type Section } from './features';
+import { memoised, once } from './memo';
 import type { Scope } from './scope';
-import { goalAsStatement, readStatement, type Binder, type Statement } from './statement';
+import { goalAsStatement, localsOf, readStatement, type Binder, type Statement } from './statement';
+import { parentOf } from './words';
 
-export interface Focus extends Described {
+export interface Focus {
+  /** The theorem's full name. */
+  name: string;
+  /** Set for a goal from inside a proof. A search asks about hundreds of those, so they reuse what was found for the theorem. */
+  outer?: Focus;
   catalogue: Catalogue;
   scope: Scope;
   features: Features;
@@ -16,7 +22,7 @@ export interface Focus extends Described {
   binders: Binder[];
   locals: Set<string>;
   /** The goal as stated and as printed. */
-  conclusions: Statement[];
+  statements: Statement[];
 }
 
 /** The summed rarity of one section of an entry: all of it, and the parts in the focus's same section, in its conclusion, and anywhere in it. */
@@ -30,48 +36,45 @@ export interface Overlap {
 const bit = (section: Section): number => 1 << SECTIONS.indexOf(section);
 const CONCLUSION = bit('left') | bit('right');
 const COMPARED = SECTIONS.filter((section) => section !== 'cites');
-/** A goal that shares less than this with its theorem's conclusion comes from further inside the proof. */
+/** The share of their symbols that a theorem's conclusion and its own goal have in common, at least. */
 const SAME_GOAL = 0.6;
 
 export const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
 const union = (...lists: Iterable<number>[]): number[] => [...new Set(lists.flatMap((list) => [...list]))];
 
-function massOf(catalogue: Catalogue, features: Iterable<number>): number {
-  let mass = 0;
-  for (const feature of features) mass += catalogue.rarity(feature);
-  return mass;
+const printedAs = (goal: string): Described => ({ name: '', statement: goalAsStatement(goal), variables: '', proof: '' });
+
+/** Whether a goal is still the theorem's own, and not one from further inside its proof. */
+export function isOwnGoal(catalogue: Catalogue, declared: Described, goal: string): boolean {
+  const [ours, theirs] = [declared, printedAs(goal)].map(featuresOf).map(({ left, right }) => union(left, right)) as [number[], number[]];
+  return 2 * catalogue.mass(ours, (feature) => theirs.includes(feature)) >= SAME_GOAL * catalogue.mass([...ours, ...theirs]);
 }
 
-function agreement(catalogue: Catalogue, a: Features, b: Features): number {
-  const [ours, theirs] = [union(a.left, a.right), union(b.left, b.right)];
-  const shared = ours.filter((feature) => theirs.includes(feature));
-  return ours.length + theirs.length ? ratio(2 * massOf(catalogue, shared), massOf(catalogue, [...ours, ...theirs])) : 1;
-}
-
-/** Source text compares best with source text, so the statement leads as long as the goal is still the theorem's own. */
-export function focusOn(catalogue: Catalogue, scope: Scope, declared: Described, goals: string[]): Focus {
-  const printed = goals.map((goal) => ({ name: '', statement: goalAsStatement(goal), variables: '', proof: '' }));
-  const [stated, shown] = [featuresOf(declared), printed.map(featuresOf)];
-  const isOwnGoal = !shown[0] || agreement(catalogue, stated, shown[0]) >= SAME_GOAL;
-  const sources = isOwnGoal ? [stated, ...shown] : shown;
-  const merged = (section: Section): number[] => union(...sources.map((features) => features[section]));
-  const given = union(merged('given'), isOwnGoal ? [] : union(stated.given, stated.left, stated.right));
-  const features = { ...stated, left: merged('left'), right: merged('right'), given, shape: sources[0]!.shape, cites: [] };
+/** Source text compares best with source text, so a theorem's statement leads, and its goals as printed add to it. */
+export function focusOn(catalogue: Catalogue, scope: Scope, declared: Described, goals: string[], outer?: Focus): Focus {
+  const sources = [declared, ...goals.map(printedAs)];
+  const each = sources.map(featuresOf);
+  const merged = (section: Section): number[] => union(...each.map((features) => features[section]));
+  const given = union(merged('given'), outer?.features.left ?? [], outer?.features.right ?? []);
+  const features = { ...each[0]!, left: merged('left'), right: merged('right'), given, cites: [] };
   const sections = new Map<number, number>();
   for (const section of COMPARED) for (const feature of features[section]) sections.set(feature, (sections.get(feature) ?? 0) | bit(section));
-  const mass = Object.fromEntries(SECTIONS.map((section) => [section, massOf(catalogue, features[section])])) as Focus['mass'];
-  const statedBinders = readStatement(`${declared.variables} ${declared.statement}`).binders;
-  const shownBinders = printed[0] ? readStatement(printed[0].statement).binders : statedBinders;
-  const locals = new Set(shownBinders.flatMap(({ names }) => names));
-  const kept = isOwnGoal ? statedBinders.filter(({ names }) => names.every((name) => locals.has(name))) : [];
-  const binders = [...kept, ...shownBinders.filter(({ names }) => !kept.some((binder) => names.some((name) => binder.names.includes(name))))];
-  const text = isOwnGoal ? declared : { ...printed[0]!, name: declared.name };
-  const conclusions = [...(isOwnGoal ? [declared] : []), ...printed].map(({ statement }) => readStatement(statement));
-  return { ...text, catalogue, scope, features, sections, mass, binders, locals, conclusions };
+  const mass = Object.fromEntries(SECTIONS.map((section) => [section, catalogue.mass(features[section])])) as Focus['mass'];
+  const statements = sources.map(({ variables, statement }) => readStatement(`${variables} ${statement}`));
+  const [stated, shown] = statements as [Statement, Statement?];
+  const locals = shown ? new Set(shown.binders.flatMap(({ names }) => names)) : localsOf(stated);
+  const kept = stated.binders.filter(({ names }) => names.every((name) => locals.has(name)));
+  const binders = [...kept, ...(shown?.binders ?? []).filter(({ names }) => !kept.some((binder) => names.some((name) => binder.names.includes(name))))];
+  return { name: declared.name, catalogue, scope, outer, features, sections, mass, statements, binders, locals };
 }
 
-export function overlapsOf({ catalogue, sections }: Focus, id: number): Record<Section, Overlap> {
+/** Goals from inside the proof of `outer`. They have no name of their own, only its namespace. */
+export function focusWithin(outer: Focus, goals: string[]): Focus {
+  return focusOn(outer.catalogue, outer.scope, { ...printedAs(goals[0]!), name: `${parentOf(outer.name)}.` }, goals, outer);
+}
+
+function compare({ catalogue, sections }: Focus, id: number): Record<Section, Overlap> {
   const features = catalogue.features(id);
   const overlaps = {} as Record<Section, Overlap>;
   for (const section of COMPARED) {
@@ -88,6 +91,10 @@ export function overlapsOf({ catalogue, sections }: Focus, id: number): Record<S
   return overlaps;
 }
 
+const comparer = once((focus: Focus) => memoised((id: number) => compare(focus, id)));
+
+export const overlapsOf = (focus: Focus, id: number): Record<Section, Overlap> => comparer(focus)(id);
+
 /** The focus as a query for `Catalogue.search`, with a factor for each section. */
 export function queryOf({ catalogue, features }: Focus, factors: Partial<Record<Section, number>>): Map<number, number> {
   const query = new Map<number, number>();
@@ -95,10 +102,4 @@ export function queryOf({ catalogue, features }: Focus, factors: Partial<Record<
     for (const feature of factors[section] ? features[section] : []) query.set(feature, Math.max(query.get(feature) ?? 0, factors[section]! * catalogue.rarity(feature)));
   }
   return query;
-}
-
-/** Computes a value once for each focus. */
-export function perFocus<T>(compute: (focus: Focus) => T): (focus: Focus) => T {
-  const values = new WeakMap<Focus, T>();
-  return (focus) => values.get(focus) ?? values.set(focus, compute(focus)).get(focus)!;
 }

@@ -2,11 +2,12 @@
 import type { Toolchain } from '../lean/toolchain';
 import { definitionsFor } from './definitions';
 import type { Entry } from './entries';
-import { focusOn, type Focus } from './focus';
+import { focusOn, focusWithin, isOwnGoal, type Focus } from './focus';
 import { nearestTo } from './nearest';
 import { openPlace } from './place';
 import { lemmasFor } from './premises';
 import { bestFirst, similarTo, type Scored } from './similar';
+import { asStatement } from './statement';
 import { transfersTo } from './transfer';
 
 export interface Premise {
@@ -29,7 +30,7 @@ export interface Premise {
 export interface Query {
   /** As Lean prints them. */
   goals: string[];
-  /** Binders and type; by default those of the declaration. */
+  /** Binders and type, or a type alone; by default the declaration's. With goals and no name, it marks them as goals from inside the proof. */
   statement?: string;
   /** By default the declaration's. */
   name?: string;
@@ -57,10 +58,17 @@ const REMEMBERED_QUERIES = 16;
 export async function openLibrary(toolchain: Toolchain, path: string, text: string, offset: number, options: { signal?: AbortSignal } = {}): Promise<Library> {
   const { catalogue, scope, declaration } = await openPlace(toolchain, path, text, offset, options.signal);
   const focuses = new Map<string, Focus>();
+  const theorem = focusOn(catalogue, scope, declaration, []);
 
-  function focus({ goals, statement = declaration.statement, name = declaration.name }: Query): Focus {
-    const key = JSON.stringify([goals, statement, name]);
-    const found = focuses.get(key) ?? focusOn(catalogue, scope, { name, statement, variables: declaration.variables, proof: '' }, goals);
+  function newFocus({ goals, statement, name }: Query): Focus {
+    if (statement === undefined && name === undefined && !goals.length) return theorem;
+    if (goals.length && name === undefined && (statement !== undefined || !isOwnGoal(catalogue, declaration, goals[0]!))) return focusWithin(theorem, goals);
+    return focusOn(catalogue, scope, { ...declaration, name: name ?? declaration.name, statement: asStatement(statement ?? declaration.statement) }, goals);
+  }
+
+  function focus(query: Query): Focus {
+    const key = JSON.stringify([query.goals, query.statement, query.name]);
+    const found = focuses.get(key) ?? newFocus(query);
     focuses.delete(key);
     focuses.set(key, found);
     if (focuses.size > REMEMBERED_QUERIES) focuses.delete(focuses.keys().next().value!);

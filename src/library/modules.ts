@@ -15,7 +15,7 @@ import { generatedEntries } from './generated';
 import { pack, rowOf, type Shard } from './shard';
 
 /** Raise this with any change to what a shard holds. */
-const FORMAT = 1;
+const FORMAT = 2;
 /** Packages and Lean's own sources seldom change, so a run of many targets does not look at them for each. */
 const TRUST_MS = 30_000;
 /** A smaller module is indexed about as fast as it is read back. */

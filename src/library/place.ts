@@ -86,6 +86,6 @@ export function openPlace(toolchain: Toolchain, path: string, text: string, offs
     const entries = [...generatedEntries(text.slice(0, end), above, undefined), ...above.flatMap((each) => each.entries)];
     const catalogue = new Catalogue(imported, await ownCorpus(entries, pause));
     const declaration = here ? entryOf(text, here.command, here.around) : { name: '', statement: '', variables: '' };
-    return { catalogue, scope: new Scope(catalogue, last?.around ?? { namespace: '', opens: [] }), declaration: { ...declaration, proof: '' } };
+    return { catalogue, scope: new Scope(catalogue, last?.around ?? { namespace: '', opens: [] }, declaration.name), declaration: { ...declaration, proof: '' } };
   });
 }

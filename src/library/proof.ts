@@ -3,9 +3,10 @@ import { lex, scan, type Token } from '../lean/lexer';
 import { parseBlock, type Block } from '../lean/steps';
 import { columnAt, indent, unhang } from '../lean/text';
 import type { Catalogue } from './catalogue';
+import { memoised, once } from './memo';
 import { Scope } from './scope';
 import type { Detail } from './shard';
-import { looksLocal, readStatement, topLevel, type Statement } from './statement';
+import { localsOf, readStatement, splitAtCommas, topLevel, type Statement } from './statement';
 import { lastPart } from './words';
 
 function withoutComments(text: string): string {
@@ -32,10 +33,7 @@ export function asScript({ proof, column }: Pick<Detail, 'proof' | 'column'>): s
   const { end } = tokens.at(-1)!;
   if (first.text === 'by') return second && unhang(whole, { start: second.start, end });
   if (first.text !== '|') return after('exact ', whole.slice(first.start, end), columnAt(whole, first.start));
-  const patterns = tokens.slice(1, topLevel(tokens, '=>'));
-  let count = 1;
-  for (let rest = patterns; topLevel(rest, ',') >= 0; rest = rest.slice(topLevel(rest, ',') + 1)) count++;
-  const names = Array.from({ length: count }, (_, index) => `x${index + 1}`);
+  const names = splitAtCommas(tokens.slice(1, topLevel(tokens, '=>'))).map((_, index) => `x${index + 1}`);
   return `intro ${names.join(' ')}\nexact match ${names.join(', ')} with\n${indent(unhang(whole, { start: first.start, end }), 2)}`;
 }
 
@@ -87,8 +85,7 @@ export function readProof(catalogue: Catalogue, id: number, detail: Detail): Pro
   const [tokens, statement, scope] = [lex(script), readStatement(`${detail.variables} ${detail.statement}`), new Scope(catalogue, detail)];
   const tactics = new Set(stepStarts(parseBlock(script, { start: 0, end: script.length })));
   const inner = introduced(tokens);
-  const stated = new Set([...statement.binders.flatMap(({ type }) => type), ...statement.type].map(({ text }) => text.split('.')[0]!).filter(looksLocal));
-  const outer = new Set([...statement.binders.flatMap(({ names }) => names), ...[...stated].filter((name) => !statement.bound.has(name))]);
+  const outer = localsOf(statement);
   const mentions = tokens.flatMap((token, index): Mention[] => {
     const previous = tokens[index - 1];
     const head = token.text.split('.')[0]!;
@@ -111,10 +108,6 @@ export function readProof(catalogue: Catalogue, id: number, detail: Detail): Pro
   return { script, statement, tokens, mentions, cited: [...new Set(cited)] };
 }
 
-const proofs = new WeakMap<Catalogue, Map<number, Proof | undefined>>();
+const reader = once((catalogue: Catalogue) => memoised((id: number) => readProof(catalogue, id, catalogue.detail(id))));
 
-export function proofOf(catalogue: Catalogue, id: number): Proof | undefined {
-  const known = proofs.get(catalogue) ?? proofs.set(catalogue, new Map()).get(catalogue)!;
-  if (!known.has(id)) known.set(id, readProof(catalogue, id, catalogue.detail(id)));
-  return known.get(id);
-}
+export const proofOf = (catalogue: Catalogue, id: number): Proof | undefined => reader(catalogue)(id);

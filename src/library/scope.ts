@@ -1,7 +1,7 @@
 // Resolves names as Lean's `resolveGlobalName` does, and finds the shortest spelling of a declaration.
 import type { Catalogue } from './catalogue';
 import type { Open } from './surroundings';
-import { enclosing, lastPart, parentOf } from './words';
+import { enclosing, parentOf } from './words';
 
 const ROOT = '_root_.';
 /** A declaration may have one of these as its last part, but that alone cannot be written. */
@@ -22,6 +22,8 @@ export class Scope {
   constructor(
     private readonly catalogue: Catalogue,
     { namespace, opens }: { namespace: string; opens: Open[] },
+    /** The full name of the declaration that is being written. */
+    private readonly self = '',
   ) {
     this.namespaces = enclosing(namespace);
     for (const open of opens) {
@@ -69,16 +71,18 @@ export class Scope {
     return { ids: [], fields: '' };
   }
 
-  /** The shortest name that means this declaration alone and that none of the `locals` hides. */
-  spell(id: number, locals?: ReadonlySet<string>): string {
+  /** Whether a local takes the name first. Inside a declaration, each tail of its own name is a recursive call. */
+  isHidden(name: string, locals: ReadonlySet<string>): boolean {
+    return locals.has(name.split('.')[0]!) || `.${this.self}`.endsWith(`.${name}`);
+  }
+
+  /** The shortest name that means this declaration alone and that nothing hides. */
+  spell(id: number, locals: ReadonlySet<string>): string {
     const full = this.catalogue.name(id);
     const parts = full.match(/«[^»]*»|[^.]+/g) ?? [];
-    const suffixes = parts.map((_, index) => parts.slice(-1 - index));
-    const found = suffixes.find((suffix) => {
-      const ids = this.meaning(suffix.join('.'));
-      return ids.length === 1 && ids[0] === id && !locals?.has(suffix[0]!) && !(suffix.length === 1 && RESERVED.has(lastPart(full)));
-    });
-    return found?.join('.') ?? ROOT + full;
+    const suffixes = parts.map((_, index) => parts.slice(-1 - index).join('.'));
+    const isExact = (name: string): boolean => this.meaning(name).length === 1 && this.meaning(name)[0] === id;
+    return suffixes.find((name) => isExact(name) && !RESERVED.has(name) && !this.isHidden(name, locals)) ?? ROOT + full;
   }
 
   /** Whether the declaration's namespace is current or open here. */

@@ -1,8 +1,9 @@
 // What the proofs around a goal cite, as evidence for what its own proof will: premise selection by nearest neighbours.
-import { perFocus, type Focus } from './focus';
+import { type Focus } from './focus';
+import { once } from './memo';
 import { proofOf } from './proof';
 import { closeness, neighboursOf } from './similar';
-import { carry } from './transfer';
+import { carry } from './slots';
 
 const VOTERS = 32;
 /** Mapping a proof costs far more than reading it. */
@@ -14,8 +15,9 @@ type Votes = Map<number, number>;
 const add = (votes: Votes, id: number, weight: number): Votes => votes.set(id, (votes.get(id) ?? 0) + weight);
 
 /** Weights by entry: cited by similar proofs, by those once mapped to the goal, and by the proofs just above. */
-export const votesFor = perFocus((focus: Focus): Record<'similar' | 'carried' | 'recent', Votes> => {
-  const { catalogue } = focus;
+export const votesFor = once((focus: Focus): Record<'similar' | 'carried' | 'recent', Votes> => {
+  const { catalogue, outer } = focus;
+  if (outer) return votesFor(outer);
   const [similar, carried, recent] = [new Map(), new Map(), new Map()] as [Votes, Votes, Votes];
   const neighbours = neighboursOf(focus, VOTERS);
   const weights = neighbours.map(({ score }) => Math.exp((score - neighbours[0]!.score) / 1.5));
