@@ -221,7 +221,8 @@ export function stepsTo(attempt: Attempt): Attempt[] {
 
 /** What a run's edit writes: its proof, or failing that its partial proof. */
 export const resultOf = ({ outcome }: Run): string | undefined =>
-  outcome && ('proof' in outcome ? outcome.proof : outcome.verdict === 'failed' ? outcome.partial?.edit.text : undefined);
+  outcome &&
+  ('proof' in outcome ? outcome.proof : outcome.verdict === 'failed' ? (outcome.partial?.proof ?? outcome.partial?.edit.text) : undefined);
 
 /** A repair's edit may begin and end within a line. Its attempts hold the whole declaration, before and after. */
 export function repairOf(run: Run): { before: string; after: string } | undefined {

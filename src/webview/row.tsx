@@ -25,6 +25,7 @@ import { duration, standing } from './words';
 // The tree lays rows out without measuring them, so these agree with tree.css.
 const FIRST_LINE = 22;
 const FURTHER_LINE = 18;
+const WRAPPED_LINE = 15;
 const INDENT = 12;
 const MAX_INDENTS = 12;
 const MAX_MARKS = 40;
@@ -35,7 +36,12 @@ function furtherLines(node: TreeNode): number {
   return node.type === 'attempt' && (node.event.errors.length || (node.reached ?? node.event).goals.length) ? 1 : 0;
 }
 
-export const heightOf = (node: TreeNode): number => FIRST_LINE + FURTHER_LINE * furtherLines(node);
+/** A decision's reason gets a second line where, going by an average letter, it would not fit on one. */
+const wraps = (node: TreeNode, width: number): boolean =>
+  node.type === 'stage' && 72 + 6 * (node.decisions.at(-1)?.event.reason.length ?? -Infinity) > width;
+
+export const heightOf = (node: TreeNode, width: number): number =>
+  FIRST_LINE + FURTHER_LINE * furtherLines(node) + (wraps(node, width) ? WRAPPED_LINE : 0);
 
 export const domId = (node: TreeNode): string => `row-${encodeURIComponent(node.key)}`;
 
@@ -140,7 +146,7 @@ function contentOf(node: TreeNode): Content {
   }
 }
 
-export function TreeRow({ row, top, selected }: { row: Row; top: number; selected: boolean }): VNode {
+export function TreeRow({ row, top, width, selected }: { row: Row; top: number; width: number; selected: boolean }): VNode {
   const host = useContext(HostContext);
   const { node, level, open } = row;
   const { main, badge, meta, further = [] } = contentOf(node);
@@ -167,7 +173,7 @@ export function TreeRow({ row, top, selected }: { row: Row; top: number; selecte
       aria-setsize={row.siblings}
       aria-expanded={open}
       aria-selected={selected}
-      style={{ top: `${top}px`, height: `${heightOf(node)}px` }}
+      style={{ top: `${top}px`, height: `${heightOf(node, width)}px` }}
       onClick={click}
     >
       <span class="guides" style={{ width: `${Math.min(level - 1, MAX_INDENTS) * INDENT}px` }} />
@@ -189,7 +195,7 @@ export function TreeRow({ row, top, selected }: { row: Row; top: number; selecte
           )}
         </div>
         {further.slice(0, furtherLines(node)).map((line) => (
-          <div class="further" title={typeof line === 'string' ? line : undefined}>
+          <div class={wraps(node, width) ? 'further wrapped' : 'further'} title={typeof line === 'string' ? line : undefined}>
             {typeof line === 'string' ? <Prose text={line} /> : line}
           </div>
         ))}

@@ -16,7 +16,12 @@ function ending(outcome: Outcome): string[] {
   if ('proof' in outcome) return [...lines, ...block('proof', outcome.proof)];
   if (outcome.verdict !== 'failed') return lines;
   const { partial, advice, problem } = outcome;
-  return [...lines, ...block('warning', problem?.message), ...block('partial proof', partial?.edit.text), ...block('advice', advice)];
+  return [
+    ...lines,
+    ...block('warning', problem?.message),
+    ...block('partial proof', partial?.proof ?? partial?.edit.text),
+    ...block('advice', advice),
+  ];
 }
 
 function describe(event: RunEvent): string[] {

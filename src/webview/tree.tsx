@@ -12,20 +12,20 @@ export function Tree(): VNode {
   const host = useContext(HostContext);
   const { rows, selection, reveals } = host.store;
   const element = useRef<HTMLDivElement>(null);
-  const [viewport, setViewport] = useState({ top: 0, height: 0 });
+  const [viewport, setViewport] = useState({ top: 0, height: 0, width: 0 });
   const anchor = useRef<{ key: string; offset: number } | undefined>(undefined);
 
   /** Where each row begins, and lastly where the tree ends. */
   const tops = useMemo(() => {
     const found = [0];
-    for (const { node } of rows) found.push(found.at(-1)! + heightOf(node));
+    for (const { node } of rows) found.push(found.at(-1)! + heightOf(node, viewport.width));
     return found;
-  }, [rows]);
+  }, [rows, viewport.width]);
   const rowAt = (y: number): number => Math.min(Math.max(countBefore(tops, (top) => top <= y) - 1, 0), rows.length - 1);
 
   const measure = (): void => {
-    const { scrollTop: top, clientHeight: height } = element.current!;
-    setViewport((old) => (old.top === top && old.height === height ? old : { top, height }));
+    const { scrollTop: top, clientHeight: height, offsetWidth: width } = element.current!;
+    setViewport((old) => (old.top === top && old.height === height && old.width === width ? old : { top, height, width }));
   };
   const scrolled = (): void => {
     const { scrollTop } = element.current!;
@@ -48,7 +48,7 @@ export function Tree(): VNode {
     const moved = index < 0 ? 0 : tops[index]! + anchor.current!.offset - viewport.top;
     if (moved) element.current!.scrollTop = scrollTop + moved;
     scrolled();
-  }, [rows]);
+  }, [tops]);
 
   useLayoutEffect(() => {
     const tree = element.current!;
@@ -82,7 +82,13 @@ export function Tree(): VNode {
     >
       <div role="none" class="rows" style={{ height: `${tops.at(-1)}px` }}>
         {drawn.map((index) => (
-          <TreeRow key={rows[index]!.node.key} row={rows[index]!} top={tops[index]!} selected={index === selection} />
+          <TreeRow
+            key={rows[index]!.node.key}
+            row={rows[index]!}
+            top={tops[index]!}
+            width={viewport.width}
+            selected={index === selection}
+          />
         ))}
       </div>
     </div>

@@ -1,4 +1,5 @@
 // Made-up runs that between them hold every kind of event.
+import { hang } from '../../src/lean/text';
 import type { Outcome, RunEvent } from '../../src/provers/events';
 import { Trace } from '../../src/provers/trace';
 
@@ -127,7 +128,7 @@ export const failure = record('total_reverse', 'xs : List Nat\n⊢ total xs.reve
     tokens,
     reason: 'No proof was found in the time allowed.',
     advice: 'The step that remains needs a lemma about `total (xs ++ ys)`. Prove that first, or continue with a hint.',
-    partial: { edit: edit(induction('sorry')), summary: 'One step remains.' },
+    partial: { edit: edit(hang(induction('sorry'), 2)), proof: induction('sorry'), summary: 'One step remains.' },
     problem: { kind: 'key', message: 'The server refused the key. Enter a new one.' },
   };
 });

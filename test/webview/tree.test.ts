@@ -123,7 +123,8 @@ describe('the proof tree', () => {
 
   it('offers the partial proof and advice on failure, and only what can be done', async () => {
     const id = await show(failure);
-    assert.match(await details().innerText(), /needs a lemma about[^]*One step remains[^]*sorry/);
+    assert.match(await details().innerText(), /needs a lemma about[^]*One step remains/);
+    assert.equal((await texts('.code .source')).join('\n'), induction('sorry'));
     for (const name of ['Insert Partial Proof', 'Go to Source', 'Open Transcript', 'Save Run', 'Dismiss']) await push(name);
     assert.deepEqual(
       await sent(),
