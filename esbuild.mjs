@@ -16,7 +16,13 @@ const node = {
 };
 const bundles = {
   cli: { ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
-  extension: { ...node, entryPoints: { extension: 'src/editor/extension.ts' }, external: ['vscode'] },
+  // Activation loads only the small first bundle, which requires the engine when a command needs it.
+  extension: {
+    ...node,
+    entryPoints: { extension: 'src/editor/extension.ts', engine: 'src/editor/engine.ts' },
+    external: ['vscode', './engine'],
+    supported: { 'dynamic-import': false },
+  },
   webview: { platform: 'browser', format: 'iife', target: 'es2022', entryPoints: { webview: 'src/webview/main.tsx' }, loader: { '.ttf': 'dataurl' } },
 };
 
