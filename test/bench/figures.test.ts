@@ -52,6 +52,7 @@ describe('bench tables and plots', () => {
     ...(solved ? { verdict: 'proved' as const, stage: calls > 2 ? 'round' : 'draft', proof: 'simp' } : { verdict: 'failed' as const }),
     task,
     method,
+    lean: '4.33.0',
     solved,
     calls,
     ms: calls * 1000,

@@ -147,7 +147,7 @@ function describe({ source, seed, tasks, machines }: BenchResults, trials: Trial
     `${count(tasks.length, 'task')} from ${source}, seed ${seed}: ${scored} scored, ${dropped} dropped${unfinished > 0 ? `, ${unfinished} not run by every method` : ''}.`,
     uncounted('conditional') > 0 && `Counted as unsolved: ${count(uncounted('conditional'), 'proof')} leaning on an unproved lemma.`,
     uncounted('unchecked') > 0 && `Counted as unsolved: ${count(uncounted('unchecked'), 'run')} that Lean could not check.`,
-    `Run on ${machines.join('; ')}.`,
+    scored > 0 && `Run with Lean ${[...new Set(trials.map(({ lean }) => lean))].join(' and ')} on ${machines.join('; ')}.`,
   ].filter(Boolean).join('\n');
 }
 

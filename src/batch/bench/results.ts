@@ -14,6 +14,8 @@ const tokens = z.object({ prompt: z.int(), completion: z.int() });
 export const trialSchema = z.object({
   task: z.string(),
   method: z.string(),
+  /** Lean's version. */
+  lean: z.string(),
   verdict: z.enum(['proved', 'conditional', 'failed', 'unchecked']),
   solved: z.boolean(),
   ms: z.number(),
@@ -90,7 +92,7 @@ function stageOf(stage: string, events: readonly RunEvent[], attempts: Map<numbe
 }
 
 /** Boils one run's events down to what the tables need. */
-export function measure(outcome: Exclude<Outcome, { verdict: 'cancelled' }>, events: readonly RunEvent[], { acceptConditional, repairs }: Settings): Omit<Trial, 'task' | 'method'> {
+export function measure(outcome: Exclude<Outcome, { verdict: 'cancelled' }>, events: readonly RunEvent[], { acceptConditional, repairs }: Settings): Omit<Trial, 'task' | 'method' | 'lean'> {
   const { verdict, ms } = outcome;
   const attempts = new Map(only(events, 'attempt').map((attempt) => [attempt.id, attempt]));
   return {

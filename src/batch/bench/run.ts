@@ -174,7 +174,7 @@ class Bench {
         if (++this.troubles === MOST_MODEL_TROUBLES) return this.stop(new Problem('endpoint', trouble));
         return listener({ type: 'postponed', task: task.id, reason: trouble });
       }
-      const trial = { task: task.id, method: method.name, ...measure(outcome, events, settings) };
+      const trial = { task: task.id, method: method.name, lean: file.toolchain.version, ...measure(outcome, events, settings) };
       journal.put(this.keyOf(task, text, method), trial);
       this.result.trials.push(trial);
       listener({ type: 'trial', trial, events });
