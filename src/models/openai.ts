@@ -69,7 +69,8 @@ export class OpenAiProvider implements Provider {
       outer.throwIfAborted();
       const failure = explain(this.client, this.endpoint.model, error);
       const refusal = refusalOf(error);
-      if (!refusal || (failure instanceof Problem && failure.kind !== 'endpoint') || !this.adapt(refusal, body)) throw failure;
+      const isAboutAccount = failure instanceof Problem && failure.kind !== 'endpoint' && refusal?.status !== 403;
+      if (!refusal || isAboutAccount || !this.adapt(refusal, body)) throw failure;
       throw new Setback('adapted', `${this.client.server} refused a parameter (${quoted(this.client, refusal.said)}); check this endpoint's settings.`);
     }
   }
@@ -114,8 +115,9 @@ export class OpenAiProvider implements Provider {
     const { status, said, param } = refusal;
     const refuse = (name: string): boolean => this.refused.add(name).has(name);
     if ('prompt' in sent && ([404, 405, 501].includes(status) || /chat model/i.test(said))) return refuse('prompt');
-    // Older builds of llama.cpp refuse `n` with a 500.
-    if (isTooLong(refusal) || !(status === 400 || status === 422 || (status === 500 && /one completion choice|n_cmpl|Unsupported param/.test(said)))) return false;
+    // Older builds of llama.cpp refuse `n` with a 500, and OpenAI refuses log-probabilities with a 403.
+    const isOdd = (status === 500 && /one completion choice|n_cmpl|Unsupported param/.test(said)) || (status === 403 && /logprobs/.test(said));
+    if (isTooLong(refusal) || !(status === 400 || status === 422 || isOdd)) return false;
     if (/max_(completion_|output_)?tokens/i.test(`${param} ${said}`)) return this.adaptLimit(said, sent);
     const present = OPTIONAL.filter(([name]) => name in sent);
     const named = present.find(([name]) => name === param) ?? present.find(([, pattern]) => pattern.test(said));

@@ -59,11 +59,11 @@ const described = ({ faults, steps }: Evidence): string => `${counted(faults, 'f
 /** A tie goes to the holder. */
 export function weigh(holder: Candidate, challenger: Candidate): Ruling & { isClose: boolean } {
   const [old, fresh] = [evidenceOf(holder), evidenceOf(challenger)];
-  if (old.useless || fresh.useless) return { winner: fresh.useless ? holder : challenger, by: 'compiler', reason: `The other ${fresh.useless ?? old.useless}.`, isClose: false };
+  if (old.useless || fresh.useless) return { winner: fresh.useless ? holder : challenger, by: 'compiler', reason: `#${(fresh.useless ? challenger : holder).id} ${fresh.useless ?? old.useless}.`, isClose: false };
   const [fewer, further] = [old.faults - fresh.faults, fresh.steps - old.steps];
   const lead = fewer * STEPS_A_FAULT + further;
-  const [won, lost] = lead > 0 ? [fresh, old] : [old, fresh];
-  const reason = fewer === 0 && further === 0 ? `Both have ${described(won)}.` : `It has ${described(won)}; the other has ${described(lost)}.`;
+  const sides = [`#${holder.id} has ${described(old)}`, `#${challenger.id} has ${described(fresh)}`];
+  const reason = fewer === 0 && further === 0 ? `Both have ${described(old)}.` : `${(lead > 0 ? sides.reverse() : sides).join('; ')}.`;
   return { winner: lead > 0 ? challenger : holder, by: 'compiler', reason, isClose: fewer * further < 0 || Math.abs(lead) < STEPS_A_FAULT };
 }
 
@@ -81,6 +81,5 @@ export async function judge(task: Task, roster: Roster, stage: number, holder: C
   if (!answer) return weighed;
   const verdict = readVerdict(answer.choices[0]!.text);
   if (!verdict) return { winner: holder, by: 'default', reason: "The judge's answer named neither proof, so the earlier one stays." };
-  const named = `The judge chose it, as proof ${verdict.choice}`;
-  return { winner: verdict.choice === 'A' ? a : b, by: 'model', reason: verdict.reason ? `${named}: ${verdict.reason}` : `${named}.` };
+  return { winner: verdict.choice === 'A' ? a : b, by: 'model', reason: verdict.reason ? `${verdict.reason} (A was #${a.id}.)` : 'The judge gave no reason.' };
 }

@@ -151,7 +151,7 @@ class Refinement {
     const fresh = drafts.filter(({ seen }) => !seen);
     const ruling: Ruling =
       !second ? { winner: first, by: 'default', reason: 'It is the only draft.' }
-      : fresh.length === 1 ? { winner: fresh[0]!.candidate!, by: 'default', reason: 'The other was seen before.' }
+      : fresh.length === 1 ? { winner: fresh[0]!.candidate!, by: 'default', reason: `#${drafts.find(({ seen }) => seen)!.candidate!.id} was seen before.` }
       : fresh.length === 0 ? weigh(first, second)
       : await judge(task, this.roster, stage, first, second);
     this.decide(stage, 'pick', ruling, ruling.winner === first ? second : first);

@@ -41,7 +41,7 @@ export function readVerdict(reply: string): Verdict | undefined {
     letter ? { choice: letter.toUpperCase() as 'A' | 'B', reason: typeof reason === 'string' ? clip(reason.replace(/\s+/g, ' ').trim(), 100) : undefined } : undefined;
   // A lower-case `a` is the article unless it is quoted, and the prompt's own `"A" or "B"` is no answer.
   const stated = [...answer.matchAll(/(?:[Cc]hoice|CHOICE|[Aa]nswer|[Ww]inner|choose)\W{0,6}(?:is\W{1,4})?(?:[Pp]roof )?(?:\b([AB])\b|["']([ab])["'])(?!["']? or )/g)].at(-1);
-  const letters = new Set(answer.match(/^[ab]\W*$/) ? answer[0] : answer.match(/\bB\b|\bA\b(?! (?!is|has|was)[a-z])/g));
+  const letters = new Set(answer.match(/^[ab]\W*$/) ? answer[0] : answer.match(/\bB\b|\bA\b(?! (?!(?:is|has|was|and|or)\b)[a-z])/g));
   return (
     verdict(typeof choice === 'string' ? /^(?:proof )?([ab])$/i.exec(choice.trim())?.[1] : undefined) ??
     verdict(stated?.[1] ?? stated?.[2]) ??

@@ -88,7 +88,7 @@ function proverPrompt(format: Format, brief: Brief, head: string, room: number, 
   const above = sections(context, known && comment(known));
   const theorem = (hint ? `${comment(hint, '/--')}\n` : '') + head;
   const code = sections(above, theorem);
-  const left = Math.max(room - estimate(code + head) - WORDING * 2, room * 0.2);
+  const left = Math.max(room - estimate(code + head + (hint ?? '')) - WORDING * 2, room * 0.2) * 0.9;
 
   if (format === 'deepseek-plain' || format === 'deepseek-commented') {
     const failed = revision && comment(`This attempt fails:\n${clip(revision.script, left * 0.5)}\n\n${alignedErrors(revision, left * 0.5)}`);

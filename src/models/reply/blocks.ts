@@ -71,7 +71,8 @@ export function codeBlocks(reply: string, { continues, cutOff = false }: BlockOp
   const fence = /`{3,}(.?)/.exec(answer);
   // A server that wraps the prompt in a chat template makes the model start afresh, with a fence of its own.
   const carriesOn = fence && !fence[1] && answer.slice(0, fence.index).trim() && (continues || answer.split(/`{3,}/).length === 2) && !/:\s*$/.test(answer.slice(0, fence.index));
-  const blocks = fenced(carriesOn ? `\`\`\`lean\n${answer}` : answer, cutOff);
+  if (carriesOn) return [answer.slice(0, fence.index)];
+  const blocks = fenced(answer, cutOff);
   if (blocks.length || cutOff) return blocks.map(inJson);
   const tagged = /(?:\[TAC\]|<(?:answer|proof|code|lean4?|tactic)>)([^]*?)(?:\[\/TAC\]|<\/\w+>|$)/.exec(answer)?.[1];
   return tagged === undefined ? unfenced(inJson(answer)) : [tagged];

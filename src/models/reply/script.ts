@@ -59,14 +59,14 @@ function withoutClauses(tokens: Token[]): Token[] {
   return clause < 0 ? tokens : tokens.slice(0, clause);
 }
 
-/** The scripts that a proof may stand for, the likeliest first. `as` says what stands there if no `by` tells. `code` has no comments. */
-export function scriptsOf(code: string, start: number, end: number, as: 'term' | 'tactic' | 'either'): string[] {
+/** The scripts that a proof may stand for, the likeliest first. `given` says what stands there if no `by` tells. `code` has no comments. */
+export function scriptsOf(code: string, start: number, end: number, given: 'term' | 'either'): string[] {
   const tokens = withoutClauses(lex(code, { start, end }));
-  const [first, second] = tokens;
+  const skipped = tokens.findIndex(({ text }) => text !== ':=' && text !== 'by');
+  const as = skipped < 1 ? given : tokens[skipped - 1]!.text === 'by' ? 'tactic' : 'term';
+  const [first, second] = [tokens[skipped], tokens[skipped + 1]];
   const last = tokens.at(-1);
   if (!first || !last) return [];
-  if (first.text === ':=') return scriptsOf(code, first.end, last.end, 'term');
-  if (first.text === 'by') return second && second.text !== 'by' ? scriptsOf(code, second.start, last.end, 'tactic') : [];
   if (first.text === 'begin' && last.text === 'end') return second === last ? [] : layouts(code, second!.start, last.start).map(fromLean3);
   const texts = layouts(code, first.start, last.end);
   if (first.text === '|') return [`exact fun\n${indent(texts.at(-1)!, 2)}`];

@@ -1,0 +1,153 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { readVerdict } from '../../src/models/prompts/compare';
+import { readScripts, readTactic } from '../../src/models/reply/read';
+import { MAX_REPLY_CHARACTERS } from '../../src/models/wire';
+
+const lean = (code: string) => `\`\`\`lean4\n${code}\n\`\`\``;
+const T = 'theorem t (a : Nat) : P a :=';
+const SEED = { seed: 7, numRuns: 400 };
+
+describe('reading a reply', () => {
+  const cases: Record<string, [string, string | undefined, object?]> = {
+    'a header and the theorem': [lean(`import Mathlib\nset_option maxHeartbeats 0\nopen Nat\n\n/-- Doc. -/\n@[simp] ${T} by\n  intro h\n  simp`), 'intro h\nsimp'],
+    'a namespace around it': [lean(`namespace A\nvariable (n : Nat)\n${T} by\n  simp\nend A`), 'simp'],
+    'a statement with `:=` of its own': [lean('theorem t (a : Nat := 1) : let b := a; b = a := by\n  simp'), 'simp'],
+    'another name': [lean('example : True := by trivial'), 'trivial'],
+    'a sketch, then the proof': [`${lean(`${T} by\n  have h : Q := by sorry\n  exact h`)}\n${lean(`${T} by\n  omega`)}`, 'omega'],
+    'the proof, then a usage': [`${lean(`${T} by\n  omega`)}\nUse it so:\n${lean('example : P 1 := t 1')}\n${lean('simp')}`, 'omega'],
+    'the problem, then bare tactics': [`${lean(`${T} by\n  sorry`)}\nReplace it by\n${lean('omega')}`, 'omega'],
+    'the proof, then output': [`${lean('omega')}\n\`\`\`text\nNo goals\n\`\`\``, 'omega'],
+    thinking: [`<think>${lean('simp')}</think>${lean('omega')}`, 'omega'],
+    'thinking with no opening tag': [`Hm ${lean('simp')}\n</think>\nomega`, 'omega'],
+    'thinking that never ends': [`<think>${lean('simp')}`, undefined],
+    'a block never closed': [`\`\`\`lean\n${T} by\n  omega`, 'omega'],
+    'a block cut off': [`\`\`\`lean\n${T} by\n  ome`, undefined, { cutOff: true }],
+    'a fence on the line of the code': ['```lean omega```', 'omega'],
+    'a fence with no language': ['```\nomega\n```', 'omega'],
+    'a fence that starts with the code': ['```intro h\nsimp```', 'intro h\nsimp'],
+    'a block in a list': [`1. Try:\n   \`\`\`lean\n   ${T} by\n     intro h\n     simp\n   \`\`\``, 'intro h\nsimp'],
+    'CRLF and tabs': [`\`\`\`lean\r\n${T} by\r\n\tconstructor\r\n\t· simp\r\n\`\`\``, 'constructor\n· simp'],
+    'a leading `by`': ['by\n  intro h\n  simp', 'intro h\nsimp'],
+    'a leading `:= by`': [lean(':= by simp'), 'simp'],
+    'a trimmed first line': ['intro h\n  simp\n  omega', 'intro h\nsimp\nomega'],
+    'a first line that opens a block': ['have h : Q := by\n  simp\nexact h', 'have h : Q := by\n  simp\nexact h'],
+    'a trimmed first line that opens a block': ['have h : Q := by\n    simp\n  exact h', 'have h : Q := by\n  simp\nexact h'],
+    'a first step on the line of `by`': [lean(`${T} by intro h\n  simp`), 'intro h\nsimp'],
+    'arms below the line of `by`': [lean(`${T} by cases a with\n  | zero => rfl\n  | succ n => simp`), 'cases a with\n  | zero => rfl\n  | succ n => simp'],
+    'tactics at the margin': [lean(`${T} by\nintro h\nsimp`), 'intro h\nsimp'],
+    'an `open … in` step': [lean('open Classical in\nsimp'), 'open Classical in\nsimp'],
+    comments: [lean(`${T} by\n  -- First.\n  intro h -- now\n  /- Then. -/ simp\n  -- Done.`), 'intro h\nsimp'],
+    'a term': [lean(`${T}\n  ⟨h.2, h.1⟩`), 'exact ⟨h.2, h.1⟩'],
+    'a term over lines': [lean(`${T}\n  have h := foo\n  h.1`), 'exact\n  have h := foo\n  h.1'],
+    'a bare term': ['Nat.le_of_lt h', 'exact Nat.le_of_lt h'],
+    'a bare function': [lean('fun h => h'), 'exact fun h => h'],
+    calc: [lean(`${T}\n  calc a = b := h\n    _ = c := k`), 'calc a = b := h\n  _ = c := k'],
+    'equation arms': [lean('theorem t : ∀ n, P n\n  | 0 => rfl\n  | n + 1 => by\n    simp\ntermination_by n => n'), 'exact fun\n  | 0 => rfl\n  | n + 1 => by\n    simp'],
+    'Lean 3': [lean(`${T}\nbegin\n  intro h,\n  simp,\nend`), 'intro h\nsimp'],
+    'commands after it': [lean(`${T} by\n  simp\n\n#print axioms t\n#eval 1`), 'simp'],
+    'commands after bare tactics': [lean('simp\n#check t'), 'simp'],
+    'prose around unfenced code': [`Here is the proof:\n\n${T} by\n  omega\n\nThis works because it is linear.`, 'omega'],
+    'prose around unfenced tactics': ['Sure! Try this:\nintro h\nsimp\nThat closes the goal.', 'intro h\nsimp'],
+    'code within a sentence': ['You can use `omega` here.', 'omega'],
+    'inline code alone': ['`simp [h]`', 'simp [h]'],
+    'prose alone': ['I am sorry, but I cannot prove this.', undefined],
+    JSON: ['{"proof": "intro h\\nsimp"}', 'intro h\nsimp'],
+    tags: ['<answer>omega</answer>', 'omega'],
+    'an end-of-turn mark': ['omega<|im_end|>\n<|im_start|>user', 'omega'],
+    'a continuation': ['\n  intro h\n  simp\n```\nThis is `it`.\n```lean\nfoo', 'intro h\nsimp', { continues: true }],
+    'a continuation that goes on to another theorem': ['\n  simp\n\ntheorem next : Q := by\n  omega', 'simp', { continues: true }],
+    'helpers, in the order of their use': [
+      lean(`lemma one (n : Nat) : Q n := by\n  simp\nlemma unused : R := r\ntheorem A.two : Q 1 :=\n  one 1\n${T} by\n  exact A.two.1`),
+      'have one (n : Nat) : Q n := by\n  simp\nhave A_two : Q 1 :=\n  one 1\nexact A_two.1',
+    ],
+    'a helper in a block of its own': [`${lean('theorem aux : Q := q')}\n${lean(`${T} aux`)}`, 'have aux : Q := q\nexact aux'],
+    "the file's own declarations": [lean(`def f := 1\ntheorem old : Q := sorry\n${T} by\n  simp [f, old]`), 'simp [f, old]', { known: new Set(['f', 'old']) }],
+    'an axiom': [lean(`axiom small : P a\n${T} small`), 'exact small'],
+  };
+  for (const [name, [reply, script, expected]] of Object.entries(cases)) it(`reads ${name}`, () => assert.equal(readScripts(reply, { name: 't', ...expected })[0], script));
+
+  describe('for one part of a proof', () => {
+    const parts: Record<string, [string, string, string]> = {
+      'only the part': [' by\n  constructor\n  · ?\n  · simp', 'intro h\nomega', 'intro h\nomega'],
+      'a bullet': [' by\n  constructor\n  · ?\n  · simp', `${T} by\n  constructor\n  · intro h\n    omega\n  · simp`, 'intro h\nomega'],
+      'the second hole, with the first filled too': [' by\n  constructor\n  · sorry\n  · ?', `${T} by\n  constructor\n  · cases a\n    · rfl\n    · simp\n  · omega`, 'omega'],
+      'a `have`, indented otherwise': [' by\n  have h : Q := by ?\n  exact h', `${T} by\n    have h : Q := by\n        intro x\n        exact x\n    exact h`, 'intro x\nexact x'],
+      'a term filled by tactics': [' by\n  have h : Q := ?\n  exact h', `${T} by\n  have h : Q := by\n    simp\n  exact h`, 'simp'],
+      'a component': [' ⟨sorry, ?, c⟩', `${T} ⟨foo (a, b), Nat.le_refl (a, b), c⟩`, 'exact Nat.le_refl (a, b)'],
+      'the end of a block': [' by\n  intro h\n  ?', `${T} by\n  intro h\n  simp\n  omega`, 'simp\nomega'],
+      'the same without the statement': [' by\n  intro h\n  ?', 'intro h\nsimp', 'simp'],
+      'an arm, with the rest changed': [' by\n  induction a with\n  | zero => rfl\n  | succ n ih => ?', `${T} by\n  induction a with\n  | zero => simp\n  | succ n ih =>\n    rw [ih]\n    simp`, 'rw [ih]\nsimp'],
+      'the line of the hole alone': [' by\n  intro x\n  have h : Q := by ?\n  exact h', 'have h : Q := by omega', 'omega'],
+      'an equation arm': ['\n  | 0 => ?\n  | n + 1 => sorry', 'theorem t : ∀ n, P n\n  | 0 => by simp\n  | n + 1 => foo', 'simp'],
+    };
+    for (const [name, [body, reply, script]] of Object.entries(parts)) {
+      const [before, after] = body.split('?');
+      it(`reads ${name}`, () => assert.equal(readScripts(lean(reply), { name: 't', around: { before, after } })[0], script));
+    }
+  });
+
+  it("reads a step model's tactic", () => {
+    const replies = ['rw [<a>Nat.add_comm</a>]', 'n : ℕ\n⊢ n = n::: rfl\n', 'simp\n[/TAC]\nmore', ' \n'];
+    assert.deepEqual(replies.map(readTactic), ['rw [Nat.add_comm]', 'rfl', 'simp', undefined]);
+  });
+
+  it('recovers a script from any wrapping', () => {
+    const step = fc.constantFrom('simp [h]', 'intro x', '· omega', 'have h : a = "--" := by\n  rfl', 'cases x with\n| a => rfl\n| b =>\n  simp', 'exact ⟨h,\n  k⟩', 'calc a = b := h\n  _ = c := k');
+    const choices = [fc.array(step, { minLength: 1, maxLength: 5 }), fc.integer({ min: 1, max: 6 }), fc.constantFrom('', `import Mathlib\n${T} by\n`, 'by\n', 'example : Q := by\n')] as const;
+    const around = [fc.constantFrom('', 'Sure:\n', `<think>${lean('bad')}</think>`, `${lean(`${T} by sorry`)}\n`), fc.constantFrom('', '\nDone, by `magic`.'), fc.boolean()] as const;
+    fc.assert(
+      fc.property(...choices, ...around, (steps, depth, head, before, after, crlf) => {
+        const script = steps.join('\n');
+        const reply = before + lean(head + script.replace(/^/gm, ' '.repeat(depth))) + after;
+        assert.equal(readScripts(crlf ? reply.replaceAll('\n', '\r\n') : reply, { name: 't' })[0], script);
+      }),
+      SEED,
+    );
+  });
+
+  it('gives only column-0 scripts for any text, and never the statement', () => {
+    const piece = fc.constantFrom('```', '```lean\n', '\n', '\n  ', ' ', 'theorem t (STATED : False) : P :=', 'lemma u : Q :=', ' by ', 'u', 'simp', '|', '=>', '(', ')', '⟨', '"', '/-', '-/', '--', '<think>', '</think>', 'sorry', 'where', 'begin', 'end', '·', '@[', '𝓝', '{');
+    fc.assert(
+      fc.property(fc.array(fc.oneof({ arbitrary: piece, weight: 9 }, { arbitrary: fc.string({ unit: 'binary', maxLength: 3 }), weight: 1 }), { maxLength: 30 }), fc.boolean(), (pieces, partial) => {
+        const reply = pieces.join('');
+        const scripts = readScripts(reply, { name: 't', around: partial ? { before: ' by\n  u sorry\n  · ', after: '\n  simp' } : undefined });
+        for (const script of scripts) assert.match(script, /^\S/);
+        if (reply.split('STATED').length <= 2) for (const script of readScripts(lean(`theorem t (GIVEN : False) : P := by\n  ${reply.replaceAll('`', '')}`), { name: 't' })) assert.doesNotMatch(script, /GIVEN/);
+        readTactic(reply);
+        readVerdict(reply);
+      }),
+      { ...SEED, numRuns: 3000 },
+    );
+  });
+
+  it('gets through the longest replies of a model that repeats itself', () => {
+    for (const unit of ['`', '```lean\n', ' ', '\n', '(', 'by ', ':= ', '/-', 'a', 'A ', '<think>', '<code>', 'theorem t : P := by\n', 'lemma u : P := u\n', 'open a ', ':= begin\n', 'choice ']) {
+      for (const size of [59_000, MAX_REPLY_CHARACTERS]) {
+        const reply = unit.repeat(size / unit.length);
+        assert.ok(readScripts(reply, { name: 't', around: { before: ' by\n  a b c ', after: '' } }).length <= 4, unit);
+        assert.equal(readVerdict(reply)?.reason, undefined);
+      }
+    }
+  });
+});
+
+describe("reading the judge's answer", () => {
+  const cases = {
+    '{"choice": "B", "reason": "Closer."}': { choice: 'B', reason: 'Closer.' },
+    '```json\n{"choice": "a"}\n```': 'A',
+    '<think>{"choice": "A"}</think>{"choice": "Proof B"}': 'B',
+    "A has {more} errors, so {'choice': 'b'": 'B',
+    'Between A and B, my answer is **B**.': 'B',
+    b: 'B',
+    'Proof A.': 'A',
+    'A better start is B.': 'B',
+    'A and B are alike.': undefined,
+    '{"choice": "A" or "B"}': undefined,
+    'The answer is a hard one.': undefined,
+    '': undefined,
+  };
+  for (const [reply, expected] of Object.entries(cases)) {
+    it(JSON.stringify(reply), () => assert.deepEqual(typeof expected === 'object' ? readVerdict(reply) : readVerdict(reply)?.choice, expected));
+  }
+});
