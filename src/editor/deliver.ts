@@ -26,8 +26,10 @@ const showTree = (run: RunRecord): Buttons => ({ 'Show Tree': command('ratchet.s
 
 /** The edit that an outcome holds, whole or partial. */
 export function proposalOf({ text, target: { kind, site } }: Place, outcome: Outcome): Proposal | undefined {
-  if ('edit' in outcome) return { kind, text, edit: outcome.edit, source: kind === 'hole' ? { site, script: outcome.proof } : undefined, gate: 'needed' };
-  return outcome.verdict === 'failed' && outcome.partial ? { kind, text, edit: outcome.partial.edit, gate: 'waived' } : undefined;
+  const found = 'edit' in outcome ? outcome : outcome.verdict === 'failed' ? outcome.partial : undefined;
+  if (!found) return undefined;
+  const source = kind === 'hole' && found.proof !== undefined ? { site, script: found.proof } : undefined;
+  return { kind, text, edit: found.edit, source, gate: found === outcome ? 'needed' : 'waived' };
 }
 
 /** Why a result was not written, as the end of a sentence about it. */

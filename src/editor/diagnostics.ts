@@ -10,6 +10,9 @@ import { extraPath } from './config';
 import { folderOf, hasTab, isLean, LEAN_DOCUMENTS, pathOf } from './documents';
 import { log } from './notify';
 
+/** A server takes seconds to index its project, so it outlasts the moment between closing one file and opening the next. */
+const LINGER_MS = 60_000;
+
 interface Server {
   client: LanguageClient;
   /** The documents that it has been told of. */
@@ -83,16 +86,23 @@ export class Diagnostics {
   private readonly inTurn = pLimit(1);
   private trouble?: vscode.Disposable;
   private enabled = false;
+  private reaper?: NodeJS.Timeout;
 
-  /** Gives each Lean file that has been shown, and still has a tab, to its project's server. A server with no file is ended. */
-  update(enabled: boolean): Promise<void> {
+  /** Gives each Lean file that has been shown, and still has a tab, to its project's server. */
+  update(enabled: boolean, endUnused = !enabled): Promise<void> {
     this.enabled = enabled;
     return this.inTurn(async () => {
       const wanted = enabled ? this.documentsByProject() : new Map<string, never>();
       for (const [root, server] of this.servers) {
         if (wanted.has(root)) continue;
-        this.servers.delete(root);
-        await server?.stop();
+        if (endUnused || !server?.client.isRunning()) {
+          this.servers.delete(root);
+          await server?.stop();
+        } else if (server.open.size > 0) {
+          await sync(server, []);
+          clearTimeout(this.reaper);
+          this.reaper = setTimeout(() => void this.update(this.enabled, true), LINGER_MS).unref();
+        }
       }
       for (const [root, { project, documents }] of wanted) {
         const onRestart = (): void => void this.update(this.enabled);

@@ -1,63 +1,52 @@
-// Activation does as little as it can. The engine is loaded by the first command, and Lean by the first need for it.
+// Activation does as little as it can. The engine is a bundle of its own, and Lean starts only when it is needed.
 import * as vscode from 'vscode';
-import type { Diagnostics } from './diagnostics';
-import { hasLeanExtension, isLean, LEAN_DOCUMENTS, OWN_LANGUAGE } from './documents';
-import { guarded, log } from './notify';
+import { hasLeanExtension, hasTab, isLean, LEAN_DOCUMENTS, OWN_LANGUAGE } from './documents';
+import type { Engine } from './engine';
 import { Offers } from './offers';
-import type { Session } from './session';
 
-let diagnostics: Promise<Diagnostics> | undefined;
+let loaded: Promise<Engine> | undefined;
 
 /** Without the Lean 4 extension, Lean files would be plain text. With it, they are its own. */
 function assignLanguage(document: vscode.TextDocument): void {
   const wanted = hasLeanExtension() ? 'lean4' : OWN_LANGUAGE;
   const unclaimed = document.languageId === 'plaintext' || document.languageId === OWN_LANGUAGE;
-  if (unclaimed && document.languageId !== wanted && isLean(document)) void vscode.languages.setTextDocumentLanguage(document, wanted);
-}
-
-function refresh(): void {
-  const shown = vscode.window.visibleTextEditors.map(({ document }) => document).filter(isLean);
-  shown.forEach(assignLanguage);
-  if (shown.length) void vscode.commands.executeCommand('setContext', 'ratchet.active', true);
-  const wanted = !hasLeanExtension() && vscode.workspace.getConfiguration('ratchet').get<boolean>('diagnostics')!;
-  if (wanted && shown.length) diagnostics ??= import('./diagnostics').then(({ Diagnostics }) => new Diagnostics());
-  void guarded(async () => (await diagnostics)?.update(wanted));
+  if (unclaimed && document.languageId !== wanted) void vscode.languages.setTextDocumentLanguage(document, wanted);
 }
 
 export function activate(context: vscode.ExtensionContext): void {
   const offers = new Offers();
-  let started: Promise<Session> | undefined;
-  const session = (): Promise<Session> => (started ??= import('./session').then(({ startSession }) => startSession(context, offers, async () => (await diagnostics)?.restart())));
+  const engine = (): Promise<Engine> => (loaded ??= import('./engine').then(({ Engine }) => new Engine(context, offers)));
   const commands: { command: string }[] = context.extension.packageJSON.contributes.commands;
-  // The first look at the editors may load the language client, which need not hold up activation.
+
+  const refresh = async (): Promise<void> => {
+    const shown = vscode.window.visibleTextEditors.map(({ document }) => document).filter(isLean);
+    shown.forEach(assignLanguage);
+    // Folders get Ratchet's menu only in a window that has shown some Lean.
+    if (shown.length > 0) void vscode.commands.executeCommand('setContext', 'ratchet.active', true);
+    const bringsMessages = !hasLeanExtension() && vscode.workspace.getConfiguration('ratchet').get<boolean>('diagnostics')!;
+    if (loaded || (bringsMessages && shown.length > 0)) await (await engine()).showDiagnostics(bringsMessages);
+  };
+  // The first look at the editors may load the engine, which need not hold up activation.
   const firstLook = setTimeout(refresh);
 
   context.subscriptions.push(
-    log,
     offers.changed,
     { dispose: () => clearTimeout(firstLook) },
-    ...commands.map(({ command }) =>
-      vscode.commands.registerCommand(command, (...args) =>
-        guarded(async () => {
-          const [{ COMMANDS }, ready] = await Promise.all([import('./commands'), session()]);
-          await COMMANDS[command]!(ready, ...(args as never[]));
-        }),
-      ),
-    ),
+    ...commands.map(({ command }) => vscode.commands.registerCommand(command, async (...args) => (await engine()).run(command, args))),
     vscode.languages.registerCodeLensProvider(LEAN_DOCUMENTS, offers),
     vscode.languages.registerCodeActionsProvider(LEAN_DOCUMENTS, offers, { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] }),
-    vscode.window.registerWebviewViewProvider('ratchet.tree', { resolveWebviewView: async (view) => (await session()).tree.attach(view) }),
+    vscode.window.registerWebviewViewProvider('ratchet.tree', { resolveWebviewView: async (view) => (await engine()).attachTree(view) }),
     vscode.window.onDidChangeVisibleTextEditors(refresh),
-    vscode.workspace.onDidOpenTextDocument(refresh),
-    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length && refresh()),
+    vscode.workspace.onDidOpenTextDocument((document) => isLean(document) && hasTab(document.uri) && refresh()),
+    vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => opened.length + closed.length > 0 && refresh()),
     vscode.extensions.onDidChange(refresh),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration('ratchet.codeLens')) offers.changed.fire();
-      if (change.affectsConfiguration('ratchet.diagnostics')) refresh();
+      if (change.affectsConfiguration('ratchet.diagnostics')) void refresh();
     }),
   );
 }
 
 export async function deactivate(): Promise<void> {
-  await (await diagnostics)?.update(false);
+  await (await loaded)?.showDiagnostics(false);
 }

@@ -1,15 +1,17 @@
 // The commands at the cursor: which targets they mean, and running each.
 import pLimit, { type LimitFunction } from 'p-limit';
 import * as vscode from 'vscode';
+import { isUnsolved } from '../lean/batch';
+import { isError } from '../lean/file';
 import { commandAt } from '../lean/outline';
 import { contains, lineEnd, lineStart } from '../lean/text';
-import type { Target } from '../lean/types';
+import type { Message, Target } from '../lean/types';
 import { messageOf } from '../problem';
 import { findTargets, runTarget, type Run } from '../provers/run';
 import { refuseDependency } from './apply';
 import { readSettings } from './config';
 import { deliver } from './deliver';
-import { isLean, isLeanError, offsetOf, sameUri } from './documents';
+import { isLean, offsetOf, sameUri } from './documents';
 import { command, notify } from './notify';
 import { modelsFor } from './providers';
 import { newRun, outcomeOf, type Place } from './runs';
@@ -59,6 +61,7 @@ export async function start(session: Session, document: vscode.TextDocument, pla
   const settings = readSettings(uri);
   const run = newRun(place);
   runs.add(run);
+  tree.select(run.id);
   const title = `${target.kind === 'hole' ? 'Proving' : 'Repairing'} ${target.name}`;
   await jobs.run({ title, detail: 'Starting', uri, run: run.id }, async (signal, say) => {
     try {
@@ -82,10 +85,15 @@ export async function start(session: Session, document: vscode.TextDocument, pla
   });
 }
 
-type Find = (kind: Target['kind']) => Promise<Target[]>;
+/** The declaration at the cursor, as Lean sees it. */
+interface Survey {
+  offset: number;
+  find(kind: Target['kind']): Promise<Target[]>;
+  errors(): Promise<Message[]>;
+}
 
 /** Runs the targets that `choose` picks from the declaration at the cursor. Resolves to false if it picked none. */
-async function runAt(session: Session, { document, position }: Cursor, steering: Steering, choose: (find: Find, offset: number) => Promise<Target[]>): Promise<boolean> {
+async function runAt(session: Session, { document, position }: Cursor, steering: Steering, choose: (survey: Survey) => Promise<Target[]>): Promise<boolean> {
   const { uri } = document;
   refuseDependency(uri);
   keepOpen(document);
@@ -96,28 +104,35 @@ async function runAt(session: Session, { document, position }: Cursor, steering:
   const at = commandAt(text, Math.max(offset, firstOnLine))?.keywordAt ?? offset;
   const targets = await session.jobs.run({ title: 'Ratchet', detail: 'Waiting for Lean', uri }, async (signal) => {
     const file = await session.workers.open(uri);
-    return choose((kind) => findTargets(file, text, kind, { signal, within: { start: at, end: at } }), offset);
+    return choose({
+      offset,
+      find: (kind) => findTargets(file, text, kind, { signal, within: { start: at, end: at } }),
+      errors: async () => (await file.declarationMessages(text, at, { signal }))?.filter(isError) ?? [],
+    });
   });
   const inTurn = pLimit(HOLES_AT_ONCE);
   await Promise.all((targets ?? []).map((target) => start(session, document, { uri, text, target }, steering, inTurn)));
   return targets?.length !== 0;
 }
 
+async function meantByProve({ offset, find, errors }: Survey): Promise<Target[]> {
+  const holes = await find('hole');
+  if (holes.length === 0) return find('repair');
+  const under = holes.find(({ site }) => contains(site, offset));
+  if (under && under.site.start < under.site.end) return [under];
+  // A red step hides the holes after it from Lean, and often makes its proof look as if it stopped early.
+  const isRed = (await errors()).some((error) => !isUnsolved(error.text) && (error.start < holes.at(-1)!.site.start || (!under && contains(error, offset))));
+  return isRed ? find('repair') : under ? [under] : holes;
+}
+
 export async function prove(session: Session, cursor: Cursor, steering: Steering = {}): Promise<void> {
-  const { document, position } = cursor;
-  const onError = vscode.languages.getDiagnostics(document.uri).some((each) => isLeanError(each) && each.range.contains(position) && !each.message.startsWith('unsolved goals'));
-  const found = await runAt(session, cursor, steering, async (find, offset) => {
-    const holes = await find('hole');
-    const under = holes.find(({ site }) => contains(site, offset));
-    if (under) return [under];
-    const red = onError || holes.length === 0 ? await find('repair') : [];
-    return red.length > 0 ? red : holes;
-  });
+  const { document } = cursor;
+  const found = await runAt(session, cursor, steering, meantByProve);
   if (!found) notify('info', 'There is no goal to prove here. Put the cursor in a proof that has a `sorry` or an error.', { 'Prove All in File': command('ratchet.proveFile', document.uri) });
 }
 
 export async function repair(session: Session, cursor: Cursor, steering: Steering = {}): Promise<void> {
-  if (await runAt(session, cursor, steering, (find) => find('repair'))) return;
+  if (await runAt(session, cursor, steering, ({ find }) => find('repair'))) return;
   notify('info', 'Lean reports no error here, so there is nothing to repair.', { 'Repair All in File': command('ratchet.repairFile', cursor.document.uri) });
 }
 

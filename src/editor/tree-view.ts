@@ -35,9 +35,14 @@ export class TreeView implements vscode.Disposable {
     webview.html = webviewPage({ script: address('webview.js'), style: address('webview.css'), cspSource: webview.cspSource });
   }
 
-  async show(run?: string): Promise<void> {
-    if (run && this.page) this.post({ type: 'reveal', run });
+  /** Makes a run the one in sight, now or when the view is next opened. */
+  select(run: string): void {
+    if (this.page) this.post({ type: 'reveal', run });
     else this.toReveal = run;
+  }
+
+  async show(run?: string): Promise<void> {
+    if (run) this.select(run);
     await vscode.commands.executeCommand('ratchet.tree.focus', { preserveFocus: run !== undefined });
   }
 

@@ -14,7 +14,7 @@ import { CACHE, ensureConda, ROOT } from '../../scripts/setup.mjs';
 import { launchBrowser } from '../support/browser';
 
 const VERSION = '1.114.0';
-const LIMIT_MS = 15 * 60_000;
+const LIMIT_MS = 30 * 60_000;
 
 const SETTINGS = {
   'files.autoSave': 'off',

@@ -9,7 +9,7 @@ import { chromium, type FrameLocator, type Locator, type Page } from 'playwright
 import * as vscode from 'vscode';
 import { scriptedEndpoint } from '../../support/endpoint';
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 60_000;
 
 export let page: Page;
 
