@@ -5,6 +5,8 @@ import type { Imported, Pause } from './modules';
 import { detailIn, FLAGS, type Detail } from './shard';
 
 const CITES = SECTIONS.indexOf('cites');
+/** A feature this common, such as `=`, costs a search much and tells it little. */
+const MAX_POSTINGS = 20_000;
 
 export class Corpus {
   readonly names: string[] = [];
@@ -115,6 +117,7 @@ export class Corpus {
     for (const [feature, weight] of query) {
       total += weight;
       const ids = this.having(feature);
+      if (ids.length > MAX_POSTINGS) continue;
       for (let at = 0; at < ids.length; at++) scores[ids[at]!]! += weight;
     }
     const best = new TinyQueue<number>([], (a, b) => scores[a]! - scores[b]!);

@@ -46,7 +46,7 @@ export function pairWith(focus: Focus, source: number, proof: Proof): Pairing {
 export const aroundGoal = once((focus: Focus): { id: number; words: number[] }[] => {
   const { catalogue } = focus;
   const found = catalogue.search(queryOf(focus, { left: 1, right: 0.8, given: 0.4, words: 1, name: 0.3 }), POOL, (flags) => !(flags & FLAGS.deprecated));
-  return [...new Set([...found, ...catalogue.latest(40)])].map((id) => ({ id, words: catalogue.features(id).words }));
+  return [...new Set([...found, ...catalogue.latest(40)])].filter((id) => catalogue.name(id)).map((id) => ({ id, words: catalogue.features(id).words }));
 });
 
 /** How much of a declaration's name is about the neighbour and not about the goal. */

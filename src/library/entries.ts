@@ -140,7 +140,7 @@ function variablesFor(statement: string, { variables }: Surroundings): string {
 }
 
 function blank(command: Command, around: Surroundings): Entry {
-  const { modifiers, attributes } = command;
+  const { modifiers } = command;
   return {
     name: command.fullName ?? '',
     kind: KIND_OF[command.keyword] ?? 'other',
@@ -148,7 +148,8 @@ function blank(command: Command, around: Surroundings): Entry {
     variables: '',
     proof: '',
     column: 0,
-    attributes,
+    // `to_additive` may carry a docstring.
+    attributes: command.attributes.replace(/ ?\/--[^]*?-\//g, ''),
     namespace: around.namespace,
     opens: around.opens,
     isPrivate: modifiers.includes('private') || !(around.isPublic || modifiers.includes('public')),

@@ -29,16 +29,14 @@ export const lastPartFeature = (name: string): number => hash(`last ${lastPart(n
 export const citationFeatures = (name: string): [number, number] => [hash(`cite ${lastPart(name)}`), hash(`cite ${lastPart(parentOf(name))} ${lastPart(name)}`)];
 
 const SILENT = new Set(['(', ')', '{', '}', '⦃', '⦄', ']', "]'", '⟩', ',', ':', ':=', '=>', '↦', '.', '|>.', '<|', '|>', '@', 'fun', 'λ', 'by', 'then', 'else', 'Type', 'Sort', 'Prop']);
-const isOperator = (token: Token): boolean => token.kind === 'symbol' && nesting(token) === 0 && !SILENT.has(token.text);
 
 /** The tokens as a run of symbols: `_` for each variable, a dotted name by its parts, an operator by its word. */
 function symbolsOf(tokens: readonly Token[], bound: ReadonlySet<string>): string[] {
   const symbols: string[] = [];
-  for (let at = 0; at < tokens.length; at++) {
-    const token = tokens[at]!;
+  for (const [at, token] of tokens.entries()) {
     const previous = tokens[at - 1];
     const attached = previous?.end === token.start;
-    let { text } = token;
+    const { text } = token;
     if (SILENT.has(text) || token.kind === 'string') continue;
     if (token.kind === 'name') {
       if (previous?.text === '(' && tokens[at + 1]?.text === ':=') continue;
@@ -49,11 +47,7 @@ function symbolsOf(tokens: readonly Token[], bound: ReadonlySet<string>): string
     } else if (text === '[' && attached && (previous.kind === 'name' || nesting(previous) < 0)) symbols.push('getElem');
     else if (attached && /^[?!]$/.test(text) && previous.text === ']') symbols.push(`getElem${text}`);
     else if (text === '[' && tokens[at + 1]?.text === ']') symbols.push('nil');
-    else {
-      while (isOperator(token) && tokens[at + 1]?.start === tokens[at]!.end && isOperator(tokens[at + 1]!) && text !== '¬') text += tokens[++at]!.text;
-      const isPrefix = text === '-' && tokens[at + 1]?.start === token.end;
-      symbols.push(isPrefix ? 'neg' : (NOTATION.get(text) ?? text));
-    }
+    else symbols.push(text === '-' && tokens[at + 1]?.start === token.end ? 'neg' : (NOTATION.get(text) ?? text));
   }
   return symbols;
 }

@@ -1,7 +1,7 @@
 // Makes a carried-over script less particular about its goal.
 import { closing, lex, type Token } from '../lean/lexer';
 import { applyEdits, slice, type Edit, type Span } from '../lean/text';
-import { splitAtCommas } from './statement';
+import { splitAtCommas, topLevel } from './statement';
 
 /** A call of a tactic that takes lemmas in square brackets. With no list, `list` is the empty span where one would go. */
 interface Call {
@@ -51,6 +51,14 @@ export function without(script: string, names: string[]): string {
   const uses = tokens.filter(isUse);
   const isArgument = (use: Token): boolean => !use.text.includes('.') && !/^(at|exact|apply|using|induction|cases|rcases|generalizing|unfold|subst|\[)$/.test(tokens[tokens.indexOf(use) - 1]?.text ?? '');
   return uses.every(isArgument) ? applyEdits(pruned, uses.map(({ start, end, text }) => ({ start, end, text: text.startsWith('h') ? '‹_›' : '_' }))) : '';
+}
+
+/** Where the script ends in `exact f a b`, the same with the arguments left to unification and the hypotheses. Else empty. */
+export function applied(script: string): string {
+  const start = script.lastIndexOf('\n') + 1;
+  const [exact, head, ...rest] = lex(script, { start, end: script.length });
+  if (exact?.text !== 'exact' || exact.margin !== 0 || head?.kind !== 'name' || head.text === 'rfl' || rest[0]?.start === head.end || topLevel([head, ...rest], 'fun', 'by', 'match', '▸') >= 0) return '';
+  return `${script.slice(0, start)}apply ${head.text} <;> assumption`;
 }
 
 /** The script with more lemmas for each call of `simp` on the goal. If its last tactic is `simp only` or `rw`, that becomes a full `simp`. */

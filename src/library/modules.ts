@@ -1,11 +1,7 @@
 // Finds the modules that a file imports and indexes each once, in memory and in the user's cache folder.
-import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { crc32 } from 'node:zlib';
-import envPaths from 'env-paths';
-import writeFileAtomic from 'write-file-atomic';
 import { readOutline, type Import, type Outline } from '../lean/outline';
 import { isDependency } from '../lean/project';
 import { normalise } from '../lean/text';
@@ -13,9 +9,10 @@ import type { Toolchain } from '../lean/toolchain';
 import { readDeclared } from './entries';
 import { generatedEntries } from './generated';
 import { pack, rowOf, type Shard } from './shard';
+import { attempt, fetchStored, store } from './store';
 
 /** Raise this with any change to what a shard holds. */
-const FORMAT = 2;
+const FORMAT = 3;
 /** Packages and Lean's own sources seldom change, so a run of many targets does not look at them for each. */
 const TRUST_MS = 30_000;
 /** A smaller module is indexed about as fast as it is read back. */
@@ -39,15 +36,6 @@ export interface Imported {
 /** Lets other work run now and then, and rejects once the caller has cancelled. */
 export type Pause = () => Promise<void>;
 
-/** Nothing that goes wrong with a source or the cache is worth more than the entries that it costs. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
-
 function locate(roots: string[], module: string, extension: string): { path: string; stamp: string; size: number } | undefined {
   const parts = (module.match(/«[^»]*»|[^.]+/g) ?? []).map((part) => part.replace(/^«|»$/g, ''));
   for (const root of roots) {
@@ -65,23 +53,16 @@ function encode(path: string, ileanPath: string | undefined, stamp: string): Buf
   const ilean = ileanPath && /\b(to_\w+|simps|reassoc|mk_iff|elementwise)\b/.test(text) ? readFileSync(ileanPath, 'utf8') : undefined;
   const entries = [...declared.flatMap((each) => each.entries), ...generatedEntries(text, declared, ilean)];
   const { isModule, isPrelude, imports } = outline;
-  const payload = serialize({ stamp, header: { isModule, isPrelude, imports }, shard: pack(entries.map(rowOf)) } satisfies Indexed);
-  const checksum = Buffer.alloc(4);
-  checksum.writeUInt32LE(crc32(payload));
-  return Buffer.concat([payload, checksum]);
+  return serialize({ stamp, header: { isModule, isPrelude, imports }, shard: pack(entries.map(rowOf)) } satisfies Indexed);
 }
 
-function decode(bytes: Buffer): Indexed | undefined {
-  const payload = bytes.subarray(0, -4);
-  if (crc32(payload) !== bytes.readUInt32LE(payload.length)) return undefined;
+function decode(payload: Buffer): Indexed {
   const indexed = deserialize(payload) as Indexed;
-  // The details are a view of `bytes`; copying them lets the rest go.
+  // The columns are views of the payload; copying them lets the rest of it go.
   const { details, features, sections, flags, detailStarts } = indexed.shard;
   const copies = { details: new Uint8Array(details), features: features.slice(), sections: sections.slice(), flags: flags.slice(), detailStarts: detailStarts.slice() };
   return { ...indexed, shard: { ...indexed.shard, ...copies } };
 }
-
-const cachePath = (path: string): string => join(envPaths('lean-ratchet', { suffix: '' }).cache, 'library', createHash('sha256').update(path).digest('hex').slice(0, 32));
 
 /** By the path of the source. */
 const indexed = new Map<string, Indexed>();
@@ -94,16 +75,15 @@ function load(toolchain: Toolchain, module: string): { path: string; indexed: In
   const { path } = source;
   const stamp = `${FORMAT} ${source.stamp} ${ilean?.stamp}`;
   let found = indexed.get(path);
-  if (found?.stamp !== stamp) found = attempt(() => decode(readFileSync(cachePath(path))));
   if (found?.stamp !== stamp) {
-    const bytes = attempt(() => encode(path, ilean?.path, stamp));
-    if (!bytes) return undefined;
-    found = decode(bytes)!;
-    const store = (): void => {
-      mkdirSync(dirname(cachePath(path)), { recursive: true });
-      writeFileAtomic.sync(cachePath(path), bytes, { fsync: false });
-    };
-    if (source.size >= MIN_CACHED_BYTES) attempt(store);
+    const stored = fetchStored(path);
+    found = stored && attempt(() => decode(stored));
+  }
+  if (found?.stamp !== stamp) {
+    const payload = attempt(() => encode(path, ilean?.path, stamp));
+    if (!payload) return undefined;
+    found = decode(payload);
+    if (source.size >= MIN_CACHED_BYTES) store(path, payload);
   }
   indexed.set(path, found);
   return { path, indexed: found };

@@ -6,10 +6,12 @@ import { overlapsOf, queryOf, ratio, type Focus } from './focus';
 import { once } from './memo';
 import { bestFirst, closeness, isLemma, similaritySignals, similarTo, UNPROVED, type Scored } from './similar';
 import { votesFor } from './votes';
-import { LEMMA, SIMILAR, weigh, type Signals } from './weights';
+import { LEMMA, MATCH, SIMILAR, weigh, type Signals } from './weights';
 import { lastPart, parentOf } from './words';
 
 const CANDIDATES = 200;
+/** Further inside a proof, what speaks for a lemma in the theorem as a whole counts for less. */
+const OUTER_SHARE = 0.5;
 
 /** The symbols one step behind the goal: in the bodies of its definitions, and in what the neighbours cite. */
 function symbolsBehind(focus: Focus): Map<number, number> {
@@ -88,6 +90,7 @@ export function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeo
   });
 }
 
-export const lemmasFor = once((focus: Focus): Scored[] =>
-  bestFirst(lemmaSignals(focus).map(({ id, signals }) => ({ id, score: weigh(LEMMA, signals) + (focus.catalogue.is(id, 'unproved') ? UNPROVED : 0) }))),
-);
+export const lemmasFor = once((focus: Focus): Scored[] => {
+  const score = (signals: Signals<typeof LEMMA>): number => (focus.outer ? weigh(MATCH, signals) + OUTER_SHARE * weigh(LEMMA, signals) : weigh(LEMMA, signals));
+  return bestFirst(lemmaSignals(focus).map(({ id, signals }) => ({ id, score: score(signals) + (focus.catalogue.is(id, 'unproved') ? UNPROVED : 0) })));
+});

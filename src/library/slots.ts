@@ -63,10 +63,12 @@ function headOptions(pairing: Pairing, { role, head, id }: Mention): Option[] {
     const keeps = (each: number): boolean => each === id && focus.scope.meaning(head).includes(id) && !focus.scope.isHidden(head, focus.locals);
     return counterparts(pairing, id!, head).map((each) => ({ ...each, text: keeps(each.id) ? head : spelled(each.id) }));
   }
+  const renamed = rewrite(head, rules.filter(({ isSeen }) => isSeen));
+  // A variable that was bound automatically, under a name that does not look like one.
+  if (focus.locals.has(renamed) && !focus.locals.has(head)) return [{ text: renamed, score: -0.3 }, { text: head, score: -1.5 }];
   if (!/[a-z]_[a-z]|^[A-Z][a-z]/.test(head) || /^(h|ih)\w?(_|$)/.test(head)) return [{ text: head, score: 0 }];
   // Not in the catalogue: private to another file, or generated.
-  const mapped = [...new Set([rewrite(head, rules.filter(({ isSeen }) => isSeen)), head])];
-  return mapped.map((text, index) => ({ text, score: -index, flaw: focus.scope.meaning(text).length ? undefined : 'unknown' }));
+  return [...new Set([renamed, head])].map((text, index) => ({ text, score: -index, flaw: focus.scope.meaning(text).length ? undefined : 'unknown' }));
 }
 
 function slotsOf(pairing: Pairing, { mentions, tokens }: Proof): Slot[] {

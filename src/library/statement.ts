@@ -1,5 +1,6 @@
 // Takes a statement apart into binders and a conclusion. It reads source text and Lean's printed goals alike.
 import { closing, lex, nesting, type Token } from '../lean/lexer';
+import { NOTATION } from './words';
 
 export interface Binder {
   names: string[];
@@ -78,8 +79,23 @@ function conclusionStart(type: Token[]): number {
   }
 }
 
+const LONGEST_OPERATOR = 4;
+
+/** The lexer knows no notation, and cuts `<:+:` into four tokens. */
+function withOperatorsJoined(text: string, tokens: Token[]): Token[] {
+  const joined: Token[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    const first = tokens[at]!;
+    let last = first.kind === 'symbol' && tokens[at + 1]?.start === first.end ? Math.min(at + LONGEST_OPERATOR, tokens.length) - 1 : at;
+    while (last > at && (nesting(tokens[last]!) !== 0 || !NOTATION.has(text.slice(first.start, tokens[last]!.end)))) last--;
+    joined.push(last > at ? { ...first, end: tokens[last]!.end, text: text.slice(first.start, tokens[last]!.end) } : first);
+    at = last;
+  }
+  return joined;
+}
+
 export function readStatement(text: string): Statement {
-  const tokens = lex(text);
+  const tokens = withOperatorsJoined(text, lex(text));
   const [binders, after] = readBinders(tokens);
   const type = tokens.slice(after + topLevel(tokens.slice(after), ':') + 1);
   const start = conclusionStart(type);

@@ -3,7 +3,7 @@ import { applyEdits } from '../lean/text';
 import { staleness } from './counterpart';
 import { definitionsFor } from './definitions';
 import { ratio, type Focus } from './focus';
-import { widened, without } from './loosen';
+import { applied, widened, without } from './loosen';
 import { once } from './memo';
 import { lemmasFor } from './premises';
 import { bestFirst, neighboursOf, type Scored } from './similar';
@@ -22,6 +22,8 @@ export interface Transfer {
 const NEIGHBOURS = 32;
 const INNER_NEIGHBOURS = 8;
 const VARIANTS = 6;
+/** The logarithm of the rank of a declaration that the goal does not lead to. */
+const UNRANKED = 5;
 const ADAPTED = 10;
 /** The rarity of a word that marks a lemma as being about the neighbour. */
 const STALE = 2.5;
@@ -60,6 +62,7 @@ interface Variant {
 
 export function transferSignals(focus: Focus): Variant[] {
   const { catalogue } = focus;
+  const ranks = new Map([lemmasFor(focus), definitionsFor(focus)].flatMap((list) => list.map(({ id }, rank) => [id, Math.log(1 + rank)])));
   const neighbours = neighboursOf(focus, focus.outer ? INNER_NEIGHBOURS : NEIGHBOURS);
   return neighbours.flatMap(({ id: source, score: similarity }: Scored) => {
     const carried = carry(focus, source);
@@ -69,6 +72,7 @@ export function transferSignals(focus: Focus): Variant[] {
       const ids = options.flatMap(({ id }) => id ?? []);
       const words = [...new Set(ids.flatMap((id) => catalogue.features(id).words))];
       const script = filled(carried, options);
+      const doubts = ids.map((id) => ranks.get(id) ?? UNRANKED);
       const signals = {
         bias: 1,
         similarity,
@@ -83,6 +87,9 @@ export function transferSignals(focus: Focus): Variant[] {
         citesNamesake: Number(ids.some((id) => lastPart(catalogue.name(id)) === lastPart(focus.name))),
         recursive: Number(proof.mentions.some(({ role }) => role === 'self')),
         unusedHypotheses: Math.abs(hypotheses(focus.binders) - hypotheses(proof.statement.binders)),
+        meanRank: ratio(doubts.reduce((sum, doubt) => sum + doubt, 0), doubts.length),
+        worstRank: Math.max(0, ...doubts),
+        citesNothing: Number(!ids.length),
         verbatim: Number(script === proof.script),
         term: Number(script.startsWith('exact')),
         cited: Math.log1p(ids.length),
@@ -106,13 +113,15 @@ function adaptations(focus: Focus, { script, source, options, signals }: Variant
   const definitions = definitionsFor(focus).slice(0, 2).filter(({ id }) => focus.catalogue.isOwn(id) || options.some((option) => option.id !== undefined && focus.catalogue.kind(option.id) === 'def'));
   const runnersUp = slots.flatMap((slot) => slot.options.slice(1, 2)).flatMap(({ id, score }) => (id !== undefined && score > -3 ? [written(id)] : []));
   const facts = hypotheses(focus.binders) > 0 ? ['*'] : [];
-  const lemmas = lemmasFor(focus).filter(({ id }) => !focus.catalogue.is(id, 'simp')).map(({ id }) => written(id));
+  const lemmas = lemmasFor(focus).filter(({ id }) => !focus.catalogue.is(id, 'simp') && !focus.catalogue.is(id, 'unproved') && !options.some((option) => option.id === id)).slice(0, 3).map(({ id }) => written(id));
   const forms: [string, number][] = [
     [sound, 0.7],
+    [applied(script), 0.5],
     [without(sound, stale), 0.35],
     [widened(sound, [...definitions.slice(0, 1).map(({ id }) => written(id)), ...facts]), 0.5],
     [widened(sound, [...runnersUp, ...lemmas.slice(0, 1), ...facts]), 0.4],
-    [widened(without(sound, stale), [...definitions.map(({ id }) => written(id)), ...lemmas.slice(0, 3), ...facts]), 0.3],
+    [widened(without(sound, stale), [...definitions.map(({ id }) => written(id)), ...lemmas, ...facts]), 0.3],
+    [widened(sound, [...lemmas.slice(1, 2), ...facts]), 0.15],
   ];
   const base = chance({ ...signals, unknown: 0, unbound: 0 });
   return forms.flatMap(([form, share]) => (form && form !== script ? [{ script: form, source, score: share * base }] : []));

@@ -20,7 +20,7 @@ export const votesFor = once((focus: Focus): Record<'similar' | 'carried' | 'rec
   if (outer) return votesFor(outer);
   const [similar, carried, recent] = [new Map(), new Map(), new Map()] as [Votes, Votes, Votes];
   const neighbours = neighboursOf(focus, VOTERS);
-  const weights = neighbours.map(({ score }) => Math.exp((score - neighbours[0]!.score) / 1.5));
+  const weights = neighbours.map(({ score }) => Math.exp(score - neighbours[0]!.score));
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   for (const [rank, { id }] of neighbours.entries()) {
     const weight = weights[rank]! / total;

@@ -8,19 +8,45 @@ export function weigh<Weights extends Record<string, number>>(weights: Weights, 
   return score;
 }
 
-export const SIMILAR = { left: 1.5, right: 1, conclusion: 1.5, given: 1, shape: 2, name: 2, words: 1.5, namesake: 1, namespace: 0.3, own: 0.5, closeness: 1.5, outline: 1, inStep: 0, proofLength: 0, sizeGap: 0, ownName: 0, ownShape: 0, wordsUnmatched: 0 };
+/** Of a theorem as the source of a proof to carry over. */
+export const SIMILAR = {
+  left: 0.25, right: 0.49, conclusion: -0.64, given: 1.31, shape: 1.06, name: 0.96, words: 0.74, namesake: -0.37, namespace: 0.7,
+  own: 1.07, closeness: 1.19, outline: 1.43, inStep: 0.98, proofLength: -0.41, sizeGap: -1.09, ownName: -0.14, ownShape: -0.13,
+  wordsUnmatched: 0.13,
+};
 
+/** Of a lemma as one that the proof cites. Several signals overlap, so a single weight's sign says little. */
 export const LEMMA = {
-  leftCovered: 1.5, leftWhole: 0.5, leftMass: 0.3, leftMissing: -0.3, rightCovered: 0.5, rightMass: 0.1, rightMissing: -0.1, givenCovered: 0.3, givenMissing: -0.1, wordsCovered: 1, wordsMass: 0.2,
-  wordsMissing: -0.2, shapeCovered: 0.5, similarity: 0.2, namesake: 1, votes: 2, voted: 1, carried: 3, wasCarried: 1, recent: 1, popularity: 0.3, ownPopularity: 0.3, own: 0.5,
-  closeness: 1, near: 0.7, typed: 0.7, simp: 0, grind: 0, behind: 0.5, defining: 0.3, module: 0.3, wordsBehind: 0, sideCovered: 0, leftOnLeft: 0, inName: 0, nameLength: 0, sameSpace: 0, spaceVotes: 0, namesakeVotes: 0, fresh: 0,
+  leftCovered: 0.05, leftWhole: -0.06, leftMass: 0.12, leftMissing: -0.18, rightCovered: 0.48, rightMass: 0.09,
+  rightMissing: -0.04, givenCovered: 0, givenMissing: -0.07, wordsCovered: 0.06, wordsMass: 0.25, wordsMissing: 0.46,
+  shapeCovered: 0.93, similarity: 0.14, namesake: 0.3, votes: -1.55, voted: 0.36, carried: 4.22, wasCarried: 0.82, recent: -0.74,
+  popularity: 0.29, ownPopularity: 0.27, own: 0.6, closeness: 1.04, near: 0.52, typed: 0.04, simp: -0.4, grind: -0.13,
+  behind: 1.1, wordsBehind: 1.56, sideCovered: 0.43, leftOnLeft: 0.33, inName: 0.6, nameLength: -1.78, sameSpace: -0.52,
+  spaceVotes: 0.76, namesakeVotes: 0.49, fresh: 1.13, defining: 0.19, module: 1.02,
 };
 
+/** A lemma's fit to a goal alone, from the signals of `LEMMA` that owe nothing to the neighbours. */
+export const MATCH = {
+  leftWhole: 0.56, leftMass: 0.68, rightCovered: 0.55, givenCovered: 1.01, wordsCovered: 1.65, shapeCovered: 1.25,
+  sideCovered: 0.51, popularity: 0.34, own: 1.97, near: 1.06, typed: 0.35,
+};
+
+/** Of a declaration as the replacement for one that a neighbour cites. */
 export const COUNTERPART = {
-  same: 2, stale: -0.5, staleSymbols: -0.1, foreign: -0.6, foreignSymbols: -0.1, lost: -0.6, gained: 0.3, gainedSymbols: 0.1, ruled: 2.5, rulesLeft: -0.7, lastKept: 1, spaceKept: 0.7,
-  spaceMapped: 1, spaceOurs: 0.5, layer: 2, kindChanged: -2, popularity: 0.1, shape: 1, wordCount: -0.3, sameAndClean: 1, written: 0.5, near: 0.3, isSource: 0, namesake: 1, ownPopularity: 0, inStep: 0,
+  same: -1.97, sameAndClean: 1.11, stale: 0.51, staleSymbols: -0.48, foreign: -0.28, foreignSymbols: 0.09, lost: -0.43,
+  gained: 0.43, gainedSymbols: 0.46, ruled: 0.92, rulesLeft: -1.16, lastKept: 0.22, spaceKept: -0.93, spaceMapped: 2.56,
+  spaceOurs: 1.42, layer: 1.4, isSource: 0.66, namesake: 0.77, kindChanged: -1.88, popularity: 0.34, ownPopularity: 0.04,
+  shape: 0.73, wordCount: -0.47, written: 1.27, near: 0.42, inStep: 1.24,
 };
 
-export const DEFINITION = { named: 4, behind: 3, farBehind: 2, inConclusion: 1, onLeft: 0, inName: 0, rarity: 0, votes: 1, carried: 3, recent: 1, own: 1, closeness: 0, near: 0, ownPopularity: 0, method: 0 };
+export const DEFINITION = {
+  named: 1.54, behind: 0.84, farBehind: -0.74, inConclusion: 0.81, onLeft: 0.22, inName: 0.51, rarity: 0.25, votes: -0.12,
+  carried: 3.16, recent: 0.66, own: 0.1, closeness: 0.97, near: 0.6, ownPopularity: 0.65, method: -2.36,
+};
 
-export const TRANSFER = { bias: -3, similarity: 0.3, behindBest: 0.6, likelihood: 0.6, length: -0.5, unknown: -1.5, unbound: -1.5, stale: -0.2, verbatim: 0, own: 0, namesake: 0, citesNamesake: 0, recursive: -1, unusedHypotheses: 0, term: 0, cited: 0, foreign: -0.1, covered: 0.5 };
+/** The log-odds that a carried-over script is the author's proof, or close to it. */
+export const TRANSFER = {
+  bias: -3.89, similarity: 0.86, behindBest: -0.29, likelihood: 0.33, length: 0.02, unknown: -0.01, unbound: -0.96, stale: -0.28,
+  own: 0.61, namesake: 0.51, citesNamesake: 0.67, recursive: 0.61, unusedHypotheses: -0.92, meanRank: -1.14, worstRank: 0.38,
+  citesNothing: -1.86, verbatim: -0.08, term: -0.46, cited: -1.71, foreign: 0.13, covered: 0.41,
+};
