@@ -36,6 +36,8 @@ export function refusalOf(error: unknown): Refusal | undefined {
 
 export const isTooLong = ({ status, body }: Refusal): boolean => status === 413 || (status !== 429 && TOO_LONG.test(body));
 
+export const lacksModel = ({ body }: Refusal): boolean => /model/i.test(body) && /not found|not exist|unknown model|invalid model|not a valid model|model_not_found/i.test(body);
+
 function waitOf(headers: Headers | undefined, body: string): number | undefined {
   const after = headers?.get('retry-after') ?? '';
   const [, amount, unit] = /(?:retry in |try again in |"retryDelay":")([\d.]+) ?(ms|s)/i.exec(body) ?? [];
@@ -71,7 +73,7 @@ function explainRefusal(client: Client, model: string | undefined, refusal: Refu
   if (status >= 500 || status === 408 || status === 409) {
     return new Setback('transient', `${server} failed with status ${status} (${said}); look at the server's log, or try again later.`, { waitMs: waitMs && Math.min(waitMs, LONGEST_WAIT_MS) });
   }
-  if (model && /model/i.test(body) && /not found|not exist|unknown model|invalid model|not a valid model|model_not_found/i.test(body)) {
+  if (model && lacksModel(refusal)) {
     return new Problem('endpoint', `${server} has no model "${model}" (${said}); choose one that it lists.`);
   }
   if (status === 404 || status === 405) return new Problem('endpoint', `${server} has no such API (${said}); check baseUrl, which usually ends in /v1.`);

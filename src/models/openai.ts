@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { Problem } from '../problem';
 import { discover, type Served } from './discover';
-import { explain, isTooLong, quoted, type Refusal, refusalOf } from './failures';
+import { explain, isTooLong, lacksModel, quoted, type Refusal, refusalOf } from './failures';
 import type { Client } from './http';
 import { type Completion, type Provider, type Request, Setback } from './provider';
 import type { Endpoint } from './settings';
@@ -114,7 +114,8 @@ export class OpenAiProvider implements Provider {
   private adapt(refusal: Refusal, sent: Body): boolean {
     const { status, said, param } = refusal;
     const refuse = (name: string): boolean => this.refused.add(name).has(name);
-    if ('prompt' in sent && ([404, 405, 501].includes(status) || /chat model/i.test(said))) return refuse('prompt');
+    const lacksPath = [404, 405, 501].includes(status) && !lacksModel(refusal);
+    if ('prompt' in sent && (lacksPath || /chat model/i.test(said))) return refuse('prompt');
     // Older builds of llama.cpp refuse `n` with a 500, and OpenAI refuses log-probabilities with a 403.
     const isOdd = (status === 500 && /one completion choice|n_cmpl|Unsupported param/.test(said)) || (status === 403 && /logprobs/.test(said));
     if (isTooLong(refusal) || !(status === 400 || status === 422 || isOdd)) return false;

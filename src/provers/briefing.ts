@@ -1,8 +1,9 @@
 // Gathers what prompts say about a goal: the declaration around the hole, and what the library ranks as useful.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { commandAt } from '../lean/outline';
 import { lineStart } from '../lean/text';
 import type { Checker } from '../lean/types';
-import type { Premise, Query } from '../library/library';
+import type { Library, Premise, Query } from '../library/library';
 import type { Brief, Lemma } from '../models/prompts/brief';
 import { markedPremise } from '../models/prompts/step';
 import type { Reranker } from '../models/rerank';
@@ -15,6 +16,8 @@ const SIMILAR = 3;
 /** How many of the library's best an embedding model puts in order. */
 const RERANKED = 100;
 const NEAREST = 4;
+/** The first index of a large library takes a while. A run waits this long for it, or a fifth of its time if that is less. */
+const INDEX_WAIT_MS = 15_000;
 
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 const lemmaOf = ({ name, written, statement }: Premise): Lemma => ({ name, statement, signature: oneLine(`${written} ${statement}`) });
@@ -24,8 +27,23 @@ function sourceOf({ kind, written, statement, proof }: Premise): string {
   return `${kind === 'other' ? 'def' : kind} ${written} ${statement.trim()}${body}`;
 }
 
-/** The runs, by their trace, in which the embeddings endpoint has failed. */
+/** The runs, by their trace, that have waited for the library in vain, and those in which the embeddings endpoint has failed. */
+const waited = new WeakSet<object>();
 const withoutEmbeddings = new WeakSet<object>();
+
+/** Undefined when premises are off, and while the library is still being indexed. */
+async function readyLibrary(context: Context): Promise<Library | undefined> {
+  const { settings, trace, signal } = context;
+  if (!settings.premises) return undefined;
+  const done = new AbortController();
+  const patience = waited.has(trace) ? 0 : Math.min(INDEX_WAIT_MS, (settings.timeout ?? Infinity) * 200);
+  const late = sleep(patience, undefined, { signal: AbortSignal.any([signal, done.signal]) }).catch(() => undefined);
+  const library = await Promise.race([context.library(), late]).finally(() => done.abort());
+  signal.throwIfAborted();
+  if (!library && !waited.has(trace)) trace.note('The library is still being indexed, so prompts hold no premises until it is ready.');
+  if (!library) waited.add(trace);
+  return library;
+}
 
 async function reranked({ trace, signal }: Context, reranker: Reranker, goal: string, lemmas: Lemma[]): Promise<Lemma[]> {
   try {
@@ -40,17 +58,18 @@ async function reranked({ trace, signal }: Context, reranker: Reranker, goal: st
 
 /** Best first; none when premises are off. */
 export async function lemmasFor(context: Context, query: Query, limit: number): Promise<Lemma[]> {
-  if (!context.settings.premises) return [];
+  const library = await readyLibrary(context);
+  if (!library) return [];
   const reranker = withoutEmbeddings.has(context.trace) ? undefined : context.models?.reranker;
-  const lemmas = (await context.library()).lemmas(query, reranker ? Math.max(limit, RERANKED) : limit).map(lemmaOf);
+  const lemmas = library.lemmas(query, reranker ? Math.max(limit, RERANKED) : limit).map(lemmaOf);
   return (reranker && lemmas.length > 1 ? await reranked(context, reranker, query.goals.join('\n\n'), lemmas) : lemmas).slice(0, limit);
 }
 
 /** The real names nearest to those that Lean does not know. */
 export async function meantBy(context: Context, messages: string[]): Promise<string[]> {
   const unknown = new Set(messages.flatMap((message) => /(?:unknown (?:constant|identifier)|environment does not contain) [`'](\S+)[`']/i.exec(message)?.[1] ?? []));
-  if (!context.settings.premises || unknown.size === 0) return [];
-  const library = await context.library();
+  const library = unknown.size > 0 ? await readyLibrary(context) : undefined;
+  if (!library) return [];
   return [...unknown].slice(0, 3).flatMap((name) => library.nearest(name, NEAREST).map((premise) => lemmaOf(premise).signature));
 }
 
@@ -84,9 +103,9 @@ const briefs = new WeakMap<Checker, Brief>();
 /** With premises. It is gathered once for a site, so that all its prompts begin alike. */
 export async function fullBrief(task: Task): Promise<Brief> {
   const { file, text, site, goals, checker, signal } = task;
-  if (!task.settings.premises) return plainBrief(task);
   if (briefs.has(checker)) return briefs.get(checker)!;
-  const library = await task.library();
+  const library = await readyLibrary(task);
+  if (!library) return plainBrief(task);
   const lemmas = await lemmasFor(task, { goals }, LEMMAS);
   // A lemma's source leaves out the variables of its section, so Lean is asked.
   const written = lemmas.map(({ signature }) => signature.split(' ', 1)[0]!);

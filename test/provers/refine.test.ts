@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { createModels } from '../../src/models/models';
+import { refine } from '../../src/provers/refine';
 import { closeAll, inTurn, refusal, serve } from '../models/support';
 import { runOn } from '../support/lean';
 
@@ -138,6 +139,12 @@ describe('refinement', () => {
     assert.equal(outcome.verdict, 'proved');
     assert.match(requests[0].prompt, /Lemmas that may help:[^]*^double_eq \(n : Nat\) : double n = 2 \* n$[^]*⊢ double a = 2 \* a/m);
     assert.match(requests[1].prompt, /that do exist:\n.*\ndouble_eq /);
+  });
+
+  it('does not wait for ever on a library that is being indexed', async () => {
+    const prover = (task) => refine({ ...task, settings: { ...task.settings, timeout: 0.1 }, library: () => new Promise(() => undefined) });
+    const { outcome, notes } = await refineWith({ generalist: () => lean('omega') }, { prover, settings: { premises: true } });
+    assert.deepEqual([outcome.verdict, notes], ['proved', ['The library is still being indexed, so prompts hold no premises until it is ready.']]);
   });
 
   describe('proves from', () => {
