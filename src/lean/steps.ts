@@ -22,7 +22,7 @@ export interface Block extends Span {
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
 const BULLETS = words('· .');
-const GROUPS = words("all_goals any_goals try repeat repeat' repeat1' focus classical with_reducible with_unfolding_all unhygienic fail_if_success");
+const GROUPS = words("all_goals any_goals try repeat repeat' repeat1' focus with_reducible with_unfolding_all unhygienic fail_if_success");
 const ARROWED = words("case case' next on_goal conv conv_lhs conv_rhs tactic");
 const WITH_ARMS = words('induction cases fun_induction fun_cases match intro');
 const WITH_PATTERNS = words('rcases obtain rintro');
@@ -134,7 +134,7 @@ function readStep(reader: Reader, kind: Block['kind'], around: Around, column: n
     if (text === '<;>' || (text === 'in' && /^(open|set_option)$/.test(head))) headAt = Math.min(reader.at, tokens.length - 1);
     else if (text === 'by') open('proof', column);
     else if (isHead && BULLETS.has(text)) open(inner('proof'), column);
-    else if (isHead && GROUPS.has(text)) open(inner('group'), text === 'classical' ? -1 : column);
+    else if (isHead && GROUPS.has(text)) open(inner('group'), column);
     else if (bar && (head === 'first' || head === 'solve')) open(inner('group'));
     else if (bar) [inPattern, takesBars] = [!WITH_PATTERNS.has(head), takesBars || head === 'intro'];
     else if (head === 'if' && (text === 'then' || text === 'else')) open('proof');

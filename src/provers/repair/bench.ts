@@ -25,6 +25,8 @@ export interface Place {
   checker: Checker;
   /** The mean time of a script here so far. */
   ms: number;
+  /** A quiet check misses the errors that a `by` inside a term only logs. Once that has happened here, checks are loud. */
+  isLoud?: boolean;
 }
 
 /** The places of one text, each made once, since a checker remembers its goals. */

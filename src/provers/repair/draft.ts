@@ -28,7 +28,10 @@ function urgency({ text }: Message): number {
 export async function readDraft(context: Context, bench: Bench, text: string, messages: Message[]): Promise<Draft | undefined> {
   const errors = messages.filter(isError);
   const placed: { error: Message; root: Scope; stop: number }[] = [];
-  for (const error of errors) {
+  const unknown = errors.filter(({ text: message }) => classifyError(message) === 'unknown-name');
+  // A term with an unknown name in it fails in other ways too.
+  const causes = errors.filter((error) => unknown.includes(error) || urgency(error) === 0 || !unknown.some(({ start, end }) => error.start <= start && end <= error.end));
+  for (const error of causes) {
     const root = await bench.rootOf(text, error);
     if (root) placed.push({ error, root, stop: stoppedAt(text, root, error) });
   }

@@ -2,8 +2,9 @@
 import { screen } from '../../lean/screen';
 import { applyEdits, slice, unhang } from '../../lean/text';
 import type { Site } from '../../lean/types';
-import { messageOf, Problem } from '../../problem';
+import { BudgetSpent } from '../../models/budget';
 import { closeQuickly } from '../automation/automation';
+import type { Roster } from '../consult';
 import { mendWithModel } from '../model-search';
 import type { Context, Task } from '../task';
 import { expand, tidy } from '../tidy';
@@ -59,8 +60,7 @@ function readings({ text, suspect }: Scene, script: string): Fix[] {
   return [replaceStep(text, suspect, script), ...(scope.mode === 'tactic' ? [addStep(text, suspect, script, 0.5)] : []), ...(lost.length <= MOST_LINES ? [rest] : [])];
 }
 
-/** Trouble with the endpoint does not stop the rules; it goes to `onProblem`. */
-export function modelRules(context: Context, stage: number, onProblem: (problem: Problem) => void): Rule[] {
+export function modelRules(context: Context, roster: Roster, stage: number): Rule[] {
   let last: { tactic: string; error: string } | undefined;
   let spent = false;
   const propose = async (scene: Scene): Promise<Fix[]> => {
@@ -69,10 +69,9 @@ export function modelRules(context: Context, stage: number, onProblem: (problem:
     // Where a proof stops early, the model is shown a step that does nothing.
     const input = last ?? { tactic: unhang(text, suspect.step) || 'skip', error: fault.error.text };
     const state = (await scene.goals()).join('\n\n');
-    const script = await mendWithModel(context, stage, { ...input, state, proof: slice(text, { start: 0, end: fault.root.end }) }).catch((error: unknown) => {
-      if (context.signal.aborted) throw error;
-      context.trace.note(messageOf(error), 'warning', stage);
-      if (error instanceof Problem) onProblem(error);
+    const ask = (): Promise<string | undefined> => mendWithModel(context, stage, { ...input, state, proof: slice(text, { start: 0, end: fault.root.end }) });
+    const script = await roster.use('repairer', stage, ask).catch((error: unknown) => {
+      if (!(error instanceof BudgetSpent)) throw error;
     });
     // The model is greedy, so the same question would get the same answer.
     spent = !script || script === input.tactic;

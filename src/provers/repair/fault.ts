@@ -98,6 +98,7 @@ export function locate(text: string, root: Scope, error: Message, others: readon
   const kind = classifyError(error.text);
   const unfinished = kind !== 'unsolved-goals' ? undefined : error.start < root.start ? root : unfinishedBlock(text, root, error);
   const suspects: Suspect[] = [];
+  if (kind === 'termination') return { error, kind, root, suspects: [{ scope: root, index: 0, step: root, tokens: root.steps[0]!.tokens, red: true, weight: 1 }] };
   let distance = unfinished ? -1 : 0;
   for (const { scope, index: last } of frames(root, unfinished?.start ?? error.start, unfinished)) {
     for (let index = last; index >= 0 && distance < LOOK_BACK.length; index--) {

@@ -44,7 +44,7 @@ export function removeFrom(text: string, row: readonly Span[], from: number, to 
   const next = row[to + 1];
   const onOneLine = next && !text.slice(gone.end, next.start).includes('\n');
   const trailing = !onOneLine && row[from - 1] && !commentsIn(text, { start: row[from - 1]!.end, end: gone.end }).length && !/^\W*--/.test(text.slice(gone.end, lineEnd(text, gone.end)));
-  const span = trailing ? { start: row[from - 1]!.end, end: gone.end } : { start: gone.start, end: next?.start ?? gone.end };
+  const span = trailing ? { start: row[from - 1]!.end, end: gone.end } : { start: gone.start, end: next?.start ?? gone.end + /^( +(?=--))?/.exec(text.slice(gone.end))![0].length };
   const margin = `\n${' '.repeat(columnAt(text, gone.start))}`;
   const kept = commentsIn(text, span).join(margin);
   const summary = `removed ${quote(slice(text, gone))}`;

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isError } from '../../lean/file';
 import { holdsSorry, offences } from '../../lean/screen';
-import { applyEdits, slice } from '../../lean/text';
+import { applyEdits, shift, slice } from '../../lean/text';
 import type { Check, Message } from '../../lean/types';
 import { availableTactics, canRun } from '../automation/tactics';
 import type { Context } from '../task';
@@ -55,7 +55,7 @@ type Job = RuleJob | FixJob;
 
 const LEAST_WORTH = 0.0004;
 /** A batch takes in jobs down to this share of the best one's worth: an edit costs Lean more than a few quick scripts do. */
-const BATCH_SPREAD = 6;
+const BATCH_SPREAD = 10;
 const BATCH_SIZE = 48;
 const RULE_MASS = 2;
 const USUAL_MS = 30;
@@ -81,7 +81,8 @@ class Mender {
   private jobs: Job[] = [];
   private readonly seen = new Map<string, FixJob>();
   private readonly opened = new Set<string>();
-  private indexed?: Promise<boolean>;
+  private patience?: Promise<boolean>;
+  private isIndexed = false;
   private tactics = new Set(['omega', 'ext', 'subst_vars', 'ac_rfl', 'norm_cast', 'push_cast']);
   best: Mended;
 
@@ -102,7 +103,8 @@ class Mender {
       if (!top || top.worth < LEAST_WORTH) return;
       const near = queue.filter(({ job, worth }) => job.line === top.job.line && worth >= top.worth / BATCH_SPREAD).map(({ job }) => job);
       // Quick rules for the same step go first, so that their fixes share the batch.
-      const next = isFix(top.job) && top.job.test === 'close' ? (near.find((job) => !isFix(job) && job.scene === top.job.scene && !job.rule.needs) ?? top.job) : top.job;
+      const isQuick = ({ rule }: Job): boolean => !rule.dueMs && (!rule.needs || (rule.needs === 'library' && this.isIndexed && top.worth < 0.5));
+      const next = (isFix(top.job) && top.job.test === 'close' && near.find((job) => !isFix(job) && job.scene === top.job.scene && isQuick(job))) || top.job;
       if (!isFix(next)) await this.propose(this.take([next])[0]!);
       else if (!this.canRun(next)) await this.learnTactics(next);
       else if (next.test === 'whole') await this.tryWhole(this.take([next])[0]!);
@@ -124,7 +126,8 @@ class Mender {
   private worthOf(job: Job): number {
     if (isFix(job)) return job.worth / Math.sqrt(Math.max(1, (job.test === 'whole' ? 0 : (job.place?.ms ?? 0)) / USUAL_MS));
     const isDue = job.line.weight === 1 && performance.now() - job.line.began > (job.rule.dueMs ?? Infinity);
-    return isDue ? 1 + job.worth : job.worth;
+    const { needs } = job.rule;
+    return isDue ? 1 + job.worth : job.worth * (needs && !(needs === 'library' && this.isIndexed) ? COSTS[needs] : 1);
   }
 
   private take<Taken extends Job>(jobs: Taken[]): Taken[] {
@@ -138,7 +141,7 @@ class Mender {
     for (const scene of scenesOf(this.context, line.draft)) {
       for (const rule of this.options.rulesFor(scene, line.stage)) {
         const chance = line.weight * scene.suspect.weight * rule.chance(scene);
-        if (chance > 0) this.jobs.push({ line, scene, rule, worth: chance * (rule.needs ? COSTS[rule.needs] : 1) });
+        if (chance > 0) this.jobs.push({ line, scene, rule, worth: chance });
       }
     }
   }
@@ -161,19 +164,18 @@ class Mender {
       if (offences(edit.text).length > offences(slice(text, edit)).length) continue;
       const chance = scale * fix.chance * (fix.chance < 0.9 ? crowding : 1);
       const place = places.for(fault, scene.suspect, edit);
-      const fresh: FixJob = { ...job, fix, chance, place, test: place ? 'close' : 'whole', worth: line.weight * chance * (place || fault.kind === 'syntax' ? 1 : 0.3) };
+      const fresh: FixJob = { ...job, fix, chance, place, test: place ? 'close' : 'whole', worth: line.weight * chance * (place || chance >= 0.6 || fault.kind === 'syntax' ? 1 : 0.3) };
       const known = this.seen.get(changed);
       if (!known) this.jobs.push(this.seen.set(changed, fresh).get(changed)!);
       else if (known.worth < fresh.worth) Object.assign(known, fresh);
     }
   }
 
-  private libraryIsReady(): Promise<boolean> {
-    if (this.indexed) return this.indexed;
-    const ready = this.context.library().then(() => true);
+  private async libraryIsReady(): Promise<boolean> {
     // A failure is met again by the rule that asks.
-    ready.then(() => (this.indexed = ready)).catch(() => (this.indexed = Promise.resolve(true)));
-    return (this.indexed = Promise.race([ready, sleep(LIBRARY_PATIENCE_MS, false, { ref: false })]));
+    const done = (): boolean => (this.isIndexed = true);
+    await (this.patience ??= Promise.race([this.context.library().then(done, done), sleep(LIBRARY_PATIENCE_MS, false, { ref: false })]));
+    return this.isIndexed;
   }
 
   private async tryBatch(jobs: FixJob[]): Promise<void> {
@@ -190,7 +192,7 @@ class Mender {
       return;
     }
     const began = performance.now();
-    const checks = await place.checker.check(scripts, { signal, quiet: true, allowSorry, limitMs: SCRIPT_LIMIT_MS, until: test === 'close' ? closed : undefined });
+    const checks = await place.checker.check(scripts, { signal, quiet: !place.isLoud, allowSorry, limitMs: SCRIPT_LIMIT_MS, until: test === 'close' ? closed : undefined });
     const ran = scripts.filter((_, index) => checks[index]!.status !== 'skipped');
     trace.tries(line.stage, ran, performance.now() - began);
     place.ms = (place.ms + checks.reduce((sum, { ms }) => sum + ms, 0) / Math.max(1, ran.length)) / (place.ms ? 2 : 1);
@@ -237,10 +239,13 @@ class Mender {
     if (!messages) return;
     if (!messages.some(isError)) return void (isLast || (await offer()));
     const draft = await readDraft(this.context, bench, text, messages);
+    const site = closes ? shift(place!.site, [fix.edit]) : undefined;
+    const isFalse = site !== undefined && draft !== undefined && draft.fault.kind !== 'termination' && site.start <= draft.stop && draft.stop <= site.end;
+    if (isFalse) place!.isLoud = true;
     const attempt = show(messages.filter(isError));
     const moved = draft && progress(line.draft, fix.edit, draft);
     if (!moved) return;
-    const isSettled = closes && moved === 'past' && draft.fault.kind !== 'termination';
+    const isSettled = closes && !isFalse && moved === 'past' && draft.fault.kind !== 'termination';
     const isSure = isSettled || (moved === 'past' && chance >= SURE);
     if (line.guessed && !isSure) return;
     const trusted = isSettled || (isSure && isPlain(line.draft) && isPlain(draft));

@@ -2,9 +2,10 @@
 import { isError } from '../../lean/file';
 import { commandAt, THEOREMS, type Command } from '../../lean/outline';
 import { groupByCommand } from '../../lean/targets';
-import { applyEdits, difference, lineStart, Lines, type Edit, type Span } from '../../lean/text';
+import { applyEdits, difference, lineEnd, lineStart, Lines, type Edit, type Span } from '../../lean/text';
 import type { Message, Site, Target } from '../../lean/types';
 import type { Problem } from '../../problem';
+import { Roster } from '../consult';
 import type { Context } from '../task';
 import type { Bench } from './bench';
 import { classifyError } from './classify';
@@ -84,7 +85,7 @@ async function statementError(bench: Bench, text: string, bodyStart: number, err
 
 async function repairCommand(context: Context, command: Command, accept: Accept): Promise<Repaired> {
   const { text: whole, settings, models } = context;
-  const extent = { start: lineStart(whole, command.start), end: command.end };
+  const extent = { start: lineStart(whole, command.start), end: command.end + /^( *--.*)?/.exec(whole.slice(command.end, lineEnd(whole, command.end)))![0].length };
   const text = whole.slice(extent.start, extent.end);
   const bench = declarationBench(context, command, extent, accept);
   const at = (error: Message): string => `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${firstLine(error)}`;
@@ -96,16 +97,16 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
   const draft = await readDraft(context, bench, text, messages);
   if (!draft) return { status: 'not-a-proof', reason: `The error is not in a proof (${at(errors[0])}).` };
 
-  let problem: Problem | undefined;
+  const roster = new Roster(context);
   const rules: MendOptions['rulesFor'] = (scene, stage) => [
     ...(settings.automation ? [...rulesFor(scene), searchRule(context, bench, stage)] : []),
-    ...(models ? modelRules(context, stage, (found) => (problem = found)) : []),
+    ...(roster.has('repairer') ? modelRules(context, roster, stage) : []),
   ];
   const mended: Mended = await mend(context, draft, { bench, rulesFor: rules });
   const made = mended.summaries.length ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: mended.text }])), summary: sentence(mended.summaries) } : undefined;
   if (mended.whole) return { status: 'whole', ...made! };
   const reason = settings.automation || models ? `No small change mends the error on ${at(mended.error!)}.` : 'Automation is off and no model is set up, so there is nothing to try.';
-  return { status: 'stuck', reason, partial: made, problem };
+  return { status: 'stuck', reason, partial: made, problem: models?.has('repairer') ? roster.trouble('repairer') : undefined };
 }
 
 /** `accept` is the gate: it resolves to nothing, or to why not, and the search then goes on. */

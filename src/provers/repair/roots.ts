@@ -5,7 +5,7 @@ import { columnAt, contains, type Span } from '../../lean/text';
 import type { Message } from '../../lean/types';
 import { classifyError } from './classify';
 import { tacticScope, termScope, type Scope } from './fault';
-import { spanOf, splitAtCommas } from './phrases';
+import { spanOf, splitAtCommas } from '../../lean/phrases';
 
 /** A term, or its tactics if it is nothing but a `by` block. */
 function scopeOf(text: string, span: Span): Scope {

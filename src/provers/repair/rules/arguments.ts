@@ -1,7 +1,7 @@
 // An application with an argument too few, too many or out of place, or a proof that needs turning round.
 import { slice, type Span } from '../../../lean/text';
 import { change, insert, quote, ranked, removeFrom, replace, swap, together, type Fix } from '../fix';
-import { applicationsIn, spanOf, splitAtCommas } from '../phrases';
+import { applicationsIn, spanOf, splitAtCommas } from '../../../lean/phrases';
 import { partnersOf } from '../../../lean/steps';
 import { boundWithin, byClass, hypotheses, namesBelow, contextOf, touchesError, unknownToken, type Rule, type Scene } from '../scene';
 import { looksLocal } from './names';
@@ -14,7 +14,7 @@ function applications(scene: Scene): { parts: Span[]; blame: number }[] {
   const isTactic = (parts: Span[]): boolean => suspect.scope.mode === 'tactic' && parts[0]!.start === suspect.step.start;
   const runs = applicationsIn(suspect.tokens).filter((parts) => !isTactic(parts) && !BINDS.test(text.slice(Math.max(0, parts[0]!.start - 20), parts[0]!.start)));
   const blamed = runs.filter((parts) => touchesError(scene, spanOf(parts)));
-  const inSimp = /^(simp|grind|dsimp)/.test(suspect.tokens[0]!.text) && !suspect.tokens.some((token) => token.text === 'using');
+  const inSimp = /^(simp|grind|dsimp)/.test(suspect.tokens[0]?.text ?? '') && !suspect.tokens.some((token) => token.text === 'using');
   return runs.map((parts) => {
     const share = blamed.includes(parts) ? 1 / Math.sqrt(blamed.indexOf(parts) + 1) : (blamed.length ? 0.15 : 1) / Math.sqrt(runs.length);
     return { parts, blame: share * (inSimp && parts.length === 1 ? 0.1 : 1) };
@@ -58,7 +58,7 @@ const misplaced: Rule = {
       // What an upgrade that makes arguments implicit leaves behind.
       const leading = parts.slice(2).map((_, index) => ({ ...removeFrom(text, parts, 1, index + 2), chance: 0.3 }));
       const grouped = parts.slice(1, -1).flatMap((from, index) => parts.slice(index + 2, index + 5).map((to) => wrap(text, spanOf([from, to]), '(', ')', 0.25)));
-      const inList = /[[,]\s*$/.test(text.slice(0, parts[0]!.start));
+      const inList = /([[,⟨]|\b(match|exists|use|rcases))\s*$/.test(text.slice(0, parts[0]!.start));
       const parted = inList ? parts.slice(0, -1).map((part) => insert(part.end, ',', `added a comma after ${quote(slice(text, part))}`, 0.8)) : [];
       return [...dropped, ...swapped, ...blanked, ...leading, ...grouped, ...parted];
     }),
@@ -140,13 +140,16 @@ const binders: Rule = {
       const row = [token, ...(runs.find(([first]) => first!.start === next?.start) ?? [])];
       const add = (name: string, chance: number): Fix[] =>
         row.map((part, at) => insert(part.end, ` ${name}`, `added ${quote(name)} to ${quote(slice(text, spanOf(row)))}`, chance * (at === row.length - 1 ? 1 : 0.7)));
+      // A case's tag is not one of its names.
+      if (/^(case|\|)$/.test(token.text)) row.shift();
+      if (row.length === 0 || (token.text === '|' && next?.kind !== 'name')) return [];
       const names = row.slice(1);
       return [
         ...unbound.slice(0, 1).flatMap((name) => add(name, 1)),
         ...(unbound.length > 1 ? [...add(unbound.join(' '), 0.5), ...add(unbound.toReversed().join(' '), 0.3)] : []),
         ...unbound.slice(0, 1).flatMap((name) => names.map((part) => replace(text, part, name, slice(text, part) === '_' ? 0.9 : 0.3))),
         ...add('_', 0.6),
-        ...names.map((_, at) => ({ ...removeFrom(text, row, at + 1), chance: at === names.length - 1 ? 0.9 : 0.5 })),
+        ...(names.length > 1 || !/^(fun|rename_i|rintro)$/.test(token.text) ? names : []).map((_, at) => ({ ...removeFrom(text, row, at + 1), chance: at === names.length - 1 ? 0.9 : 0.5 })),
         ...names.slice(1, -1).map((_, at) => ({ ...removeFrom(text, row, at + 2, names.length), chance: 0.4 })),
         ...names.slice(1).map((part, at) => swap(text, names[at]!, part, 0.4)),
       ];

@@ -2,7 +2,7 @@
 import { lex, namesIn, type Token } from '../../../lean/lexer';
 import { slice } from '../../../lean/text';
 import { change, insert, quote, ranked, removeFrom, swap, type Fix } from '../fix';
-import { callsIn, REWRITERS, spanOf, type Call } from '../phrases';
+import { callsIn, REWRITERS, spanOf, type Call } from '../../../lean/phrases';
 import { byClass, hypotheses, redGoals, targetOf, touchesError, type Rule, type Scene } from '../scene';
 
 const rewrites = ({ head }: Call): boolean => REWRITERS.has(head.text);
@@ -47,12 +47,12 @@ const surplus: Rule = {
 
 const order: Rule = {
   name: 'the order of rewrites',
-  chance: withCalls(byClass({ rewrite: 0.25, 'unknown-name': 0 }, 0.08)),
+  chance: withCalls(byClass({ rewrite: 0.3, 'unknown-name': 0 }, 0.25)),
   propose: (scene) =>
     eachItem(scene, (call, item, index) => {
       const next = call.items[index + 1];
       const written = slice(scene.text, spanOf(item));
-      return rewrites(call) ? [...(next ? [swap(scene.text, spanOf(item), spanOf(next))] : []), insert(item.at(-1)!.end, `, ${written}`, `rewrote with ${quote(written)} again`, 0.5)] : [];
+      return rewrites(call) ? [...(next ? [swap(scene.text, spanOf(item), spanOf(next), 0.6)] : []), insert(item.at(-1)!.end, `, ${written}`, `rewrote with ${quote(written)} again`)] : [];
     }),
 };
 
@@ -114,7 +114,7 @@ const missingDefault: Rule = {
 
 const missingFromLibrary: Rule = {
   name: 'a missing lemma',
-  chance: missingLemma(0.3),
+  chance: missingLemma(0.4),
   needs: 'library',
   async propose(scene) {
     const library = await scene.library();

@@ -4,7 +4,7 @@ import { lex, NAME, type Token } from '../../../lean/lexer';
 import type { Premise } from '../../../library/library';
 import { readGoal } from '../../automation/goal';
 import { addStep, quote, ranked, replace, together, type Fix } from '../fix';
-import { isTerm } from '../phrases';
+import { isTerm, TACTICS } from '../../../lean/phrases';
 import { boundWithin, byClass, closestTo, hypotheses, touchesError, unknownToken, type Rule, type Scene } from '../scene';
 
 const firstPart = (name: string): string => name.split('.')[0]!;
@@ -16,7 +16,7 @@ export const looksLocal = (name: string): boolean => /^(h|ih|this)|^[^_A-Z]{1,4}
 
 const whereUnknown = (local: number, global: number) => (scene: Scene) => {
   const token = scene.suspect.red ? unknownToken(scene) : undefined;
-  return token ? (looksLocal(token.text) && !/^invalid field/i.test(scene.fault.error.text) ? local : global) : 0;
+  return token && !TACTICS.includes(token.text) ? (looksLocal(token.text) && !/^invalid field/i.test(scene.fault.error.text) ? local : global) : 0;
 };
 
 /** Renames the name's first `length` characters here, and before that everywhere in the rest of the proof. */
@@ -53,6 +53,7 @@ const nearbyName: Rule = {
   propose(scene) {
     const token = unknownToken(scene)!;
     const stale = firstPart(token.text);
+    if (scene.text[token.start - 1] === '.') return [];
     const above = lex(scene.text, { start: 0, end: token.start }).filter(isTerm).reverse();
     const close = (name: string, wanted: string): boolean => distance(name, wanted) <= Math.max(1, Math.min(2, wanted.length - 1));
     const heads = closestTo(stale, above.map(({ text }) => firstPart(text))).filter((name) => close(name, stale));
@@ -156,7 +157,7 @@ const OPPOSITES = ['mp mpr', 'left right', 'inl inr', '1 2', 'fst snd', 'lhs rhs
 
 const opposite: Rule = {
   name: 'the other side',
-  chance: byClass({ 'type-mismatch': 0.6, arguments: 0.6, 'unknown-name': 0 }, 0.3, 0.5),
+  chance: byClass({ 'type-mismatch': 0.6, arguments: 0.6, 'unknown-name': 0.15 }, 0.3, 0.5),
   propose: ({ text, suspect }) =>
     suspect.tokens.flatMap((token) => {
       if (token.kind !== 'name' && !(token.kind === 'number' && text[token.start - 1] === '.')) return [];

@@ -57,7 +57,7 @@ const closer: Rule = {
     if (isEnd(scene)) return 0.6;
     const isLast = suspect.index === suspect.scope.steps.length - 1;
     // A bare closing tactic holds nothing of the user's that another would lose.
-    return suspect.tokens.length === 1 ? 0.6 : (isLast ? 0.07 : 0.02) * (fault.kind === 'unknown-name' ? 0.4 : 1);
+    return suspect.tokens.length === 1 && suspect.scope.mode === 'tactic' ? 0.6 : (isLast ? 0.07 : 0.02) * (fault.kind === 'unknown-name' ? 0.4 : 1);
   },
   async propose(scene) {
     const { text, suspect } = scene;
@@ -140,7 +140,7 @@ const missingPlain: Rule = {
 
 const missingFromLibrary: Rule = {
   name: 'a missing step from the library',
-  chance: missingStep(0.18),
+  chance: missingStep(0.15),
   needs: 'library',
   async propose(scene) {
     const library = await scene.library();

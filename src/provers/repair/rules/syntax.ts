@@ -4,13 +4,8 @@ import { lex, nesting, type Token } from '../../../lean/lexer';
 import { allBlocks, blocksIn, partnersOf } from '../../../lean/steps';
 import { applyEdits, columnAt, difference, indentAt, lineEnd, lineStart, slice, type Edit } from '../../../lean/text';
 import { change, insert, quote, ranked, replace, together, type Fix } from '../fix';
+import { TACTICS } from '../../../lean/phrases';
 import { closestTo, unknownToken, type Rule, type Scene } from '../scene';
-
-const TACTICS = (
-  'exact apply refine intro intros rintro rw rwa simp simpa simp_all dsimp omega decide rfl constructor cases rcases obtain induction have show unfold subst assumption ' +
-  'contradiction trivial exfalso left right split ext funext congr calc conv specialize exists use grind by_cases by_contra symm change generalize suffices all_goals ' +
-  'infer_instance norm_num norm_cast push_cast linarith nlinarith positivity ring ring_nf field_simp aesop tauto gcongr simp_rw exact_mod_cast'
-).split(' ');
 
 const KEYWORDS = 'with using only at generalizing fun from by'.split(' ');
 
@@ -116,7 +111,7 @@ const misspelt: Rule = {
     const { text, fault } = scene;
     const unknown = unknownToken(scene);
     const blamed = (token: Token): boolean => token.start <= fault.error.start && fault.error.start <= token.end;
-    const tokens = isSyntax(scene) ? tokensNear(scene) : unknown ? [unknown] : [];
+    const tokens = isSyntax(scene) ? tokensNear(scene) : unknown && unknown.text.length > 3 && unknown.start === scene.suspect.step.start ? [unknown] : [];
     return tokens.flatMap((token) => {
       if (token.kind !== 'name') return [];
       const renamed = blamed(token) && Object.hasOwn(RENAMED, token.text) ? RENAMED[token.text]! : [];

@@ -1,20 +1,20 @@
 // The wrong tactic of a family.
 import { slice } from '../../../lean/text';
 import { change, insert, quote, ranked, replace, replaceStep, together, type Fix } from '../fix';
-import { callsIn } from '../phrases';
+import { callsIn } from '../../../lean/phrases';
 import { byClass, type Rule, type Scene } from '../scene';
 
-/** Tactics that take the same arguments, the likeliest first. One that the file lacks fails at once, as a syntax error. */
+/** Tactics that take the same arguments, the likeliest first. */
 const FAMILIES: Record<string, string> = {
   exact: 'apply, refine, simpa using, exact_mod_cast',
   apply: 'exact, refine, simpa using',
   refine: "apply, exact, refine'",
-  rw: 'simp only, rwa, simp, rewrite, simp_rw, erw, simpa',
+  rw: 'simp only, rwa, simp, rewrite, erw, simpa',
   rwa: 'rw, simpa only, simpa, simp only',
   rewrite: 'rw, simp only',
   erw: 'rw, simp only',
   simp_rw: 'rw, simp only, simp',
-  'simp only': 'rw, simp, simpa only, dsimp only, simp_all only, rwa, simp_rw, simp_all',
+  'simp only': 'rw, simp, simpa only, dsimp only, simp_all only, rwa, simp_all',
   simp: 'simpa, simp_all, simp only, rw, simp +arith, simp!, simp +contextual, simp +zetaDelta, norm_num, grind',
   'simpa only': 'simpa, simp only, rwa',
   simpa: 'simp, simp_all, simpa only, grind',
@@ -36,13 +36,9 @@ const FAMILIES: Record<string, string> = {
   rcases: 'cases',
   subst: 'cases',
   fun_cases: 'fun_induction',
-  have: 'obtain, replace, let',
-  obtain: 'have',
-  let: 'have',
   show: 'change',
   change: 'show',
   use: 'exists',
-  exists: 'use',
   unfold: 'delta',
   split: 'constructor, split_ifs',
   split_ifs: 'split',
@@ -52,6 +48,17 @@ const FAMILIES: Record<string, string> = {
   ring: 'ring_nf',
   all_goals: 'any_goals',
 };
+
+/** What cannot follow a tactic. A fix that does not parse spoils its batch. */
+const CLASHES: [RegExp, RegExp][] = [
+  [/^(e?rw|simp_rw|rewrite)/, /^(?!\[ [^\]])|[[,] [-*↓]/],
+  [/^(simpa|simp_all|grind)/, /(^| )at /],
+  [/^(simp_all|grind)/, /[[,] [-*↓]|^[-+(]/],
+  [/^(?!simpa|exact|apply|refine|cases|induction)/, /(^| )using /],
+  [/^(subst|rcases|fun_induction)/, /(^| )(with|generalizing) |:/],
+  [/^cases/, /(^| )generalizing |with [^|]/],
+  [/^(ext1|left|right|split_ifs|constructor|congr|ring$)/, /./],
+];
 
 /** A tactic starts a step, or follows a combinator. */
 const AFTER = /(^|[;(|·>]|\b(try|all_goals|any_goals|repeat|by|first))\s*$/;
@@ -64,9 +71,9 @@ const family: Rule = {
       if (!(token.margin >= 0 || AFTER.test(text.slice(step.start, token.start))) || (scope.mode !== 'tactic' && index === 0)) return [];
       const span = { start: token.start, end: tokens[index + 1]?.text === 'only' ? tokens[index + 1]!.end : token.end };
       const others = Object.hasOwn(FAMILIES, slice(text, span)) ? FAMILIES[slice(text, span)]!.split(', ') : [];
-      const hasList = text.slice(span.end).trimStart().startsWith('[');
-      const holes = text.slice(span.end, step.end).includes('?_') && others.includes('refine');
-      return ranked((holes ? ['refine'] : others).filter((other) => hasList || !/^(rw|simp_rw)/.test(other)).map((other) => replace(text, span, other)), 1, 0.9);
+      const rest = tokens.slice(index + 1).filter(({ start }) => start >= span.end).map((own) => own.text).join(' ').split('<;>')[0]!;
+      const choices = rest.includes('? _') && others.includes('refine') ? ['refine'] : others;
+      return ranked(choices.filter((other) => !CLASHES.some(([tactic, after]) => tactic.test(other) && after.test(rest))).map((other) => replace(text, span, other)), 1, 0.9);
     }),
 };
 

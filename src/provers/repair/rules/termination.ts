@@ -1,8 +1,11 @@
 // A recursive declaration that Lean cannot show to end.
 import { lex } from '../../../lean/lexer';
-import { indentAt } from '../../../lean/text';
+import { commandAt, THEOREMS } from '../../../lean/outline';
+import { indentAt, slice } from '../../../lean/text';
 import { change, quote, ranked, replace } from '../fix';
+import { applicationsIn, isTerm, spanOf } from '../../../lean/phrases';
 import { contextOf, type Rule } from '../scene';
+import { looksLocal } from './names';
 
 const DECREASING = ['all_goals omega', 'all_goals (simp_wf; omega)', 'all_goals simp_all', 'all_goals grind'];
 
@@ -14,11 +17,11 @@ function parameters(statement: string): { name: string; type: string }[] {
 
 const measure: Rule = {
   name: 'a termination argument',
-  chance: ({ fault, suspect }) => (fault.kind === 'termination' && suspect.red ? 0.9 : 0),
+  chance: () => 0.9,
   propose({ text, fault: { root } }) {
     const tokens = lex(text, root);
     const [stated, proved, local] = ['termination_by', 'decreasing_by', 'where'].map((word) => tokens.find((token) => token.text === word));
-    const before = (offset = root.end): number => text.slice(0, offset).trimEnd().length;
+    const before = (offset?: number): number => text.slice(0, offset).trimEnd().length;
     const margin = `\n${' '.repeat(indentAt(text, 0))}`;
     const variables = parameters(text.slice(0, root.start));
     const sizes = variables.map(({ name, type }) => (/^(List|String)\b/.test(type) ? `${name}.length` : /^Array\b/.test(type) ? `${name}.size` : name));
@@ -35,4 +38,22 @@ const measure: Rule = {
   },
 };
 
-export const terminationRules = [measure];
+/** A theorem that cites itself where it meant a hypothesis, or on the same argument where it meant a smaller one. */
+const call: Rule = {
+  name: 'the recursive call',
+  chance: ({ text, fault: { root } }) => (THEOREMS.has(commandAt(text, root.start)?.keyword ?? '') ? 0.95 : 0),
+  propose({ text, fault: { root } }) {
+    const own = commandAt(text, root.start)?.name?.text.split('.').at(-1);
+    const tokens = lex(text, root);
+    return applicationsIn(tokens).flatMap((parts) => {
+      const [head, ...given] = parts;
+      if (slice(text, head!).split('.').at(-1) !== own) return [];
+      const bound = [...new Set(tokens.filter((token) => token.end < head!.start && isTerm(token) && looksLocal(token.text) && !token.text.includes('.')).map((token) => token.text).reverse())];
+      const hypotheses = bound.filter((name) => name.startsWith('ih')).flatMap((name) => [replace(text, spanOf(parts), name), replace(text, head!, name)]);
+      const smaller = given.flatMap((part) => bound.slice(0, 4).map((name) => replace(text, part, name, slice(text, part).includes(name) ? 0.8 : 0.3)));
+      return [...ranked(hypotheses), ...smaller];
+    });
+  },
+};
+
+export const terminationRules = [measure, call];

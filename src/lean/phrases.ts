@@ -1,12 +1,17 @@
-// Reads the parts of one step that rules change: its lemma lists, its locations and its applications.
-import { nesting, type Token } from '../../lean/lexer';
-import { partnersOf } from '../../lean/steps';
-import type { Span } from '../../lean/text';
+// Reads the parts of one tactic step: its lemma lists, its locations and its applications.
+import { nesting, type Token } from './lexer';
+import { partnersOf } from './steps';
+import type { Span } from './text';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
 export const REWRITERS = words('rw rwa erw rewrite simp_rw nth_rewrite nth_rw rw_mod_cast grw');
 export const SIMPLIFIERS = words('simp simp! simpa simp_all dsimp simp_arith norm_num field_simp push_cast grind linarith nlinarith');
+export const TACTICS = (
+  'exact apply refine intro intros rintro rw rwa simp simpa simp_all dsimp omega decide rfl constructor cases rcases obtain induction have show unfold subst assumption ' +
+  'contradiction trivial exfalso left right split ext funext congr calc conv specialize exists use grind by_cases by_contra symm change generalize suffices all_goals ' +
+  'infer_instance norm_num norm_cast push_cast linarith nlinarith positivity ring ring_nf field_simp aesop tauto gcongr simp_rw exact_mod_cast'
+).split(' ');
 const KEYWORDS = words(
   'by at with using from fun λ have show let in if then else match calc only generalizing exact refine apply intro intros rintro obtain rcases cases induction ' +
     'specialize replace suffices exists use unfold subst ext funext case next exact_mod_cast try all_goals any_goals repeat first conv by_cases change injection ' +

@@ -1,0 +1,118 @@
+import assert from 'node:assert/strict';
+import { runOn } from '../support/lean';
+
+/** `⟦slip⟹cure⟧` marks what the repair must change; all else must stay. */
+const side = (marked: string, index: 1 | 2) => `${marked.trim().replace(/⟦([^]*?)⟹([^]*?)⟧/g, `$${index}`)}\n`;
+
+const CASES: Record<string, string> = {
+  'a misspelt lemma, and the next that it hid': `
+theorem t (xs ys : List Nat) : (xs ++ ys).length = ys.length + xs.length := by
+  rw [List.⟦append_length⟹length_append⟧] -- sizes add
+  exact Nat.⟦add_com⟹add_comm⟧ _ _`,
+  'a wrong field': `
+theorem t (a b : Nat) (h : a = b) : b = a := h.⟦sym⟹symm⟧`,
+  'a hypothesis that was renamed, wherever it is used': `
+theorem t (p q : Prop) (both : p ∧ q) : q ∧ p := by
+  refine ⟨⟦h⟹both⟧.2, ?_⟩
+  exact ⟦h⟹both⟧.1`,
+  'a sibling lemma': `
+theorem t (f : Nat → Nat) (a b c : Nat) : f (a * (b + c)) = f (a * b + a * c) := by
+  rw [Nat.⟦right⟹left⟧_distrib]`,
+  'a rewrite the wrong way, two steps above the error': `
+theorem t (f : Nat → Nat) (a b : Nat) (h : a = b) (k : ∀ c, f a + f a = c) : ∀ c, f a + f b = c := by
+  rw [⟦⟹← ⟧h]
+  intro c
+  exact k c`,
+  'a definition missing from simp': `
+def twice (n : Nat) := n + n
+theorem t (n : Nat) : twice (n * 1) = 2 * n := by
+  simp only [Nat.mul_one⟦⟹, twice⟧]
+  omega`,
+  'a missing argument': `
+theorem t (p q : Prop) (hp : p) (f : p → q) : q ∨ p := by
+  left
+  exact f⟦⟹ hp⟧`,
+  'arguments in the wrong order, in a term': `
+theorem t (a b c : Nat) (h : a ≤ b) (k : b ≤ c) : a ≤ c :=
+  Nat.le_trans ⟦k h⟹h k⟧`,
+  'the wrong tactic of a family': `
+theorem t (p q : Prop) (hp : p) (hq : q) : p ∧ q := by
+  ⟦exact⟹refine⟧ ⟨hp, ?_⟩
+  exact hq`,
+  'a missing intro': `
+theorem t (p : Nat → Prop) (all : ∀ n, 0 < n → p n) : ∀ m, 0 < m → p m := by⟦⟹
+  intro x hx⟧
+  exact all x hx`,
+  'a step too many, whose comment stays': `
+theorem t (a b : Nat) : a + b = b + a := by
+  rw [Nat.add_comm]
+  ⟦rfl ⟹⟧-- done`,
+  'two red branches': `
+theorem t (a b : Nat) (h : a < b) : b ≠ 0 ∧ a ≠ b := by
+  constructor
+  · -- b is above something
+    ⟦decide⟹omega⟧
+  · exact Nat.ne_of_lt⟦⟹ h⟧`,
+  'a step of calc': `
+theorem t (a b c : Nat) (h : b = a) (k : b ≤ c) : a ≤ c :=
+  calc a = b := h⟦⟹.symm⟧
+    _ ≤ c := k`,
+  'a step in conv': `
+theorem t (f : Nat → Nat) (a b : Nat) (h : a = b) : f a + f a = f b + f a := by
+  conv =>
+    lhs; lhs
+    rw [⟦← ⟹⟧h]`,
+  'an equation arm of a recursive theorem': `
+theorem t : ∀ n : Nat, 0 + n = n
+  | 0 => rfl
+  | n + 1 => by rw [← Nat.add_assoc, t ⟦m⟹n⟧]`,
+  'a missing termination argument': `
+theorem t (p : Nat → Prop) (n i : Nat) (step : ∀ i, p (i + 2) → p i) (stop : ∀ i, n ≤ i → p i) : p i := by
+  by_cases h : n ≤ i
+  · exact stop i h
+  · exact step i (t p n (i + 2) step stop)
+termination_by ⟦n⟹n - i⟧`,
+  'a wrong case name': `
+theorem t (n : Nat) : n - n = 0 := by
+  cases n with
+  | ⟦base⟹zero⟧ => rfl
+  | succ n => omega`,
+  'a missing case': `
+theorem t (n : Nat) : n - n = 0 := by
+  cases n with
+  | succ n => omega⟦⟹
+  | zero => rfl⟧`,
+  'an unclosed bracket': `
+theorem t (a b : Nat) (h : a + b = 3) : b + a = 3 := by
+  rw [Nat.add_comm⟦⟹]⟧ at h
+  exact h
+
+theorem u : True := trivial`,
+  'a misspelt tactic': `
+theorem t (a b : Nat) (h : a < b) : a ≠ b := by
+  ⟦omgea⟹omega⟧`,
+  'a missing by': `
+theorem t (a b : Nat) (h : a < b) : a ≠ b :=⟦⟹ by⟧
+  intro k
+  omega`,
+  'a line indented too far': `
+theorem t (p q : Prop) (f : p → q) : p → q := by
+  intro hp
+  apply f
+⟦   ⟹  ⟧exact hp`,
+  'Lean 3': `
+theorem t (a b : Nat) : ∀ c, a + b + c = b + a + c := by
+  intro c⟦,⟹⟧ -- any, really
+  rw ⟦nat.add_comm a,⟹[Nat.add_comm a]⟧`,
+  'a proof inside a definition': `
+def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
+};
+
+describe('repair by rule', () => {
+  for (const [name, marked] of Object.entries(CASES)) {
+    it(`mends ${name}`, async () => {
+      const { outcome, written } = await runOn(side(marked, 1), { kind: 'repair', settings: { timeout: 100 } });
+      assert.equal(written, side(marked, 2), JSON.stringify(outcome));
+    });
+  }
+});
