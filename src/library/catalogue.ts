@@ -46,7 +46,7 @@ export class Catalogue {
   }
 
   name(id: number): string {
-    return this.isOwn(id) ? this.own.names[id - this.imported.size]! : this.imported.names[id]!;
+    return this.isOwn(id) ? this.own.name(id - this.imported.size) : this.imported.name(id);
   }
 
   flags(id: number): number {
@@ -71,8 +71,8 @@ export class Catalogue {
   }
 
   find(name: string): number | undefined {
-    const own = this.own.ids.get(name);
-    return own === undefined ? this.imported.ids.get(name) : own + this.imported.size;
+    const own = this.own.find(name);
+    return own === undefined ? this.imported.find(name) : own + this.imported.size;
   }
 
   /** Looks for a name in a namespace and in those around it. */

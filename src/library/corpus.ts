@@ -1,22 +1,26 @@
 // Shards joined into one numbered list of entries, with an inverted index from features to entries.
 import TinyQueue from 'tinyqueue';
-import { SECTIONS, type Features } from './features';
+import { hash, SECTIONS, type Features } from './features';
+import { memoised } from './memo';
 import type { Imported, Pause } from './modules';
-import { detailIn, FLAGS, type Detail } from './shard';
+import { detailIn, FLAGS, nameIn, type Detail } from './shard';
 
 const CITES = SECTIONS.indexOf('cites');
+/** The sections before this one share a vocabulary, so a feature may repeat among them. */
+const NAME = SECTIONS.indexOf('name');
+const UNNAMED = hash('');
 /** A feature this common, such as `=`, costs a search much and tells it little. */
 const MAX_POSTINGS = 20_000;
 
 export class Corpus {
-  readonly names: string[] = [];
   readonly flags: Uint16Array;
-  /** The declarations in scope. */
-  readonly ids = new Map<string, number>();
   /** The entries of `export` commands, by the name that they add. */
   readonly exports = new Map<string, number[]>();
   readonly marks: number[] = [];
   readonly namespaces = new Set<string>();
+  /** The declarations in scope, in a hash table with linear probing. A slot holds an id plus one, or 0. */
+  private readonly slots: Uint32Array;
+  private readonly nameHashes: Int32Array;
   private readonly partOf: Uint32Array;
   private readonly firstIds: number[] = [];
   /** Features are counted in buckets. Two that share one only add a few candidates, which are then scored exactly. */
@@ -26,9 +30,13 @@ export class Corpus {
   private postings = new Uint32Array();
   private readonly norms: Float32Array;
 
+  readonly name = memoised((id: number): string => nameIn(this.parts[this.partOf[id]!]!.shard, id - this.firstIds[this.partOf[id]!]!));
+
   private constructor(readonly parts: readonly Imported[]) {
     const size = parts.reduce((sum, { shard }) => sum + shard.flags.length, 0);
     this.flags = new Uint16Array(size);
+    this.slots = new Uint32Array(2 ** Math.ceil(Math.log2(2 * size + 1)));
+    this.nameHashes = new Int32Array(size);
     this.partOf = new Uint32Array(size);
     this.norms = new Float32Array(size);
     this.mask = 2 ** Math.min(22, Math.max(16, Math.ceil(Math.log2(size + 1)) + 5)) - 1;
@@ -72,17 +80,31 @@ export class Corpus {
 
   private addNames(part: number): void {
     const { shard } = this.parts[part]!;
-    this.firstIds.push(this.names.length);
-    this.flags.set(shard.flags, this.names.length);
-    for (const name of shard.flags.length ? shard.names.split('\n') : []) {
-      const id = this.names.push(name) - 1;
-      this.partOf[id] = part;
-      if (this.isHidden(id) || !name) continue;
+    const first = part ? this.firstIds[part - 1]! + this.parts[part - 1]!.shard.flags.length : 0;
+    this.firstIds.push(first);
+    this.flags.set(shard.flags, first);
+    this.nameHashes.set(shard.nameHashes, first);
+    this.partOf.fill(part, first, first + shard.flags.length);
+    for (const namespace of shard.namespaces) this.namespaces.add(namespace);
+    for (let id = first; id < first + shard.flags.length; id++) {
+      if (this.isHidden(id) || this.nameHashes[id] === UNNAMED) continue;
       if (this.flags[id]! & FLAGS.mark) this.marks.push(id);
-      else if (this.flags[id]! & FLAGS.export) this.exports.set(name, [...(this.exports.get(name) ?? []), id]);
-      else this.ids.set(name, id);
-      for (let end = name.lastIndexOf('.'); end > 0 && !this.namespaces.has(name.slice(0, end)); end = name.lastIndexOf('.', end - 1)) this.namespaces.add(name.slice(0, end));
+      else if (this.flags[id]! & FLAGS.export) this.exports.set(this.name(id), [...(this.exports.get(this.name(id)) ?? []), id]);
+      else this.slots[this.slotOf(this.nameHashes[id]!, () => this.name(id))] = id + 1;
     }
+  }
+
+  /** The slot that holds a name, or the empty one where it would go. */
+  private slotOf(nameHash: number, name: () => string): number {
+    const { slots, nameHashes } = this;
+    let slot = nameHash & (slots.length - 1);
+    while (slots[slot] && !(nameHashes[slots[slot]! - 1] === nameHash && this.name(slots[slot]! - 1) === name())) slot = (slot + 1) & (slots.length - 1);
+    return slot;
+  }
+
+  find(name: string): number | undefined {
+    const held = this.slots[this.slotOf(hash(name), () => name)]!;
+    return held ? held - 1 : undefined;
   }
 
   /** Visits each distinct feature of each declaration in scope. */
@@ -92,7 +114,7 @@ export class Corpus {
       const id = this.firstIds[part]! + index;
       if (this.isHidden(id) || flags[index]! & (FLAGS.export | FLAGS.mark)) continue;
       const base = index * SECTIONS.length;
-      const [first, sharedEnd, citations] = [sections[base]!, sections[base + SECTIONS.indexOf('name')]!, sections[base + CITES]!];
+      const [first, sharedEnd, citations] = [sections[base]!, sections[base + NAME]!, sections[base + CITES]!];
       for (let at = first; at < sections[base + SECTIONS.length]!; at++) {
         const feature = features[at]!;
         if (at >= sharedEnd || features.indexOf(feature, first) === at) visit(id, feature & this.mask, at >= citations);

@@ -114,7 +114,7 @@ function helpersOf(text: string, entry: Entry, command: Command): Entry[] {
   if (clause <= 0) return [];
   const helpers = body.slice(clause + 1);
   const margin = helpers[0] ? columnAt(text, helpers[0].start) : 0;
-  return pieces(helpers, (token, index) => index === 0 || (token.margin === margin && /^(@\[|name)$/.test(token.kind === 'name' ? 'name' : token.text))).flatMap((piece) => {
+  return pieces(helpers, (token, index) => index === 0 || (token.margin === margin && (token.kind === 'name' || token.text === '@['))).flatMap((piece) => {
     const [name, ...rest] = piece[0]!.text === '@[' ? piece.slice(closing(piece, 0) + 1) : piece;
     const split = topLevel(rest, ':=', '|');
     if (name?.kind !== 'name' || split < 0 || /^(termination_by|decreasing_by|finally)/.test(name.text)) return [];

@@ -13,7 +13,7 @@ export type Section = (typeof SECTIONS)[number];
 export type Features = Record<Section, number[]>;
 
 /** FNV-1a, cut to the 30 bits that V8 stores without boxing. */
-function hash(text: string): number {
+export function hash(text: string): number {
   let value = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193);
   return (value ^ (value >>> 15)) & 0x3fffffff;
@@ -28,7 +28,7 @@ export const lastPartFeature = (name: string): number => hash(`last ${lastPart(n
 /** Citations are counted unresolved: by the name's last part, and by that with the namespace that it was likely taken from. */
 export const citationFeatures = (name: string): [number, number] => [hash(`cite ${lastPart(name)}`), hash(`cite ${lastPart(parentOf(name))} ${lastPart(name)}`)];
 
-const SILENT = new Set(['(', ')', '{', '}', '⦃', '⦄', ']', "]'", '⟩', ',', ':', ':=', '=>', '↦', '.', '|>.', '<|', '|>', '@', 'fun', 'λ', 'by', 'then', 'else', 'Type', 'Sort', 'Prop']);
+const SILENT = new Set("( ) { } ⦃ ⦄ ] ]' ⟩ , : := => ↦ . |>. <| |> @ fun λ by then else Type Sort Prop".split(' '));
 
 /** The tokens as a run of symbols: `_` for each variable, a dotted name by its parts, an operator by its word. */
 function symbolsOf(tokens: readonly Token[], bound: ReadonlySet<string>): string[] {

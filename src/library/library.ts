@@ -3,6 +3,7 @@ import type { Toolchain } from '../lean/toolchain';
 import { definitionsFor } from './definitions';
 import type { Entry } from './entries';
 import { focusOn, focusWithin, isOwnGoal, type Focus } from './focus';
+import { recently } from './memo';
 import { nearestTo } from './nearest';
 import { openPlace } from './place';
 import { lemmasFor } from './premises';
@@ -57,7 +58,6 @@ const REMEMBERED_QUERIES = 16;
 
 export async function openLibrary(toolchain: Toolchain, path: string, text: string, offset: number, options: { signal?: AbortSignal } = {}): Promise<Library> {
   const { catalogue, scope, declaration } = await openPlace(toolchain, path, text, offset, options.signal);
-  const focuses = new Map<string, Focus>();
   const theorem = focusOn(catalogue, scope, declaration, []);
 
   function newFocus({ goals, statement, name }: Query): Focus {
@@ -66,14 +66,7 @@ export async function openLibrary(toolchain: Toolchain, path: string, text: stri
     return focusOn(catalogue, scope, { ...declaration, name: name ?? declaration.name, statement: asStatement(statement ?? declaration.statement) }, goals);
   }
 
-  function focus(query: Query): Focus {
-    const key = JSON.stringify([query.goals, query.statement, query.name]);
-    const found = focuses.get(key) ?? newFocus(query);
-    focuses.delete(key);
-    focuses.set(key, found);
-    if (focuses.size > REMEMBERED_QUERIES) focuses.delete(focuses.keys().next().value!);
-    return found;
-  }
+  const focus = recently(REMEMBERED_QUERIES, newFocus, ({ goals, statement, name }) => JSON.stringify([goals, statement, name]));
 
   function premise({ id, score }: Scored, { locals }: Focus): Premise {
     const { statement, proof, attributes } = catalogue.detail(id);

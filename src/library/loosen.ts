@@ -13,6 +13,11 @@ interface Call {
 
 const SIMPLIFIER = /^(simp|simp_all|simpa)!?$/;
 const REWRITER = /^(rw|rwa|erw|simp_rw)$/;
+const EMPTY_REWRITE = /^rw \[\]( at .*)?$/;
+/** A whole step, with no arms to follow. */
+const ON_ONE_NAME = /^(subst|cases|rcases|unfold) [^;|]*(?<! with)$/;
+/** After these, a placeholder will not do. */
+const NEEDS_NAME = /^(at|exact|apply|using|induction|cases|rcases|generalizing|unfold|subst|\[)$/;
 
 function callsOf(tokens: Token[]): Call[] {
   return tokens.flatMap((tactic, index): Call[] => {
@@ -42,14 +47,14 @@ export function without(script: string, names: string[]): string {
   const lists = outermost(callsOf(lex(script))).flatMap(({ tactic, list, items }): Edit[] => {
     const kept = items.filter((item) => !item.slice(0, item[0]!.kind === 'name' ? 1 : 2).some(isUse));
     if (kept.length === items.length) return [];
-    // An empty `rw []` is allowed, and no list at all is not.
+    // `rw []` parses, and `rw` alone does not.
     return [{ ...list, text: listed(textsOf(script, kept)) || (REWRITER.test(tactic.text) ? ' []' : '') }];
   });
-  const lines = applyEdits(script, lists).split('\n');
-  const pruned = lines.filter((line) => !/^rw \[\]( at .*)?$/.test(line) && !(/^(subst|cases|rcases|unfold) [^;|]*$/.test(line) && !/ with$/.test(line) && lex(line).slice(1, 2).some(isUse))).join('\n');
+  const isIdle = (line: string): boolean => EMPTY_REWRITE.test(line) || (ON_ONE_NAME.test(line) && lex(line).slice(1, 2).some(isUse));
+  const pruned = applyEdits(script, lists).split('\n').filter((line) => !isIdle(line)).join('\n');
   const tokens = lex(pruned);
   const uses = tokens.filter(isUse);
-  const isArgument = (use: Token): boolean => !use.text.includes('.') && !/^(at|exact|apply|using|induction|cases|rcases|generalizing|unfold|subst|\[)$/.test(tokens[tokens.indexOf(use) - 1]?.text ?? '');
+  const isArgument = (use: Token): boolean => !use.text.includes('.') && !NEEDS_NAME.test(tokens[tokens.indexOf(use) - 1]?.text ?? '');
   return uses.every(isArgument) ? applyEdits(pruned, uses.map(({ start, end, text }) => ({ start, end, text: text.startsWith('h') ? '‹_›' : '_' }))) : '';
 }
 

@@ -15,3 +15,16 @@ export function once<Key extends object, Value>(compute: (key: Key) => Value): (
   const values = new WeakMap<Key, Value>();
   return (key) => values.get(key) ?? values.set(key, compute(key)).get(key)!;
 }
+
+/** The same for the arguments that were used last. `identify` tells when two are the same. */
+export function recently<Key, Value>(limit: number, compute: (key: Key) => Value, identify = (key: Key): unknown => key): (key: Key) => Value {
+  const values = new Map<unknown, Value>();
+  return (key) => {
+    const identity = identify(key);
+    const value = values.get(identity) ?? compute(key);
+    values.delete(identity);
+    values.set(identity, value);
+    if (values.size > limit) values.delete(values.keys().next().value);
+    return value;
+  };
+}

@@ -1,6 +1,6 @@
 // Finds the modules that a file imports and indexes each once, in memory and in the user's cache folder.
 import { readFileSync, statSync } from 'node:fs';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { readOutline, type Import, type Outline } from '../lean/outline';
 import { isDependency } from '../lean/project';
@@ -8,11 +8,11 @@ import { normalise } from '../lean/text';
 import type { Toolchain } from '../lean/toolchain';
 import { readDeclared } from './entries';
 import { generatedEntries } from './generated';
-import { pack, rowOf, type Shard } from './shard';
+import { deflated, pack, rowOf, type Shard } from './shard';
 import { attempt, fetchStored, store } from './store';
 
 /** Raise this with any change to what a shard holds. */
-const FORMAT = 3;
+const FORMAT = 4;
 /** Packages and Lean's own sources seldom change, so a run of many targets does not look at them for each. */
 const TRUST_MS = 30_000;
 /** A smaller module is indexed about as fast as it is read back. */
@@ -53,15 +53,14 @@ function encode(path: string, ileanPath: string | undefined, stamp: string): Buf
   const ilean = ileanPath && /\b(to_\w+|simps|reassoc|mk_iff|elementwise)\b/.test(text) ? readFileSync(ileanPath, 'utf8') : undefined;
   const entries = [...declared.flatMap((each) => each.entries), ...generatedEntries(text, declared, ilean)];
   const { isModule, isPrelude, imports } = outline;
-  return serialize({ stamp, header: { isModule, isPrelude, imports }, shard: pack(entries.map(rowOf)) } satisfies Indexed);
+  return serialize({ stamp, header: { isModule, isPrelude, imports }, shard: deflated(pack(entries.map(rowOf))) } satisfies Indexed);
 }
 
 function decode(payload: Buffer): Indexed {
   const indexed = deserialize(payload) as Indexed;
   // The columns are views of the payload; copying them lets the rest of it go.
-  const { details, features, sections, flags, detailStarts } = indexed.shard;
-  const copies = { details: new Uint8Array(details), features: features.slice(), sections: sections.slice(), flags: flags.slice(), detailStarts: detailStarts.slice() };
-  return { ...indexed, shard: { ...indexed.shard, ...copies } };
+  const columns = Object.entries(indexed.shard).map(([key, value]) => [key, ArrayBuffer.isView(value) ? Uint8Array.prototype.slice.call(value) : value]);
+  return { ...indexed, shard: Object.fromEntries(columns) as Shard };
 }
 
 /** By the path of the source. */
@@ -95,8 +94,7 @@ function current(toolchain: Toolchain, module: string): { path: string; indexed:
   const known = trusted.get(toolchain) ?? trusted.set(toolchain, new Map()).get(toolchain)!;
   if ((known.get(module)?.until ?? 0) > Date.now()) return known.get(module);
   const found = load(toolchain, module);
-  const isLeansOwn = found?.path.startsWith(join(dirname(dirname(toolchain.lean)), 'src'));
-  if (found && (isLeansOwn || isDependency(found.path))) known.set(module, { ...found, until: Date.now() + TRUST_MS });
+  if (found && (!found.path.startsWith(toolchain.project.root) || isDependency(found.path))) known.set(module, { ...found, until: Date.now() + TRUST_MS });
   return found;
 }
 

@@ -63,7 +63,7 @@ const KEYWORDS = new Set(
   'by at with only using fun then else if have show from this generalizing in let match calc do rfl _ suffices obtain Type Sort Prop lhs rhs config'.split(' '),
 );
 const BEFORE_TACTIC = new Set(['<;>', 'try', 'all_goals', 'any_goals', 'repeat', 'case', 'by']);
-const INTRODUCERS = new Set(['intro', 'intros', 'rintro', 'fun', 'λ', 'obtain', 'have', 'let', 'rename_i', 'ext', 'funext', 'next', 'case', 'with', '|', '∀', '∃', 'by_cases', 'generalize']);
+const INTRODUCERS = new Set('intro intros rintro fun λ obtain have let rename_i ext funext next case with | ∀ ∃ by_cases generalize'.split(' '));
 
 const stepStarts = ({ steps }: Block): number[] => steps.flatMap((step) => [step.start, ...step.blocks.flatMap(stepStarts)]);
 

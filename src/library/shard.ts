@@ -1,9 +1,13 @@
-// One file's entries in columns. Hundreds of thousands of them fit in memory, as only the names are objects.
+// One file's entries in columns. Hundreds of thousands of them fit in memory, as none of them is an object.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { KINDS, type Entry } from './entries';
-import { featuresOf, SECTIONS, type Features } from './features';
+import { featuresOf, hash, SECTIONS, type Features } from './features';
+import { recently } from './memo';
+import { enclosing, parentOf } from './words';
 
 export const FLAGS = { private: 8, protected: 16, deprecated: 32, unproved: 64, simp: 128, grind: 256, export: 512, mark: 1024, hasProof: 2048 };
 const KIND_BITS = 7;
+const INFLATED_SHARDS = 300;
 const DETAILS = ['statement', 'variables', 'proof', 'column', 'attributes', 'namespace', 'opens', 'target', 'constructors'] as const;
 const decoder = new TextDecoder();
 
@@ -11,8 +15,12 @@ const decoder = new TextDecoder();
 export type Detail = Pick<Entry, (typeof DETAILS)[number]>;
 
 export interface Shard {
-  /** One a line. */
-  names: string;
+  /** In UTF-8, end to end. */
+  names: Uint8Array;
+  nameStarts: Uint32Array;
+  nameHashes: Int32Array;
+  /** Those that hold its names. */
+  namespaces: string[];
   /** The kind's index, and `FLAGS`. */
   flags: Uint16Array;
   features: Int32Array;
@@ -21,11 +29,13 @@ export interface Shard {
   /** Each entry as JSON, in UTF-8. */
   details: Uint8Array;
   detailStarts: Uint32Array;
+  isDeflated: boolean;
 }
 
 /** An entry made ready for a shard. */
 export interface Row {
   name: string;
+  encodedName: Buffer;
   flags: number;
   features: Features;
   detail: Buffer;
@@ -51,10 +61,18 @@ function flagsOf({ kind, isPrivate, isProtected, attributes, proof, role }: Entr
 export function rowOf(entry: Entry): Row {
   const features = featuresOf(entry.kind === 'theorem' ? entry : { ...entry, proof: '' });
   const detail = Buffer.from(JSON.stringify(DETAILS.map((key) => entry[key])));
-  return { name: entry.name.replaceAll('\n', ' '), flags: flagsOf(entry), features, detail };
+  return { name: entry.name, encodedName: Buffer.from(entry.name), flags: flagsOf(entry), features, detail };
 }
 
-export function detailIn({ details, detailStarts }: Shard, index: number): Detail {
+export const nameIn = ({ names, nameStarts }: Shard, index: number): string => decoder.decode(names.subarray(nameStarts[index], nameStarts[index + 1]));
+
+/** The details are most of a shard, and few of them are ever read. */
+export const deflated = (shard: Shard): Shard => ({ ...shard, details: deflateRawSync(shard.details, { level: 1 }), isDeflated: true });
+
+const inflated = recently(INFLATED_SHARDS, (shard: Shard) => inflateRawSync(shard.details));
+
+export function detailIn(shard: Shard, index: number): Detail {
+  const [details, { detailStarts }] = [shard.isDeflated ? inflated(shard) : shard.details, shard];
   const values = JSON.parse(decoder.decode(details.subarray(detailStarts[index], detailStarts[index + 1]))) as unknown[];
   return Object.fromEntries(DETAILS.map((key, at) => [key, values[at] ?? undefined])) as Detail;
 }
@@ -71,6 +89,17 @@ export function pack(rows: Row[]): Shard {
   const features = new Int32Array(sections.at(-1)!);
   for (const [index, part] of parts.entries()) features.set(part, sections[index]);
   const details = rows.map(({ detail }) => detail);
-  const names = rows.map(({ name }) => name).join('\n');
-  return { names, flags: Uint16Array.from(rows, ({ flags }) => flags), features, sections, details: Buffer.concat(details), detailStarts: starts(details) };
+  const names = rows.map(({ encodedName }) => encodedName);
+  return {
+    names: Buffer.concat(names),
+    nameStarts: starts(names),
+    nameHashes: Int32Array.from(rows, ({ name }) => hash(name)),
+    namespaces: [...new Set([...new Set(rows.map(({ name }) => parentOf(name)))].flatMap(enclosing))],
+    flags: Uint16Array.from(rows, ({ flags }) => flags),
+    features,
+    sections,
+    details: Buffer.concat(details),
+    detailStarts: starts(details),
+    isDeflated: false,
+  };
 }

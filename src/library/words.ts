@@ -17,11 +17,11 @@ export const uncapitalise = (word: string): string => word.charAt(0).toLowerCase
 
 export const capitalise = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
-const SPELLINGS =
-  '+ add - sub * mul / div % mod ^ pow ∣ dvd • smul ⁻¹ inv = eq ≠ ne < lt ≤ le > lt ≥ le <= le >= le == beq != bne ↔ iff ¬ not ! not ∧ and ∨ or && and || or ' +
-  '^^ xor &&& and ||| or ^^^ xor ~~~ not <<< shiftLeft >>> shiftRight ++ append :: cons ∅ empty ∈ mem ∉ mem ⊆ subset ⊂ ssubset ∪ union ∩ inter ' +
-  "\\ sdiff ᶜ compl ⊔ sup ⊓ inf ⊤ top ⊥ bot ∘ comp ∀ forall ∃ exists ∑ sum ∏ prod ⨆ iSup ⨅ iInf ⋃ iUnion ⋂ iInter ∫ integral ‖ norm √ sqrt ↑ cast '' image ⁻¹' preimage " +
-  '>>= bind <$> map <*> seq <+ sublist <+: prefix <:+ suffix <:+: infix ~ perm ≈ equiv × prod ⊕ sum ⊑ rel ⊢ entails if ite bif cond 0 zero 1 one 2 two ' +
-  'ℕ nat ℤ int ℚ rat ℝ real ℂ complex';
+const SPELLINGS = `
+  + add - sub * mul / div % mod ^ pow ∣ dvd • smul ⁻¹ inv = eq ≠ ne < lt ≤ le > lt ≥ le <= le >= le == beq != bne ↔ iff ¬ not ! not
+  ∧ and ∨ or && and || or ^^ xor &&& and ||| or ^^^ xor ~~~ not <<< shiftLeft >>> shiftRight ++ append :: cons ∅ empty ∈ mem ∉ mem
+  ⊆ subset ⊂ ssubset ∪ union ∩ inter \\ sdiff ᶜ compl ⊔ sup ⊓ inf ⊤ top ⊥ bot ∘ comp ∀ forall ∃ exists ∑ sum ∏ prod ⨆ iSup ⨅ iInf
+  ⋃ iUnion ⋂ iInter ∫ integral ‖ norm √ sqrt ↑ cast '' image ⁻¹' preimage >>= bind <$> map <*> seq <+ sublist <+: prefix <:+ suffix
+  <:+: infix ~ perm ≈ equiv × prod ⊕ sum ⊑ rel ⊢ entails if ite bif cond 0 zero 1 one 2 two ℕ nat ℤ int ℚ rat ℝ real ℂ complex`;
 
 export const NOTATION = new Map([...SPELLINGS.matchAll(/(\S+) (\S+)/g)].map(([, symbol, word]) => [symbol!, word!]));
