@@ -7,6 +7,7 @@ import { Problem } from '../problem';
 const NOT_SOURCES = ['**/lakefile.lean', '**/lake-packages/**', '**/node_modules/**'];
 
 async function expand(given: string): Promise<string[]> {
+  if (given === '') throw new Problem('file', 'A path is empty; name a Lean file or a folder.');
   const real = await realpath(given).catch(() => undefined);
   // Reading it says what is wrong, and the other files still run.
   if (!real) return [resolve(given)];

@@ -5,7 +5,8 @@ import { readOutline } from '../lean/outline';
 import { run } from '../lean/process';
 import { isDependency } from '../lean/project';
 import { lineEnd } from '../lean/text';
-import { placeOf, type Toolchain } from '../lean/toolchain';
+import { firstError, placeOf, type Toolchain } from '../lean/toolchain';
+import { Problem } from '../problem';
 
 /** What fits on a command line. */
 const TARGETS_A_CALL = process.platform === 'win32' ? 250 : 4000;
@@ -13,9 +14,9 @@ const TARGETS_A_CALL = process.platform === 'win32' ? 250 : 4000;
 /** The last root is Lean's own. */
 const ownRoots = ({ sourceRoots }: Toolchain): string[] => sourceRoots.slice(0, -1).filter((root) => !isDependency(root));
 
-function sourceOf(toolchain: Toolchain, module: string): string | undefined {
+export function sourceOf(toolchain: Toolchain, module: string, roots = ownRoots(toolchain)): string | undefined {
   const parts = (module.match(/«[^»]*»|[^.]+/g) ?? []).map((part) => part.replace(/^«|»$/g, ''));
-  return ownRoots(toolchain).map((root) => `${join(root, ...parts)}.lean`).find(existsSync);
+  return roots.map((root) => `${join(root, ...parts)}.lean`).find(existsSync);
 }
 
 /** Reads no further than the last line that could be an import, as most of a project's text lies below it. */
@@ -24,7 +25,7 @@ function importedModules(text: string): string[] {
   return last ? readOutline(text.slice(0, lineEnd(text, last.index + last[0].length))).imports.map(({ module }) => module) : [];
 }
 
-function textOnDisk(path: string): string {
+export function textOnDisk(path: string): string {
   try {
     return readFileSync(path, 'utf8');
   } catch {
@@ -49,6 +50,17 @@ export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, str
   return graph;
 }
 
+/**
+ * Asks Lake, with nothing built, about the targets or else the default ones. It names only the first stale module along each chain of imports.
+ * Throws a Problem if Lake cannot tell.
+ */
+export async function staleModules(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<string[]> {
+  const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build', ...targets], placeOf(toolchain), signal);
+  const named = ok ? [] : [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => module!);
+  if (!ok && named.length === 0) throw new Problem('project', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`);
+  return named;
+}
+
 /** Those of the files whose build is up to date with these texts. They have no error, so Lean need not read them again. */
 export async function builtFiles(toolchain: Toolchain, texts: ReadonlyMap<string, string>, graph: Map<string, string[]>, signal: AbortSignal): Promise<Set<string>> {
   const libraries = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
@@ -59,12 +71,10 @@ export async function builtFiles(toolchain: Toolchain, texts: ReadonlyMap<string
   const stale = new Set<string | undefined>();
   for (let from = 0; from < candidates.length; from += TARGETS_A_CALL) {
     const targets = candidates.slice(from, from + TARGETS_A_CALL).map((path) => relative(toolchain.project.root, path));
-    const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build', ...targets], placeOf(toolchain), signal);
-    const named = [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => sourceOf(toolchain, module!));
-    if (!ok && (named.length === 0 || named.includes(undefined))) return new Set();
-    if (!ok) for (const path of named) stale.add(path);
+    for (const module of await staleModules(toolchain, targets, signal)) stale.add(sourceOf(toolchain, module));
+    // A dependency is stale, and the graph does not show what imports it.
+    if (stale.has(undefined)) return new Set();
   }
-  // Lake names only the first stale module along each chain of imports.
   for (const [path, imports] of graph) if (imports.some((each) => stale.has(each))) stale.add(path);
   return new Set(candidates.filter((path) => !stale.has(path)));
 }

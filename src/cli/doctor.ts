@@ -1,16 +1,16 @@
 // Checks each thing that a run needs, in the order that a run needs it, and gives the cure for what is wrong.
 import { statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { findFiles } from '../batch/files';
+import { importGraph, sourceOf, staleModules, textOnDisk } from '../batch/imports';
 import { asProblem } from '../batch/trouble';
 import { defaultJobs } from '../batch/workers';
 import { outline } from '../lean/outline';
 import { LeanPool } from '../lean/pool';
-import { run } from '../lean/process';
-import { findProject } from '../lean/project';
+import { findProject, isDependency } from '../lean/project';
 import { readSource } from '../lean/source';
 import { normalise } from '../lean/text';
-import { findToolchain, firstError, placeOf, type Toolchain } from '../lean/toolchain';
+import { findToolchain, type Toolchain } from '../lean/toolchain';
 import { probeEndpoint } from '../models/models';
 import type { Endpoint } from '../models/settings';
 import { Problem } from '../problem';
@@ -60,18 +60,25 @@ async function loadImports(path: string, saved: string, signal: AbortSignal): Pr
   }
 }
 
-async function checkBuild(findings: Findings, toolchain: Toolchain): Promise<void> {
-  const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build'], placeOf(toolchain), findings.signal);
-  const stale = /^- (.+?)\r?$/m.exec(stdout + stderr)?.[1];
-  if (ok) findings.tell('ok', 'imports', "The project's build is up to date.");
-  else if (stale) findings.tell('fault', 'imports', `${stale} is not built or is out of date, so files that import it cannot be checked; run \`lake build\`, or pass --build to a run.`);
-  else findings.tell('fault', 'imports', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`);
+/** A stale file matters only to those that import it. */
+async function vetBuild(toolchain: Toolchain, signal: AbortSignal): Promise<void> {
+  // A name with a facet, such as `Demo:c.o`, is native code, which Lean's server does not load.
+  const stale = (await staleModules(toolchain, [], signal)).filter((name) => !name.includes(':'));
+  if (stale.length === 0) return;
+  const paths = await findFiles([toolchain.project.root]);
+  const imported = new Set([...importGraph(toolchain, new Map(paths.map((path) => [path, textOnDisk(path)]))).values()].flat());
+  const needed = stale.find((module) => {
+    const path = sourceOf(toolchain, module, toolchain.sourceRoots);
+    return path !== undefined && (isDependency(path) || imported.has(path));
+  });
+  if (needed) throw new Problem('unbuilt-import', `${needed} is not built or is out of date, so files that import it cannot be checked; run \`lake build\`, or pass --build to a run.`);
 }
 
 async function checkLean(findings: Findings, given: string): Promise<void> {
   const { signal } = findings;
   const isFolder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
-  const path = isFolder ? join(resolve(given), 'Doctor.lean') : (await findFiles([given]))[0]!;
+  // A folder is checked through an empty file in it, which is never saved.
+  const path = resolve(given, isFolder ? 'Doctor.lean' : '');
   const saved = isFolder ? '' : await findings.check('file', () => readSource(path), () => given);
   const project = await findings.check('project', () => findProject(path), ({ kind, root }) => (kind === 'lake' ? `The Lake project in ${root}.` : `No Lake project holds ${root}, so files there can import only Lean's own library.`));
   const toolchain = project && (await findings.check('lean', () => findToolchain(project), ({ version, lean }) => `Lean ${version}, at ${lean}.`));
@@ -82,7 +89,7 @@ async function checkLean(findings: Findings, given: string): Promise<void> {
   }
   const describe = (imports: number): string => (isFolder ? `Lean's server answers; this machine runs ${count(defaultJobs(), 'job')} at once.` : `Lean's server loads the file's ${count(imports, 'import')}.`);
   if (saved !== undefined) await findings.check(isFolder ? 'server' : 'imports', () => loadImports(path, saved, signal), describe);
-  if (isFolder && toolchain.lake) await checkBuild(findings, toolchain);
+  if (isFolder && toolchain.lake) await findings.check('imports', () => vetBuild(toolchain, signal), () => 'All that the project imports is built.');
 }
 
 async function probe(endpoint: Endpoint, embeddings: boolean, signal: AbortSignal): ReturnType<typeof probeEndpoint> {

@@ -23,6 +23,12 @@ function brief(text: string): string {
   return plain(characters.length > LONGEST_REASON ? `${characters.slice(0, LONGEST_REASON).join('')}…` : characters.join(''));
 }
 
+function gist({ target }: Item, outcome: Outcome): string {
+  if (outcome.verdict === 'proved' && target.kind === 'hole') return outcome.proof.replaceAll('\n', ' ⏎ ');
+  // The cause is told once, on a line of its own.
+  return outcome.verdict === 'failed' && outcome.problem ? 'A model could not be used.' : explanation(outcome);
+}
+
 /** An edit's text as it would stand in the file, less its margin. */
 function excerpt({ file }: Item, { start, text }: Edit): string {
   const placed = (' '.repeat(columnAt(normalise(file.saved), start)) + text).split('\n').filter((line) => line.trim());
@@ -94,8 +100,7 @@ export class Narrator {
     if (item.accepted) this.solved.add(item);
     const verdict = PAINT[outcome.verdict](verdictWord(outcome.verdict, item.target.kind).toLowerCase());
     const where = `${shown(item.file.path)}:${item.line}:${item.column}:`;
-    const what = outcome.verdict === 'proved' && item.target.kind === 'hole' ? outcome.proof : explanation(outcome);
-    this.log(`${where} ${verdict} ${bold(plain(item.target.name))}: ${brief(what)} ${dim(`(${item.replayed ? 'found earlier' : cost(outcome)})`)}`);
+    this.log(`${where} ${verdict} ${bold(plain(item.target.name))}: ${brief(gist(item, outcome))} ${dim(`(${item.replayed ? 'found earlier' : cost(outcome).join(', ')})`)}`);
     if (outcome.verdict !== 'failed') return;
     if (outcome.problem) this.warn(outcome.problem.message);
     if (outcome.partial) this.log(dim(`  ${brief(outcome.partial.summary)}:\n${excerpt(item, outcome.partial.edit)}`));

@@ -32,6 +32,11 @@ export const positiveInt = numeric(/^0*[1-9]\d{0,8}$/, 'a whole number from 1 up
 /** Six digits of seconds is within what a timer can hold. */
 export const seconds = numeric(/^(?=.*[1-9])\d{0,6}(\.\d+)?$/, 'a number of seconds above 0 and below a million, such as 30 or 2.5');
 
+function address(text: string): string {
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) throw new InvalidArgumentError('Give an address that starts with http:// or https://.');
+  return text;
+}
+
 function assignment(text: string, earlier: Record<string, unknown> = {}): Record<string, unknown> {
   const [, name, value] = /^(\w+)=(.*)$/s.exec(text) ?? [];
   if (!name) throw new InvalidArgumentError('Give NAME=VALUE, such as rounds=4.');
@@ -51,7 +56,7 @@ export const addConfigOptions = (command: Command): Command =>
 export const addModelOptions = (command: Command): Command =>
   command
     .optionsGroup('Models (none is used unless you name one):')
-    .option('--base-url <url>', 'an OpenAI-compatible server for every role, such as http://localhost:8000/v1')
+    .option('--base-url <url>', 'an OpenAI-compatible server for every role, such as http://localhost:8000/v1', address)
     .option('--model <name>', 'the model on that server')
     .option('--key-env <variable>', "the environment variable that holds that server's key")
     .addOption(new Option('--format <name>', "the prompt format; by default it follows from the model's name").choices(FORMATS));

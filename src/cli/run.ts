@@ -105,7 +105,7 @@ export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal'>,
 
   const sum = tally(result.files);
   const code = exitCode(result, sum, options);
-  const summary = `${describeTally(sum, task.kind)} (${cost({ verdict: 'cancelled', ...sum, ms: result.ms })})`;
+  const summary = `${describeTally(sum, task.kind)} (${cost({ verdict: 'cancelled', ...sum, ms: result.ms }).join(', ')})`;
   // With no target, the trouble that was just told is the whole story.
   if (sum.targets > 0 || (code !== 2 && !result.stopped)) say(colours(process.stderr).bold(summary));
   for (const step of nextSteps(result, options, folder)) say(step);

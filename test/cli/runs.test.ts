@@ -90,6 +90,8 @@ describe('lean-ratchet given bad input', () => {
     ['prove Case.lean --line 9', /no line 9/],
     ['prove Case.lean --timeout 0', /seconds above 0/],
     ['prove Case.lean --set rounds=-1', /rounds/],
+    ['prove Case.lean --base-url localhost:8000 --model m', /starts with http/],
+    ['prove ', /path is empty/],
     ['prove Case.lean --model m', /add --base-url/],
     ['prove Case.lean --base-url http://127.0.0.1:1 --model m --key-env UNSET_KEY', /UNSET_KEY is empty or not set/],
     ['prove Case.lean --shard 1/2', /cannot --write/],
