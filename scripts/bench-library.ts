@@ -20,7 +20,8 @@ async function timed<T>(label: string, action: () => T | Promise<T>): Promise<T>
   return result;
 }
 
-const quantile = (values: number[], share: number): number => Number(values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))]!.toFixed(1));
+const quantile = (values: number[], share: number): number =>
+  Number(values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))]!.toFixed(1));
 
 async function main([given, ...roots]: string[]): Promise<void> {
   if (!given) throw new Error('Give the path of a Lean file that holds some theorems.');
@@ -38,7 +39,8 @@ async function main([given, ...roots]: string[]): Promise<void> {
     await timed('then transfers', () => library.transfers({ goals: [] }, 32));
     await timed('nearest', () => library.nearest(`${name?.text}x`, 8));
     const [other] = library.similar({ goals: [] }, 1);
-    if (other) await timed('lemmas for an inner goal', () => library.lemmas({ goals: [`⊢ ∀ ${other.statement}`], statement: other.statement }, 32));
+    if (other)
+      await timed('lemmas for an inner goal', () => library.lemmas({ goals: [`⊢ ∀ ${other.statement}`], statement: other.statement }, 32));
   }
   const rows = [...samples].map(([label, times]) => {
     const [wall, cpu] = [times.map((time) => time.wall), times.map((time) => time.cpu)];

@@ -35,7 +35,9 @@ function atomsOf(tokens: Token[], bound: ReadonlySet<string>): Atom[] {
   const atoms = tokens.flatMap(({ kind, text, start }, index): Atom[] => {
     if (kind !== 'name') return IGNORED.test(text) ? [] : [{ text, kind: kind === 'number' ? 'number' : 'symbol' }];
     const isField = tokens[index - 1]?.end === start && tokens[index - 1]!.text.endsWith('.');
-    return text.split('.').map((part, at) => ({ text: part, kind: at === 0 && !isField && (bound.has(part) || looksLocal(part)) ? 'variable' : 'word' }));
+    return text
+      .split('.')
+      .map((part, at) => ({ text: part, kind: at === 0 && !isField && (bound.has(part) || looksLocal(part)) ? 'variable' : 'word' }));
   });
   return atoms.slice(0, MAX_ATOMS);
 }
@@ -56,11 +58,15 @@ function align(from: Atom[], to: Atom[]): [Atom, Atom][] {
   const best = new Float64Array((from.length + 1) * width);
   for (let i = from.length - 1; i >= 0; i--) {
     for (let j = to.length - 1; j >= 0; j--) {
-      best[i * width + j] = Math.max(best[(i + 1) * width + j + 1]! + affinity(from[i]!, to[j]!), best[(i + 1) * width + j]!, best[i * width + j + 1]!);
+      best[i * width + j] = Math.max(
+        best[(i + 1) * width + j + 1]! + affinity(from[i]!, to[j]!),
+        best[(i + 1) * width + j]!,
+        best[i * width + j + 1]!,
+      );
     }
   }
   const pairs: [Atom, Atom][] = [];
-  for (let i = 0, j = 0; i < from.length && j < to.length; ) {
+  for (let i = 0, j = 0; i < from.length && j < to.length;) {
     const here = best[i * width + j];
     if (here === best[(i + 1) * width + j + 1]! + affinity(from[i]!, to[j]!)) pairs.push([from[i++]!, to[j++]!]);
     else if (here === best[(i + 1) * width + j]) i++;
@@ -97,9 +103,15 @@ function rulesFrom(source: string, target: string, pairs: [string, string][]): R
     return [[a.join(''), b.join('')] as [string, string], ...piecewise];
   });
   const phrase = differing(lastPart(source).split('_'), lastPart(target).split('_')).map((words) => words.join('_'));
-  const seen = [[lastPart(source), lastPart(target)], phrase, ...mostPaired(changed), ...mostPaired(parts.filter(([from, to]) => from !== to))];
+  const seen = [
+    [lastPart(source), lastPart(target)],
+    phrase,
+    ...mostPaired(changed),
+    ...mostPaired(parts.filter(([from, to]) => from !== to)),
+  ];
   const rules = new Map<string, Rule>();
-  const add = (from = '', to = '', isSeen: boolean): unknown => from && to && from !== to && !rules.has(`${from} ${to}`) && rules.set(`${from} ${to}`, { from, to, isSeen });
+  const add = (from = '', to = '', isSeen: boolean): unknown =>
+    from && to && from !== to && !rules.has(`${from} ${to}`) && rules.set(`${from} ${to}`, { from, to, isSeen });
   for (const [from, to] of seen) add(from, to, true);
   for (const [from, to] of seen) add(to, from, false);
   return [...rules.values()];
@@ -115,7 +127,8 @@ function pairBinders(source: Side, target: Side, binders: Binder[], variables: M
   const scored = theirs.flatMap((from) =>
     ours.map((to) => {
       const mapped = from.atoms.map((atom) => ({ ...atom, text: variables.get(atom.text) ?? atom.text }));
-      const shared = align(mapped, to.atoms).reduce((sum, [a, b]) => sum + affinity(a, b), 0) / Math.max(from.atoms.length + to.atoms.length, 1);
+      const shared =
+        align(mapped, to.atoms).reduce((sum, [a, b]) => sum + affinity(a, b), 0) / Math.max(from.atoms.length + to.atoms.length, 1);
       return { from: from.name, to: to.name, score: shared + (from.name === to.name ? 0.3 : from.name[0] === to.name[0] ? 0.2 : 0) };
     }),
   );
@@ -129,8 +142,17 @@ function pairBinders(source: Side, target: Side, binders: Binder[], variables: M
 /** Where a width changes, so do the numbers that follow from it. */
 function withPowers(symbols: Map<string, string>, rules: Rule[]): Map<string, string> {
   const widths = rules.filter(({ from, to, isSeen }) => isSeen && [from, to].every((width) => /^(8|16|32|64|128)$/.test(width)));
-  const derived = [(n: bigint) => n, (n: bigint) => n - 1n, (n: bigint) => 2n ** n, (n: bigint) => 2n ** n - 1n, (n: bigint) => 2n ** (n - 1n)];
-  return new Map([...widths.flatMap(({ from, to }) => derived.map((of): [string, string] => [`${of(BigInt(from))}`, `${of(BigInt(to))}`])), ...symbols]);
+  const derived = [
+    (n: bigint) => n,
+    (n: bigint) => n - 1n,
+    (n: bigint) => 2n ** n,
+    (n: bigint) => 2n ** n - 1n,
+    (n: bigint) => 2n ** (n - 1n),
+  ];
+  return new Map([
+    ...widths.flatMap(({ from, to }) => derived.map((of): [string, string] => [`${of(BigInt(from))}`, `${of(BigInt(to))}`])),
+    ...symbols,
+  ]);
 }
 
 /** `binders` are the target's, as its goal has them. */
@@ -146,8 +168,14 @@ export function analogyOf(source: Side, target: Side, binders: Binder[]): Analog
   ];
   const texts = (list: [Atom, Atom][], ...kinds: Atom['kind'][]): [string, string][] =>
     list.flatMap(([a, b]): [string, string][] => (kinds.includes(a.kind) && kinds.includes(b.kind) ? [[a.text, b.text]] : []));
-  const spelled = texts(pairs, 'word', 'symbol', 'number').map((pair) => pair.map((text) => NOTATION.get(text) ?? text) as [string, string]);
-  const rules = rulesFrom(source.name, target.name, spelled.filter((pair) => pair.every((text) => /^\w/.test(text))));
+  const spelled = texts(pairs, 'word', 'symbol', 'number').map(
+    (pair) => pair.map((text) => NOTATION.get(text) ?? text) as [string, string],
+  );
+  const rules = rulesFrom(
+    source.name,
+    target.name,
+    spelled.filter((pair) => pair.every((text) => /^\w/.test(text))),
+  );
   const variables = mostPaired(texts(concluded, 'variable'));
   pairBinders(source, target, binders, variables);
   for (const [from, to] of mostPaired(texts(pairs, 'variable'))) if (!variables.has(from)) variables.set(from, to);
@@ -155,11 +183,18 @@ export function analogyOf(source: Side, target: Side, binders: Binder[]): Analog
   return { rules, variables, symbols: withPowers(mostPaired([...texts(pairs, 'number'), ...operators]), rules) };
 }
 
-const isBoundary = (name: string, at: number): boolean => !/^(?:[A-Za-z][a-z]|[A-Z][A-Z]|\d\d)$/.test(name.slice(Math.max(at - 1, 0), at + 1));
+const isBoundary = (name: string, at: number): boolean =>
+  !/^(?:[A-Za-z][a-z]|[A-Z][A-Z]|\d\d)$/.test(name.slice(Math.max(at - 1, 0), at + 1));
 
 /** What the rule puts at this place of a name, if it applies there. Its first letter follows the name's. */
 function replacementAt(name: string, at: number, { from, to }: Rule): string | undefined {
-  if (name[at]!.toLowerCase() !== from[0]!.toLowerCase() || !name.startsWith(from.slice(1), at + 1) || !isBoundary(name, at) || !isBoundary(name, at + from.length)) return undefined;
+  if (
+    name[at]!.toLowerCase() !== from[0]!.toLowerCase() ||
+    !name.startsWith(from.slice(1), at + 1) ||
+    !isBoundary(name, at) ||
+    !isBoundary(name, at + from.length)
+  )
+    return undefined;
   return name[at] === from[0] ? to : name[at]! < 'a' ? capitalise(to) : uncapitalise(to);
 }
 
@@ -172,7 +207,7 @@ export function applies(rule: Rule, name: string): boolean {
 /** Applies the rules all at once, so that two of them can swap words. At each place the first that fits is taken. */
 export function rewrite(name: string, rules: Rule[]): string {
   let result = '';
-  for (let at = 0; at < name.length; ) {
+  for (let at = 0; at < name.length;) {
     const rule = rules.find((each) => replacementAt(name, at, each));
     result += rule ? replacementAt(name, at, rule) : name[at];
     at += rule?.from.length ?? 1;
@@ -185,5 +220,12 @@ const MAX_RULES = 5;
 /** The name under each choice among the rules that apply to it, itself included. */
 export function rewrites(name: string, rules: Rule[]): Set<string> {
   const usable = rules.filter((rule) => applies(rule, name)).slice(0, MAX_RULES);
-  return new Set(Array.from({ length: 2 ** usable.length }, (_, choice) => rewrite(name, usable.filter((_, index) => choice & (1 << index)))));
+  return new Set(
+    Array.from({ length: 2 ** usable.length }, (_, choice) =>
+      rewrite(
+        name,
+        usable.filter((_, index) => choice & (1 << index)),
+      ),
+    ),
+  );
 }

@@ -11,12 +11,18 @@ export class Catalogue {
   /** What `attribute [deprecated]` commands said, by the entry that they marked. */
   private readonly marked = new Map<number, Detail>();
 
-  readonly features = memoised((id: number): Features => (this.isOwn(id) ? this.own.features(id - this.imported.size) : this.imported.features(id)));
+  readonly features = memoised((id: number): Features =>
+    this.isOwn(id) ? this.own.features(id - this.imported.size) : this.imported.features(id),
+  );
 
-  readonly detail = memoised((id: number): Detail => (this.isOwn(id) ? this.own.detail(id - this.imported.size) : this.imported.detail(id)));
+  readonly detail = memoised((id: number): Detail =>
+    this.isOwn(id) ? this.own.detail(id - this.imported.size) : this.imported.detail(id),
+  );
 
   /** How much it tells that an entry has this feature: its inverse document frequency. */
-  readonly rarity = memoised((feature: number): number => Math.log((this.size + 20) / (this.imported.count(feature) + this.own.count(feature) + 1)));
+  readonly rarity = memoised((feature: number): number =>
+    Math.log((this.size + 20) / (this.imported.count(feature) + this.own.count(feature) + 1)),
+  );
 
   /** How many proofs seem to cite the entry: anywhere, and in this file under any namespace. */
   readonly citations = memoised((id: number): { all: number; own: number } => {
@@ -50,7 +56,9 @@ export class Catalogue {
   }
 
   flags(id: number): number {
-    return (this.isOwn(id) ? this.own.flags[id - this.imported.size]! : this.imported.flags[id]!) | (this.marked.has(id) ? FLAGS.deprecated : 0);
+    return (
+      (this.isOwn(id) ? this.own.flags[id - this.imported.size]! : this.imported.flags[id]!) | (this.marked.has(id) ? FLAGS.deprecated : 0)
+    );
   }
 
   is(id: number, flag: keyof typeof FLAGS): boolean {
@@ -83,7 +91,9 @@ export class Catalogue {
   /** The declarations that `export` commands have given this name. */
   exported(name: string): number[] {
     if (!this.imported.exports.has(name) && !this.own.exports.has(name)) return [];
-    return this.both((corpus) => corpus.exports.get(name) ?? []).flatMap((id) => this.findFrom(this.detail(id).namespace, this.detail(id).target!) ?? []);
+    return this.both((corpus) => corpus.exports.get(name) ?? []).flatMap(
+      (id) => this.findFrom(this.detail(id).namespace, this.detail(id).target!) ?? [],
+    );
   }
 
   isNamespace(name: string): boolean {

@@ -98,7 +98,8 @@ export class Corpus {
   private slotOf(nameHash: number, name: () => string): number {
     const { slots, nameHashes } = this;
     let slot = nameHash & (slots.length - 1);
-    while (slots[slot] && !(nameHashes[slots[slot]! - 1] === nameHash && this.name(slots[slot]! - 1) === name())) slot = (slot + 1) & (slots.length - 1);
+    while (slots[slot] && !(nameHashes[slots[slot]! - 1] === nameHash && this.name(slots[slot]! - 1) === name()))
+      slot = (slot + 1) & (slots.length - 1);
     return slot;
   }
 

@@ -32,7 +32,8 @@ const profiler = once((catalogue: Catalogue) =>
   }),
 );
 
-const vocabularyOf = (name: string, { left, right, given }: Features): Set<number> => new Set([...left, ...right, ...given, ...nameWords(name)]);
+const vocabularyOf = (name: string, { left, right, given }: Features): Set<number> =>
+  new Set([...left, ...right, ...given, ...nameWords(name)]);
 
 const goalVocabulary = once((focus: Focus) => vocabularyOf(focus.name, focus.features));
 
@@ -45,8 +46,14 @@ export function pairWith(focus: Focus, source: number, proof: Proof): Pairing {
 /** The declarations that the goal's own words lead to, with their name words. */
 export const aroundGoal = once((focus: Focus): { id: number; words: number[] }[] => {
   const { catalogue } = focus;
-  const found = catalogue.search(queryOf(focus, { left: 1, right: 0.8, given: 0.4, words: 1, name: 0.3 }), POOL, (flags) => !(flags & FLAGS.deprecated));
-  return [...new Set([...found, ...catalogue.latest(40)])].filter((id) => catalogue.name(id)).map((id) => ({ id, words: catalogue.features(id).words }));
+  const found = catalogue.search(
+    queryOf(focus, { left: 1, right: 0.8, given: 0.4, words: 1, name: 0.3 }),
+    POOL,
+    (flags) => !(flags & FLAGS.deprecated),
+  );
+  return [...new Set([...found, ...catalogue.latest(40)])]
+    .filter((id) => catalogue.name(id))
+    .map((id) => ({ id, words: catalogue.features(id).words }));
 });
 
 /** How much of a declaration's name is about the neighbour and not about the goal. */
@@ -66,10 +73,16 @@ function fromPool({ focus, theirs, ours }: Pairing, cited: number): number[] {
     for (const word of other) if (!words.includes(word)) score -= ours.has(word) ? (theirs.has(word) ? 0.5 : -0.2) : 1;
     if (score > -1.5) near.push({ id, score });
   }
-  return bestFirst(near).slice(0, 8).map(({ id }) => id);
+  return bestFirst(near)
+    .slice(0, 8)
+    .map(({ id }) => id);
 }
 
-export function counterpartSignals(pairing: Pairing, cited: number, written: string): { id: number; signals: Signals<typeof COUNTERPART> }[] {
+export function counterpartSignals(
+  pairing: Pairing,
+  cited: number,
+  written: string,
+): { id: number; signals: Signals<typeof COUNTERPART> }[] {
   const { focus, source, rules, theirs, ours } = pairing;
   const { catalogue, scope } = focus;
   const profile = profiler(catalogue);
@@ -87,7 +100,13 @@ export function counterpartSignals(pairing: Pairing, cited: number, written: str
     const namesakes = catalogue.namesakes(last);
     return namesakes.length > FEW_NAMESAKES ? namesakes.filter(isPlausible) : namesakes;
   });
-  const ids = new Set([cited, ...asWritten, ...byName, ...fromPool(pairing, cited), ...(lasts.has(lastPart(focus.name)) || before.last === from.last ? [source] : [])]);
+  const ids = new Set([
+    cited,
+    ...asWritten,
+    ...byName,
+    ...fromPool(pairing, cited),
+    ...(lasts.has(lastPart(focus.name)) || before.last === from.last ? [source] : []),
+  ]);
   const { shape } = catalogue.features(cited);
   const isStale = (feature: number): boolean => theirs.has(feature) && !ours.has(feature);
   const isGained = (feature: number): boolean => ours.has(feature) && !theirs.has(feature);
@@ -124,7 +143,10 @@ export function counterpartSignals(pairing: Pairing, cited: number, written: str
       written: Number(asWritten.includes(id)),
       near: Number(scope.isNear(id)),
       // A helper stands as far above the goal as its counterpart above the neighbour.
-      inStep: catalogue.isOwn(id) && catalogue.module(cited) === catalogue.module(source) ? 1 / (1 + Math.abs(catalogue.size - id - (source - cited))) : 0,
+      inStep:
+        catalogue.isOwn(id) && catalogue.module(cited) === catalogue.module(source)
+          ? 1 / (1 + Math.abs(catalogue.size - id - (source - cited)))
+          : 0,
     };
     return { id, signals };
   });
@@ -132,7 +154,9 @@ export function counterpartSignals(pairing: Pairing, cited: number, written: str
 
 /** Best first, each with its log-probability. */
 export function counterparts(pairing: Pairing, cited: number, written: string): Scored[] {
-  const scored = bestFirst(counterpartSignals(pairing, cited, written).map(({ id, signals }) => ({ id, score: weigh(COUNTERPART, signals) })));
+  const scored = bestFirst(
+    counterpartSignals(pairing, cited, written).map(({ id, signals }) => ({ id, score: weigh(COUNTERPART, signals) })),
+  );
   const total = Math.log(scored.reduce((sum, { score }) => sum + Math.exp(score), 0));
   return scored.slice(0, 4).map(({ id, score }) => ({ id, score: score - total }));
 }

@@ -39,13 +39,18 @@ function typeName(catalogue: Catalogue, scope: Scope, type: Token[]): string | u
 function named(catalogue: Catalogue, scope: Scope, tokens: Token[], binders: Binder[], isAround: (namespace: string) => boolean): number[] {
   const types = new Map(binders.flatMap(({ names, type }) => names.map((name) => [name, typeName(catalogue, scope, type)] as const)));
   const anywhere = (field: string): number[] => catalogue.namesakes(field).filter((id) => isAround(parentOf(catalogue.name(id))));
-  const resultOf = (id: number): string | undefined => typeName(catalogue, new Scope(catalogue, catalogue.detail(id)), readStatement(catalogue.detail(id).statement).left);
+  const resultOf = (id: number): string | undefined =>
+    typeName(catalogue, new Scope(catalogue, catalogue.detail(id)), readStatement(catalogue.detail(id).statement).left);
   const found = tokens.flatMap(({ kind, text, start }, index) => {
     if (kind !== 'name') return kind === 'symbol' && NOTATION.has(text) ? anywhere(NOTATION.get(text)!) : [];
     const isField = tokens[index - 1]?.end === start && tokens[index - 1]!.text.endsWith('.');
     const head = text.split('.')[0]!;
     const isLocal = !isField && (types.has(head) || looksLocal(head));
-    const { ids, fields } = isField ? { ids: [], fields: text } : isLocal ? { ids: [], fields: text.slice(head.length) } : scope.resolve(text);
+    const { ids, fields } = isField
+      ? { ids: [], fields: text }
+      : isLocal
+        ? { ids: [], fields: text.slice(head.length) }
+        : scope.resolve(text);
     const reached = [...ids];
     let type = isLocal ? types.get(head) : undefined;
     for (const field of fields.split('.').filter(Boolean)) {
@@ -68,7 +73,11 @@ const methodsIn = once((focus: Focus): { method: number; instance: number }[] =>
     if (head === undefined || !types.length || !types.every((type) => used.has(type))) return [];
     const detail = catalogue.detail(instance);
     const className = typeName(catalogue, new Scope(catalogue, detail), readStatement(detail.statement).left);
-    const fields = className ? [uncapitalise(lastPart(className)), lastPart(className).toLowerCase(), ...namesIn(detail.proof)].filter((field) => used.has(wordFeature(field))) : [];
+    const fields = className
+      ? [uncapitalise(lastPart(className)), lastPart(className).toLowerCase(), ...namesIn(detail.proof)].filter((field) =>
+          used.has(wordFeature(field)),
+        )
+      : [];
     const methods = [...new Set(fields)].flatMap((field) => catalogue.find(`${className}.${field}`) ?? []);
     return methods.map((method) => ({ method, instance, score: overlapsOf(focus, instance).left.anywhere + closeness(focus, instance) }));
   });
@@ -89,7 +98,8 @@ const bodyReader = once((catalogue: Catalogue) =>
 export const definitionsIn = once((focus: Focus): Reached[] => {
   const { catalogue, scope, binders, sections } = focus;
   const namespaces = new Set([focus.name, ...binders.map(({ type }) => typeName(catalogue, scope, type) ?? '')].flatMap(wordsOf));
-  const isAround = (namespace: string): boolean => namespace !== '' && (namespaces.has(lastPart(namespace)) || sections.has(wordFeature(lastPart(namespace))));
+  const isAround = (namespace: string): boolean =>
+    namespace !== '' && (namespaces.has(lastPart(namespace)) || sections.has(wordFeature(lastPart(namespace))));
   const reached = new Map<number, Reached>();
   const add = (ids: number[], depth: number, isInConclusion: boolean): void => {
     for (const id of ids) if (isDefinition(catalogue, id) && !reached.has(id)) reached.set(id, { id, depth, isInConclusion });
@@ -102,7 +112,8 @@ export const definitionsIn = once((focus: Focus): Reached[] => {
     add([method], 1, true);
     expand(instance, 1, true);
   }
-  for (const { id, isInConclusion } of [...reached.values()].filter(({ depth }) => depth === 1).slice(0, MAX_EXPANDED / 2)) expand(id, 2, isInConclusion);
+  for (const { id, isInConclusion } of [...reached.values()].filter(({ depth }) => depth === 1).slice(0, MAX_EXPANDED / 2))
+    expand(id, 2, isInConclusion);
   return [...reached.values()];
 });
 
@@ -110,7 +121,9 @@ export function definitionSignals(focus: Focus): { id: number; signals: Signals<
   const { catalogue, scope, features } = focus;
   const { similar, carried, recent } = votesFor(focus);
   const reached = new Map(definitionsIn(focus).map((each) => [each.id, each]));
-  const ids = [...new Set([...reached.keys(), ...carried.keys(), ...similar.keys(), ...recent.keys()])].filter((id) => isDefinition(catalogue, id));
+  const ids = [...new Set([...reached.keys(), ...carried.keys(), ...similar.keys(), ...recent.keys()])].filter((id) =>
+    isDefinition(catalogue, id),
+  );
   return ids.map((id) => {
     const { depth, isInConclusion } = reached.get(id) ?? {};
     const word = wordFeature(lastPart(catalogue.name(id)));
@@ -135,4 +148,6 @@ export function definitionSignals(focus: Focus): { id: number; signals: Signals<
   });
 }
 
-export const definitionsFor = once((focus: Focus): Scored[] => bestFirst(definitionSignals(focus).map(({ id, signals }) => ({ id, score: weigh(DEFINITION, signals) }))));
+export const definitionsFor = once((focus: Focus): Scored[] =>
+  bestFirst(definitionSignals(focus).map(({ id, signals }) => ({ id, score: weigh(DEFINITION, signals) }))),
+);

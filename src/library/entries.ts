@@ -32,8 +32,18 @@ export interface Entry {
 }
 
 const KIND_OF: Record<string, Entry['kind']> = {
-  theorem: 'theorem', lemma: 'theorem', axiom: 'theorem', alias: 'theorem', def: 'def', abbrev: 'def', irreducible_def: 'def',
-  instance: 'instance', structure: 'structure', class: 'class', inductive: 'inductive', coinductive: 'inductive',
+  theorem: 'theorem',
+  lemma: 'theorem',
+  axiom: 'theorem',
+  alias: 'theorem',
+  def: 'def',
+  abbrev: 'def',
+  irreducible_def: 'def',
+  instance: 'instance',
+  structure: 'structure',
+  class: 'class',
+  inductive: 'inductive',
+  coinductive: 'inductive',
 };
 const RELATIONS = new Set(['=', '↔', '≤', '<', '≠', '∈', '∣', '¬', '∃', '⊑', '⊆', '∨', '∧']);
 const MEMBER_MODIFIERS = new Set(['protected', 'private', 'public']);
@@ -59,7 +69,7 @@ function member(text: string, parent: Entry, name: string, tokens: Token[], modi
 /** Splits tokens before each one outside brackets at which `starts` holds, and drops what precedes the first. */
 function pieces(tokens: Token[], starts: (token: Token, index: number) => boolean): Token[][] {
   const found: Token[][] = [];
-  for (let at = 0; at < tokens.length; ) {
+  for (let at = 0; at < tokens.length;) {
     if (starts(tokens[at]!, at)) found.push([]);
     const next = closing(tokens, at) + 1;
     found.at(-1)?.push(...tokens.slice(at, next));
@@ -74,7 +84,10 @@ function withoutModifiers(tokens: Token[]): [string[], Token[]] {
 }
 
 function constructorsOf(text: string, parent: Entry, body: Token[]): Entry[] {
-  return pieces(body, (token, index) => token.text === '|' && body[index + 1]?.kind === 'name' && (token.margin >= 0 || text[token.end] === ' ')).flatMap((piece) => {
+  return pieces(
+    body,
+    (token, index) => token.text === '|' && body[index + 1]?.kind === 'name' && (token.margin >= 0 || text[token.end] === ' '),
+  ).flatMap((piece) => {
     const [modifiers, [name, ...rest]] = withoutModifiers(piece.slice(1));
     return name ? [member(text, parent, name.text, rest, modifiers)] : [];
   });
@@ -114,14 +127,27 @@ function helpersOf(text: string, entry: Entry, command: Command): Entry[] {
   if (clause <= 0) return [];
   const helpers = body.slice(clause + 1);
   const margin = helpers[0] ? columnAt(text, helpers[0].start) : 0;
-  return pieces(helpers, (token, index) => index === 0 || (token.margin === margin && (token.kind === 'name' || token.text === '@['))).flatMap((piece) => {
+  return pieces(
+    helpers,
+    (token, index) => index === 0 || (token.margin === margin && (token.kind === 'name' || token.text === '@[')),
+  ).flatMap((piece) => {
     const [name, ...rest] = piece[0]!.text === '@[' ? piece.slice(closing(piece, 0) + 1) : piece;
     const split = topLevel(rest, ':=', '|');
     if (name?.kind !== 'name' || split < 0 || /^(termination_by|decreasing_by|finally)/.test(name.text)) return [];
     const proof = rest.slice(rest[split]!.text === '|' ? split : split + 1);
     const column = columnAt(text, proof[0]?.start ?? 0);
     const attributes = /\bdeprecated\b/.test(entry.attributes) ? 'deprecated' : '';
-    return [{ ...entry, name: `${entry.name}.${name.text}`, statement: textOf(text, rest.slice(0, split)), proof: textOf(text, proof), column, attributes, isProtected: false }];
+    return [
+      {
+        ...entry,
+        name: `${entry.name}.${name.text}`,
+        statement: textOf(text, rest.slice(0, split)),
+        proof: textOf(text, proof),
+        column,
+        attributes,
+        isProtected: false,
+      },
+    ];
   });
 }
 
@@ -135,7 +161,8 @@ function variablesFor(statement: string, { variables }: Surroundings): string {
     used.add(variable);
     for (const name of variable.mentions) wanted.add(name);
   }
-  const isAboutUsed = (variable: (typeof variables)[number]): boolean => variable.text.startsWith('[') && variable.mentions.slice(1).every((name) => wanted.has(name));
+  const isAboutUsed = (variable: (typeof variables)[number]): boolean =>
+    variable.text.startsWith('[') && variable.mentions.slice(1).every((name) => wanted.has(name));
   return variables.flatMap((variable) => (used.has(variable) || isAboutUsed(variable) ? [variable.text] : [])).join(' ');
 }
 
@@ -163,7 +190,13 @@ export function entryOf(text: string, command: Command, around: Surroundings): E
   const signature = text.slice(name?.end ?? keywordAt + keyword.length, body?.start ?? end);
   const statement = signature.replace(/^\.\{[^}]*\}|:=$/g, '').trim();
   const proof = body ? slice(text, body).trimStart() : '';
-  return { ...blank(command, around), statement, variables: variablesFor(statement, around), proof, column: columnAt(text, end - proof.length) };
+  return {
+    ...blank(command, around),
+    statement,
+    variables: variablesFor(statement, around),
+    proof,
+    column: columnAt(text, end - proof.length),
+  };
 }
 
 function declared(text: string, command: Command, around: Surroundings): Entry[] {
@@ -172,7 +205,13 @@ function declared(text: string, command: Command, around: Surroundings): Entry[]
   const names = (tokens: Token[]): string[] => tokens.flatMap((token) => (token.kind === 'name' && token.text !== '_' ? [token.text] : []));
   if (keyword === 'export') {
     const [from, ...exported] = names(own);
-    return exported.map((name) => ({ ...blank(command, around), name: qualify(namespace, name), role: 'export', target: `${from}.${name}`, isPrivate: false }));
+    return exported.map((name) => ({
+      ...blank(command, around),
+      name: qualify(namespace, name),
+      role: 'export',
+      target: `${from}.${name}`,
+      isPrivate: false,
+    }));
   }
   if (keyword === 'attribute') {
     const attributes = textOf(text, own.slice(1, closing(own, 0)));
@@ -190,7 +229,12 @@ function declared(text: string, command: Command, around: Surroundings): Entry[]
   if (!command.name) return keyword === 'instance' ? [entry] : [];
   if (/^(structure|class|inductive|coinductive)$/.test(keyword)) {
     const isInductive = keyword.endsWith('inductive') || own[0]?.text === 'inductive';
-    return typeEntries(text, entry, own.filter(({ start }) => start >= command.name!.end), isInductive);
+    return typeEntries(
+      text,
+      entry,
+      own.filter(({ start }) => start >= command.name!.end),
+      isInductive,
+    );
   }
   const extensionality = THEOREMS.has(keyword) && /(^|, )ext\b/.test(entry.attributes) && !entry.attributes.includes('iff');
   const generated = extensionality ? [{ ...entry, name: `${entry.name}_iff`, proof: '', attributes: '', isProtected: true }] : [];
@@ -206,5 +250,9 @@ export interface Declared {
 /** Each command of a file, with what it declares. */
 export function readDeclared(text: string, outline: Outline): Declared[] {
   const arounds = surroundings(text, outline);
-  return outline.commands.map((command, index) => ({ command, around: arounds[index]!, entries: declared(text, command, arounds[index]!) }));
+  return outline.commands.map((command, index) => ({
+    command,
+    around: arounds[index]!,
+    entries: declared(text, command, arounds[index]!),
+  }));
 }

@@ -26,7 +26,10 @@ export const wordFeature = (word: string): number => hash(uncapitalise(word.repl
 export const lastPartFeature = (name: string): number => hash(`last ${lastPart(name)}`);
 
 /** Citations are counted unresolved: by the name's last part, and by that with the namespace that it was likely taken from. */
-export const citationFeatures = (name: string): [number, number] => [hash(`cite ${lastPart(name)}`), hash(`cite ${lastPart(parentOf(name))} ${lastPart(name)}`)];
+export const citationFeatures = (name: string): [number, number] => [
+  hash(`cite ${lastPart(name)}`),
+  hash(`cite ${lastPart(parentOf(name))} ${lastPart(name)}`),
+];
 
 const SILENT = new Set("( ) { } ⦃ ⦄ ] ]' ⟩ , : := => ↦ . |>. <| |> @ fun λ by then else Type Sort Prop".split(' '));
 

@@ -59,13 +59,17 @@ export function focusOn(catalogue: Catalogue, scope: Scope, declared: Described,
   const given = union(merged('given'), outer?.features.left ?? [], outer?.features.right ?? []);
   const features = { ...each[0]!, left: merged('left'), right: merged('right'), given, cites: [] };
   const sections = new Map<number, number>();
-  for (const section of COMPARED) for (const feature of features[section]) sections.set(feature, (sections.get(feature) ?? 0) | bit(section));
+  for (const section of COMPARED)
+    for (const feature of features[section]) sections.set(feature, (sections.get(feature) ?? 0) | bit(section));
   const mass = Object.fromEntries(SECTIONS.map((section) => [section, catalogue.mass(features[section])])) as Focus['mass'];
   const statements = sources.map(({ variables, statement }) => readStatement(`${variables} ${statement}`));
   const [stated, shown] = statements as [Statement, Statement?];
   const locals = shown ? new Set(shown.binders.flatMap(({ names }) => names)) : localsOf(stated);
   const kept = stated.binders.filter(({ names }) => names.every((name) => locals.has(name)));
-  const binders = [...kept, ...(shown?.binders ?? []).filter(({ names }) => !kept.some((binder) => names.some((name) => binder.names.includes(name))))];
+  const binders = [
+    ...kept,
+    ...(shown?.binders ?? []).filter(({ names }) => !kept.some((binder) => names.some((name) => binder.names.includes(name)))),
+  ];
   return { name: declared.name, catalogue, scope, outer, features, sections, mass, statements, binders, locals };
 }
 
@@ -99,7 +103,8 @@ export const overlapsOf = (focus: Focus, id: number): Record<Section, Overlap> =
 export function queryOf({ catalogue, features }: Focus, factors: Partial<Record<Section, number>>): Map<number, number> {
   const query = new Map<number, number>();
   for (const section of COMPARED) {
-    for (const feature of factors[section] ? features[section] : []) query.set(feature, Math.max(query.get(feature) ?? 0, factors[section]! * catalogue.rarity(feature)));
+    for (const feature of factors[section] ? features[section] : [])
+      query.set(feature, Math.max(query.get(feature) ?? 0, factors[section]! * catalogue.rarity(feature)));
   }
   return query;
 }

@@ -11,9 +11,28 @@ const DUAL: Record<string, string> = { '⊔': '⊓', '⊓': '⊔', '⊤': '⊥',
 /** The statement is the origin's with its notation swapped: good for ranking, and no more than a sketch for a reader. */
 function twin(origin: Entry, name: string): Entry {
   const swaps = origin.attributes.includes('to_additive') ? ADDITIVE : origin.attributes.includes('to_dual') ? DUAL : undefined;
-  if (!swaps) return { ...origin, name, kind: 'theorem', statement: '', proof: '', attributes: origin.attributes.replace(/\bsimps\b/, 'simp'), constructors: undefined };
-  const statement = origin.statement.replace(/(?<!Type|Sort)\*|⁻¹|(?<![.\w])(?:1|min|max)\b|[/^∏⊔⊓⊤⊥⨆⨅]/g, (symbol) => swaps[symbol] ?? symbol);
-  return { ...origin, name, statement: statement.replace(/([\p{L}'₀-₉]+|\([^()]*\)) neg/gu, '-$1').replaceAll(' neg', ''), proof: '', target: undefined, constructors: undefined };
+  if (!swaps)
+    return {
+      ...origin,
+      name,
+      kind: 'theorem',
+      statement: '',
+      proof: '',
+      attributes: origin.attributes.replace(/\bsimps\b/, 'simp'),
+      constructors: undefined,
+    };
+  const statement = origin.statement.replace(
+    /(?<!Type|Sort)\*|⁻¹|(?<![.\w])(?:1|min|max)\b|[/^∏⊔⊓⊤⊥⨆⨅]/g,
+    (symbol) => swaps[symbol] ?? symbol,
+  );
+  return {
+    ...origin,
+    name,
+    statement: statement.replace(/([\p{L}'₀-₉]+|\([^()]*\)) neg/gu, '-$1').replaceAll(' neg', ''),
+    proof: '',
+    target: undefined,
+    constructors: undefined,
+  };
 }
 
 const DEFINITION = /\\"n\\":\\"([^"\\]+)\\"\}\}":\{"definition":\[(\d+),(\d+),/g;

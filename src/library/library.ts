@@ -56,26 +56,49 @@ export interface Library {
 
 const REMEMBERED_QUERIES = 16;
 
-export async function openLibrary(toolchain: Toolchain, path: string, text: string, offset: number, options: { signal?: AbortSignal } = {}): Promise<Library> {
+export async function openLibrary(
+  toolchain: Toolchain,
+  path: string,
+  text: string,
+  offset: number,
+  options: { signal?: AbortSignal } = {},
+): Promise<Library> {
   const { catalogue, scope, declaration } = await openPlace(toolchain, path, text, offset, options.signal);
   const theorem = focusOn(catalogue, scope, declaration, []);
 
   function newFocus({ goals, statement, name }: Query): Focus {
     if (statement === undefined && name === undefined && !goals.length) return theorem;
-    if (goals.length && name === undefined && (statement !== undefined || !isOwnGoal(catalogue, declaration, goals[0]!))) return focusWithin(theorem, goals);
-    return focusOn(catalogue, scope, { ...declaration, name: name ?? declaration.name, statement: asStatement(statement ?? declaration.statement) }, goals);
+    if (goals.length && name === undefined && (statement !== undefined || !isOwnGoal(catalogue, declaration, goals[0]!)))
+      return focusWithin(theorem, goals);
+    return focusOn(
+      catalogue,
+      scope,
+      { ...declaration, name: name ?? declaration.name, statement: asStatement(statement ?? declaration.statement) },
+      goals,
+    );
   }
 
   const focus = recently(REMEMBERED_QUERIES, newFocus, ({ goals, statement, name }) => JSON.stringify([goals, statement, name]));
 
   function premise({ id, score }: Scored, { locals }: Focus): Premise {
     const { statement, proof, attributes } = catalogue.detail(id);
-    return { name: catalogue.name(id), written: scope.spell(id, locals), kind: catalogue.kind(id), statement, proof, attributes, module: catalogue.module(id), score };
+    return {
+      name: catalogue.name(id),
+      written: scope.spell(id, locals),
+      kind: catalogue.kind(id),
+      statement,
+      proof,
+      attributes,
+      module: catalogue.module(id),
+      score,
+    };
   }
 
   const ranked = (rank: (focus: Focus) => Scored[], query: Query, limit: number): Premise[] => {
     const asked = focus(query);
-    return rank(asked).slice(0, limit).map((each) => premise(each, asked));
+    return rank(asked)
+      .slice(0, limit)
+      .map((each) => premise(each, asked));
   };
 
   function meanings(here: Focus, written: string): Scored[] {
@@ -91,10 +114,16 @@ export async function openLibrary(toolchain: Toolchain, path: string, text: stri
     similar: (query, limit) => ranked(similarTo, query, limit),
     transfers(query, limit) {
       const asked = focus(query);
-      return transfersTo(asked).slice(0, limit).map(({ script, source, score }) => ({ script, from: premise({ id: source, score }, asked), score }));
+      return transfersTo(asked)
+        .slice(0, limit)
+        .map(({ script, source, score }) => ({ script, from: premise({ id: source, score }, asked), score }));
     },
     resolve: (written) => ranked((here) => meanings(here, written), { goals: [] }, Infinity),
     nearest: (name, limit) => ranked((here) => nearestTo(here, name), { goals: [] }, limit),
-    constructors: (type) => [...scope.meaning(type), catalogue.find(type) ?? []].flat().map((id) => catalogue.detail(id).constructors).find(Boolean) ?? [],
+    constructors: (type) =>
+      [...scope.meaning(type), catalogue.find(type) ?? []]
+        .flat()
+        .map((id) => catalogue.detail(id).constructors)
+        .find(Boolean) ?? [],
   };
 }

@@ -17,7 +17,11 @@ export function once<Key extends object, Value>(compute: (key: Key) => Value): (
 }
 
 /** The same for the arguments that were used last. `identify` tells when two are the same. */
-export function recently<Key, Value>(limit: number, compute: (key: Key) => Value, identify = (key: Key): unknown => key): (key: Key) => Value {
+export function recently<Key, Value>(
+  limit: number,
+  compute: (key: Key) => Value,
+  identify = (key: Key): unknown => key,
+): (key: Key) => Value {
   const values = new Map<unknown, Value>();
   return (key) => {
     const identity = identify(key);

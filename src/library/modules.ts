@@ -59,7 +59,10 @@ function encode(path: string, ileanPath: string | undefined, stamp: string): Buf
 function decode(payload: Buffer): Indexed {
   const indexed = deserialize(payload) as Indexed;
   // The columns are views of the payload; copying them lets the rest of it go.
-  const columns = Object.entries(indexed.shard).map(([key, value]) => [key, ArrayBuffer.isView(value) ? Uint8Array.prototype.slice.call(value) : value]);
+  const columns = Object.entries(indexed.shard).map(([key, value]) => [
+    key,
+    ArrayBuffer.isView(value) ? Uint8Array.prototype.slice.call(value) : value,
+  ]);
   return { ...indexed, shard: Object.fromEntries(columns) as Shard };
 }
 
@@ -70,7 +73,11 @@ function load(toolchain: Toolchain, module: string): { path: string; indexed: In
   const source = locate(toolchain.sourceRoots, module, '.lean');
   if (!source) return undefined;
   const built = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
-  const ilean = locate(built.map((root) => resolve(toolchain.project.root, root)), module, '.ilean');
+  const ilean = locate(
+    built.map((root) => resolve(toolchain.project.root, root)),
+    module,
+    '.ilean',
+  );
   const { path } = source;
   const stamp = `${FORMAT} ${source.stamp} ${ilean?.stamp}`;
   let found = indexed.get(path);
@@ -94,11 +101,13 @@ function current(toolchain: Toolchain, module: string): { path: string; indexed:
   const known = trusted.get(toolchain) ?? trusted.set(toolchain, new Map()).get(toolchain)!;
   if ((known.get(module)?.until ?? 0) > Date.now()) return known.get(module);
   const found = load(toolchain, module);
-  if (found && (!found.path.startsWith(toolchain.project.root) || isDependency(found.path))) known.set(module, { ...found, until: Date.now() + TRUST_MS });
+  if (found && (!found.path.startsWith(toolchain.project.root) || isDependency(found.path)))
+    known.set(module, { ...found, until: Date.now() + TRUST_MS });
   return found;
 }
 
-const importsOf = ({ isPrelude, imports }: Header): Import[] => (isPrelude ? imports : [{ module: 'Init', isPublic: true, all: false }, ...imports]);
+const importsOf = ({ isPrelude, imports }: Header): Import[] =>
+  isPrelude ? imports : [{ module: 'Init', isPublic: true, all: false }, ...imports];
 
 /**
  * The modules whose names a file with this header sees, dependencies first. The rules are those of Lean's `importModulesCore`:

@@ -40,7 +40,8 @@ function pauser(signal: AbortSignal | undefined): Pause {
 let corpora: Corpus[] = [];
 
 async function corpusOf(parts: Imported[], pause: Pause): Promise<Corpus> {
-  const isSame = ({ parts: others }: Corpus): boolean => others.length === parts.length && others.every(({ shard, all }, at) => shard === parts[at]!.shard && all === parts[at]!.all);
+  const isSame = ({ parts: others }: Corpus): boolean =>
+    others.length === parts.length && others.every(({ shard, all }, at) => shard === parts[at]!.shard && all === parts[at]!.all);
   const known = corpora.find(isSame);
   let size = parts.reduce((sum, { shard }) => sum + shard.flags.length, 0);
   corpora = corpora.filter((corpus) => corpus !== known && (size += corpus.size) < KEPT_ENTRIES).slice(0, KEPT_CORPORA - 1);
@@ -86,6 +87,10 @@ export function openPlace(toolchain: Toolchain, path: string, text: string, offs
     const entries = [...generatedEntries(text.slice(0, end), above, undefined), ...above.flatMap((each) => each.entries)];
     const catalogue = new Catalogue(imported, await ownCorpus(entries, pause));
     const declaration = here ? entryOf(text, here.command, here.around) : { name: '', statement: '', variables: '' };
-    return { catalogue, scope: new Scope(catalogue, last?.around ?? { namespace: '', opens: [] }, declaration.name), declaration: { ...declaration, proof: '' } };
+    return {
+      catalogue,
+      scope: new Scope(catalogue, last?.around ?? { namespace: '', opens: [] }, declaration.name),
+      declaration: { ...declaration, proof: '' },
+    };
   });
 }

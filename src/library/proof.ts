@@ -1,17 +1,21 @@
 // Reads a library proof: as a tactic script, and by what each name in it stands for.
 import { lex, scan, type Token } from '../lean/lexer';
-import { parseBlock, type Block } from '../lean/steps';
+import { splitAtCommas } from '../lean/phrases';
+import { allBlocks, parseBlock } from '../lean/steps';
 import { columnAt, indent, unhang } from '../lean/text';
 import type { Catalogue } from './catalogue';
 import { memoised, once } from './memo';
 import { Scope } from './scope';
 import type { Detail } from './shard';
-import { localsOf, readStatement, splitAtCommas, topLevel, type Statement } from './statement';
+import { localsOf, readStatement, topLevel, type Statement } from './statement';
 import { lastPart } from './words';
 
 function withoutComments(text: string): string {
   const comments = scan(text).filter(({ kind }) => kind === 'comment');
-  const blanked = comments.reduceRight((rest, { start, end, text: comment }) => rest.slice(0, start) + comment.replace(/[^\n]/gu, ' ') + rest.slice(end), text);
+  const blanked = comments.reduceRight(
+    (rest, { start, end, text: comment }) => rest.slice(0, start) + comment.replace(/[^\n]/gu, ' ') + rest.slice(end),
+    text,
+  );
   return blanked.replace(/ +$/gm, '').replace(/\n+/g, '\n');
 }
 
@@ -60,12 +64,14 @@ export interface Proof {
 }
 
 const KEYWORDS = new Set(
-  'by at with only using fun then else if have show from this generalizing in let match calc do rfl _ suffices obtain Type Sort Prop lhs rhs config'.split(' '),
+  'by at with only using fun then else if have show from this generalizing in let match calc do rfl _ suffices obtain Type Sort Prop lhs rhs config'.split(
+    ' ',
+  ),
 );
 const BEFORE_TACTIC = new Set(['<;>', 'try', 'all_goals', 'any_goals', 'repeat', 'case', 'by']);
-const INTRODUCERS = new Set('intro intros rintro fun λ obtain have let rename_i ext funext next case with | ∀ ∃ by_cases generalize'.split(' '));
-
-const stepStarts = ({ steps }: Block): number[] => steps.flatMap((step) => [step.start, ...step.blocks.flatMap(stepStarts)]);
+const INTRODUCERS = new Set(
+  'intro intros rintro fun λ obtain have let rename_i ext funext next case with | ∀ ∃ by_cases generalize'.split(' '),
+);
 
 /** The names that the proof itself binds, and the labels of its cases. */
 function introduced(tokens: Token[]): Set<string> {
@@ -73,7 +79,8 @@ function introduced(tokens: Token[]): Set<string> {
   let binding = false;
   for (const token of tokens) {
     if (token.margin >= 0 || /^(:|:=|=>|↦|;|<;>|\[)$/.test(token.text)) binding = false;
-    if (binding && token.kind === 'name' && !token.text.includes('.') && !/[a-z]_[a-z]{2}/.test(token.text.replace(/^h\w?_/, ''))) names.add(token.text);
+    if (binding && token.kind === 'name' && !token.text.includes('.') && !/[a-z]_[a-z]{2}/.test(token.text.replace(/^h\w?_/, '')))
+      names.add(token.text);
     if (INTRODUCERS.has(token.text)) binding = true;
   }
   return names;
@@ -83,7 +90,9 @@ export function readProof(catalogue: Catalogue, id: number, detail: Detail): Pro
   const script = asScript(detail);
   if (!script) return undefined;
   const [tokens, statement, scope] = [lex(script), readStatement(`${detail.variables} ${detail.statement}`), new Scope(catalogue, detail)];
-  const tactics = new Set(stepStarts(parseBlock(script, { start: 0, end: script.length })));
+  const tactics = new Set(
+    allBlocks([parseBlock(script, { start: 0, end: script.length })]).flatMap(({ steps }) => steps.map(({ start }) => start)),
+  );
   const inner = introduced(tokens);
   const outer = localsOf(statement);
   const mentions = tokens.flatMap((token, index): Mention[] => {
@@ -91,7 +100,8 @@ export function readProof(catalogue: Catalogue, id: number, detail: Detail): Pro
     const head = token.text.split('.')[0]!;
     const isAttached = previous?.end === token.start;
     if (token.kind !== 'name' || KEYWORDS.has(token.text) || (isAttached && /^[+?]$/.test(previous.text))) return [];
-    if ((isAttached && previous.text.endsWith('.')) || (previous?.text === '(' && tokens[index + 1]?.text === ':=')) return [{ token, role: 'field', head: '' }];
+    if ((isAttached && previous.text.endsWith('.')) || (previous?.text === '(' && tokens[index + 1]?.text === ':='))
+      return [{ token, role: 'field', head: '' }];
     if (tactics.has(token.start) || BEFORE_TACTIC.has(previous?.text ?? '')) return [];
     if (outer.has(head)) return [{ token, role: 'variable', head }];
     const { ids, fields } = inner.has(head) ? { ids: [], fields: '' } : scope.resolve(token.text);

@@ -5,7 +5,11 @@ import { enclosing, parentOf } from './words';
 
 const ROOT = '_root_.';
 /** A declaration may have one of these as its last part, but that alone cannot be written. */
-const RESERVED = new Set('at by do else end from fun have if in let match open show then where with exists forall calc using instance prefix infix postfix local universe'.split(' '));
+const RESERVED = new Set(
+  'at by do else end from fun have if in let match open show then where with exists forall calc using instance prefix infix postfix local universe'.split(
+    ' ',
+  ),
+);
 
 export interface Resolved {
   ids: number[];

@@ -5,7 +5,17 @@ import { featuresOf, hash, SECTIONS, type Features } from './features';
 import { recently } from './memo';
 import { enclosing, parentOf } from './words';
 
-export const FLAGS = { private: 8, protected: 16, deprecated: 32, unproved: 64, simp: 128, grind: 256, export: 512, mark: 1024, hasProof: 2048 };
+export const FLAGS = {
+  private: 8,
+  protected: 16,
+  deprecated: 32,
+  unproved: 64,
+  simp: 128,
+  grind: 256,
+  export: 512,
+  mark: 1024,
+  hasProof: 2048,
+};
 const KIND_BITS = 7;
 const INFLATED_SHARDS = 300;
 const DETAILS = ['statement', 'variables', 'proof', 'column', 'attributes', 'namespace', 'opens', 'target', 'constructors'] as const;
@@ -55,7 +65,10 @@ function flagsOf({ kind, isPrivate, isProtected, attributes, proof, role }: Entr
     mark: role === 'mark',
     hasProof: proof !== '',
   };
-  return Object.entries(FLAGS).reduce((flags, [name, bit]) => (holds[name as keyof typeof FLAGS] ? flags | bit : flags), KINDS.indexOf(kind));
+  return Object.entries(FLAGS).reduce(
+    (flags, [name, bit]) => (holds[name as keyof typeof FLAGS] ? flags | bit : flags),
+    KINDS.indexOf(kind),
+  );
 }
 
 export function rowOf(entry: Entry): Row {
@@ -64,7 +77,8 @@ export function rowOf(entry: Entry): Row {
   return { name: entry.name, encodedName: Buffer.from(entry.name), flags: flagsOf(entry), features, detail };
 }
 
-export const nameIn = ({ names, nameStarts }: Shard, index: number): string => decoder.decode(names.subarray(nameStarts[index], nameStarts[index + 1]));
+export const nameIn = ({ names, nameStarts }: Shard, index: number): string =>
+  decoder.decode(names.subarray(nameStarts[index], nameStarts[index + 1]));
 
 /** The details are most of a shard, and few of them are ever read. */
 export const deflated = (shard: Shard): Shard => ({ ...shard, details: deflateRawSync(shard.details, { level: 1 }), isDeflated: true });

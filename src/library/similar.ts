@@ -33,7 +33,8 @@ export function similaritySignals(focus: Focus, id: number): Signals<typeof SIMI
   const { catalogue, mass } = focus;
   const overlaps = overlapsOf(focus, id);
   const { left, right } = overlaps;
-  const dice = (section: Section): number => (overlaps[section].all + mass[section] ? (2 * overlaps[section].same) / (overlaps[section].all + mass[section]) : 0.7);
+  const dice = (section: Section): number =>
+    overlaps[section].all + mass[section] ? (2 * overlaps[section].same) / (overlaps[section].all + mass[section]) : 0.7;
   const name = catalogue.name(id);
   return {
     left: dice('left'),
@@ -49,7 +50,10 @@ export function similaritySignals(focus: Focus, id: number): Signals<typeof SIMI
     closeness: closeness(focus, id),
     outline: sameOutline(name, focus.name),
     // Files often repeat a run of theorems for another type or operation.
-    inStep: id > 0 && catalogue.isOwn(catalogue.size - 1) ? sameOutline(catalogue.name(id - 1), catalogue.name(catalogue.size - 1)) * sameOutline(name, focus.name) : 0,
+    inStep:
+      id > 0 && catalogue.isOwn(catalogue.size - 1)
+        ? sameOutline(catalogue.name(id - 1), catalogue.name(catalogue.size - 1)) * sameOutline(name, focus.name)
+        : 0,
     proofLength: Math.log1p(catalogue.features(id).cites.length),
     sizeGap: Math.abs(Math.log(catalogue.features(id).shape.length / focus.features.shape.length)),
     ownName: catalogue.isOwn(id) ? dice('name') : 0,
@@ -61,12 +65,20 @@ export function similaritySignals(focus: Focus, id: number): Signals<typeof SIMI
 /** The theorems that share much with the goal or stand just above it, best first. */
 export const similarTo = once((focus: Focus): Scored[] => {
   const { catalogue } = focus;
-  const found = catalogue.search(queryOf(focus, { left: 1, right: 1, given: 0.5, words: 1, name: 1, shape: 0.7 }), focus.outer ? CANDIDATES / 4 : CANDIDATES, isLemma);
-  const ids = [...new Set([...found, ...catalogue.latest(focus.outer ? 5 : 30), ...catalogue.namesakes(focus.name)])].filter((id) => isLemma(catalogue.flags(id)));
+  const found = catalogue.search(
+    queryOf(focus, { left: 1, right: 1, given: 0.5, words: 1, name: 1, shape: 0.7 }),
+    focus.outer ? CANDIDATES / 4 : CANDIDATES,
+    isLemma,
+  );
+  const ids = [...new Set([...found, ...catalogue.latest(focus.outer ? 5 : 30), ...catalogue.namesakes(focus.name)])].filter((id) =>
+    isLemma(catalogue.flags(id)),
+  );
   const score = (id: number): number => weigh(SIMILAR, similaritySignals(focus, id)) + (catalogue.is(id, 'unproved') ? UNPROVED : 0);
   return bestFirst(ids.map((id) => ({ id, score: score(id) })));
 });
 
 /** Those of them that have a proof to learn from. */
 export const neighboursOf = (focus: Focus, limit: number): Scored[] =>
-  similarTo(focus).filter(({ id }) => focus.catalogue.is(id, 'hasProof') && !focus.catalogue.is(id, 'unproved')).slice(0, limit);
+  similarTo(focus)
+    .filter(({ id }) => focus.catalogue.is(id, 'hasProof') && !focus.catalogue.is(id, 'unproved'))
+    .slice(0, limit);

@@ -31,7 +31,18 @@ export interface Carried {
 const MAX_TOKENS = 500;
 const UNLIKELY = -5;
 /** A twin theorem often takes the other half of a pair, with no sign of it in its name. */
-const OPPOSITES = new Map([['mp', 'mpr'], ['1', '2'], ['left', 'right'], ['inl', 'inr'], ['fst', 'snd']].flatMap(([a, b]) => [[a!, b!], [b!, a!]]));
+const OPPOSITES = new Map(
+  [
+    ['mp', 'mpr'],
+    ['1', '2'],
+    ['left', 'right'],
+    ['inl', 'inr'],
+    ['fst', 'snd'],
+  ].flatMap(([a, b]) => [
+    [a!, b!],
+    [b!, a!],
+  ]),
+);
 
 function variableOptions({ focus, variables }: Pairing, name: string): Option[] {
   const mapped = variables.get(name);
@@ -47,7 +58,12 @@ function fieldOptions({ focus, rules, variables }: Pairing, field: string): Opti
   const expected = variables.get(field) ?? rewrite(field, seen);
   const others = [...rewrites(field, rules)].filter((name) => name !== field && name !== expected && exists(name));
   const isChanged = expected !== field && (variables.has(field) || exists(expected));
-  const options = isChanged ? [{ text: expected, score: -0.4 }, { text: field, score: -1.2 }] : [{ text: field, score: 0 }];
+  const options = isChanged
+    ? [
+        { text: expected, score: -0.4 },
+        { text: field, score: -1.2 },
+      ]
+    : [{ text: field, score: 0 }];
   const opposite = OPPOSITES.get(field);
   return [...options, ...others.slice(0, 2).map((text) => ({ text, score: -2 })), ...(opposite ? [{ text: opposite, score: -2.5 }] : [])];
 }
@@ -60,34 +76,57 @@ function headOptions(pairing: Pairing, { role, head, id }: Mention): Option[] {
   if (role === 'self') return [{ text: spelled(source), score: -2.5, id: source }];
   if (role === 'global') {
     // The author's spelling is kept where it still means the same: overloads then resolve as they did.
-    const keeps = (each: number): boolean => each === id && focus.scope.meaning(head).includes(id) && !focus.scope.isHidden(head, focus.locals);
+    const keeps = (each: number): boolean =>
+      each === id && focus.scope.meaning(head).includes(id) && !focus.scope.isHidden(head, focus.locals);
     return counterparts(pairing, id!, head).map((each) => ({ ...each, text: keeps(each.id) ? head : spelled(each.id) }));
   }
-  const renamed = rewrite(head, rules.filter(({ isSeen }) => isSeen));
+  const renamed = rewrite(
+    head,
+    rules.filter(({ isSeen }) => isSeen),
+  );
   // A variable that was bound automatically, under a name that does not look like one.
-  if (focus.locals.has(renamed) && !focus.locals.has(head)) return [{ text: renamed, score: -0.3 }, { text: head, score: -1.5 }];
+  if (focus.locals.has(renamed) && !focus.locals.has(head))
+    return [
+      { text: renamed, score: -0.3 },
+      { text: head, score: -1.5 },
+    ];
   if (!/[a-z]_[a-z]|^[A-Z][a-z]/.test(head) || /^(h|ih)\w?(_|$)/.test(head)) return [{ text: head, score: 0 }];
   // Not in the catalogue: private to another file, or generated.
-  return [...new Set([renamed, head])].map((text, index) => ({ text, score: -index, flaw: focus.scope.meaning(text).length ? undefined : 'unknown' }));
+  return [...new Set([renamed, head])].map((text, index) => ({
+    text,
+    score: -index,
+    flaw: focus.scope.meaning(text).length ? undefined : 'unknown',
+  }));
 }
 
 function slotsOf(pairing: Pairing, { mentions, tokens }: Proof): Slot[] {
   const slots = new Map<string, Slot>();
   const add = (kind: string, original: string, start: number, options: () => Option[]): void => {
     const key = `${kind} ${original}`;
-    const slot = slots.get(key) ?? slots.set(key, { spans: [], original, options: options().filter(({ score }, index) => !index || score > UNLIKELY) }).get(key)!;
+    const slot =
+      slots.get(key) ??
+      slots.set(key, { spans: [], original, options: options().filter(({ score }, index) => !index || score > UNLIKELY) }).get(key)!;
     slot.spans.push({ start, end: start + original.length });
   };
   for (const mention of mentions) {
     const { token, role, head } = mention;
     if (head) add(role, head, token.start, () => headOptions(pairing, mention));
-    for (const { 0: field, index } of token.text.slice(head.length).matchAll(/[^.]+/g)) add('field', field, token.start + head.length + index, () => fieldOptions(pairing, field));
+    for (const { 0: field, index } of token.text.slice(head.length).matchAll(/[^.]+/g))
+      add('field', field, token.start + head.length + index, () => fieldOptions(pairing, field));
   }
   for (const [index, { text, start }] of tokens.entries()) {
     const mapped = pairing.symbols.get(text);
     if (tokens[index - 1]?.text === '.') {
-      if (/^[12]$/.test(text)) add('field', text, start, () => [{ text, score: -0.1 }, { text: OPPOSITES.get(text)!, score: -2.5 }]);
-    } else if (mapped && mapped !== text) add('symbol', text, start, () => [{ text: mapped, score: -0.4 }, { text, score: -1.2 }]);
+      if (/^[12]$/.test(text))
+        add('field', text, start, () => [
+          { text, score: -0.1 },
+          { text: OPPOSITES.get(text)!, score: -2.5 },
+        ]);
+    } else if (mapped && mapped !== text)
+      add('symbol', text, start, () => [
+        { text: mapped, score: -0.4 },
+        { text, score: -1.2 },
+      ]);
   }
   return [...slots.values()];
 }

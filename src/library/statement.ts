@@ -31,16 +31,6 @@ export function topLevel(tokens: readonly Token[], ...texts: string[]): number {
   return tokens.findIndex((token) => (depth += nesting(token)) === 0 && texts.includes(token.text));
 }
 
-export function splitAtCommas(tokens: Token[]): Token[][] {
-  const items: Token[][] = [[]];
-  let depth = 0;
-  for (const token of tokens) {
-    if ((depth += nesting(token)) === 0 && token.text === ',') items.push([]);
-    else items.at(-1)!.push(token);
-  }
-  return items;
-}
-
 /** The bracketed binders at the front, and the index after them. */
 export function readBinders(tokens: Token[]): [Binder[], number] {
   const binders: Binder[] = [];
@@ -116,7 +106,10 @@ export function asStatement(text: string): string {
 
 /** A goal as Lean prints it, written as binders and a type. Names that cannot be typed become `_`. */
 export function goalAsStatement(goal: string): string {
-  const lines = goal.replace(/^case .*\n/, '').replace(/\S*?✝[⁰¹²³⁴-⁹]*/gu, (name) => `${/^[(⟨[{¬↑]*/u.exec(name)![0]}_`).split(/\n(?=\S)/);
+  const lines = goal
+    .replace(/^case .*\n/, '')
+    .replace(/\S*?✝[⁰¹²³⁴-⁹]*/gu, (name) => `${/^[(⟨[{¬↑]*/u.exec(name)![0]}_`)
+    .split(/\n(?=\S)/);
   return lines.map((line) => (line.startsWith('⊢') ? `:${line.slice(1)}` : `(${line})`)).join(' ');
 }
 
@@ -125,6 +118,8 @@ export const looksLocal = (name: string): boolean => /^(?:[^ℕℤℚℝℂ]|[a-
 
 /** The names that a proof of the statement starts with: those of its binders, and those bound automatically. */
 export function localsOf({ binders, type, bound }: Statement): Set<string> {
-  const mentioned = [...binders.flatMap((binder) => binder.type), ...type].flatMap(({ kind, text }) => (kind === 'name' ? [text.split('.')[0]!] : []));
+  const mentioned = [...binders.flatMap((binder) => binder.type), ...type].flatMap(({ kind, text }) =>
+    kind === 'name' ? [text.split('.')[0]!] : [],
+  );
   return new Set([...binders.flatMap(({ names }) => names), ...mentioned.filter((name) => looksLocal(name) && !bound.has(name))]);
 }

@@ -46,7 +46,11 @@ function withVariables(text: string, variables: Variable[], tokens: Token[]): Va
     const [[binder]] = readBinders(group);
     // With no type it only changes the brackets of a variable.
     if (!binder?.type.length) continue;
-    const added = { text: text.slice(group[0]!.start, group.at(-1)!.end), names: binder.names, mentions: texts(binder.type).map((name) => name.split('.')[0]!) };
+    const added = {
+      text: text.slice(group[0]!.start, group.at(-1)!.end),
+      names: binder.names,
+      mentions: texts(binder.type).map((name) => name.split('.')[0]!),
+    };
     result = [...result.filter(({ names }) => !names.length || !names.every((name) => binder.names.includes(name))), added];
   }
   return result;

@@ -37,10 +37,14 @@ interface Choice {
 function choicesOf({ slots, proof }: Carried): Choice[] {
   let beam: Choice[] = [{ options: [], score: 0 }];
   for (const slot of slots) {
-    beam = bestFirst(beam.flatMap(({ options, score }) => slot.options.map((option) => ({ options: [...options, option], score: score + option.score })))).slice(0, VARIANTS);
+    beam = bestFirst(
+      beam.flatMap(({ options, score }) => slot.options.map((option) => ({ options: [...options, option], score: score + option.score }))),
+    ).slice(0, VARIANTS);
   }
   const cited = new Set(proof.cited);
-  const unchanged = slots.map(({ original, options }) => options.find(({ text, id }) => (id === undefined ? text === original : cited.has(id))) ?? options[0]!);
+  const unchanged = slots.map(
+    ({ original, options }) => options.find(({ text, id }) => (id === undefined ? text === original : cited.has(id))) ?? options[0]!,
+  );
   const isNew = !beam.some(({ options }) => options.every((option, index) => option === unchanged[index]));
   return isNew ? [...beam, { options: unchanged, score: unchanged.reduce((sum, { score }) => sum + score, 0) }] : beam;
 }
@@ -50,7 +54,8 @@ function filled({ proof, slots }: Carried, options: Option[]): string {
   return applyEdits(proof.script, edits);
 }
 
-const hypotheses = (binders: Binder[]): number => Math.min(3, binders.flatMap(({ names }) => names).filter((name) => /^[hw]/.test(name)).length);
+const hypotheses = (binders: Binder[]): number =>
+  Math.min(3, binders.flatMap(({ names }) => names).filter((name) => /^[hw]/.test(name)).length);
 
 interface Variant {
   script: string;
@@ -87,14 +92,23 @@ export function transferSignals(focus: Focus): Variant[] {
         citesNamesake: Number(ids.some((id) => lastPart(catalogue.name(id)) === lastPart(focus.name))),
         recursive: Number(proof.mentions.some(({ role }) => role === 'self')),
         unusedHypotheses: Math.abs(hypotheses(focus.binders) - hypotheses(proof.statement.binders)),
-        meanRank: ratio(doubts.reduce((sum, doubt) => sum + doubt, 0), doubts.length),
+        meanRank: ratio(
+          doubts.reduce((sum, doubt) => sum + doubt, 0),
+          doubts.length,
+        ),
         worstRank: Math.max(0, ...doubts),
         citesNothing: Number(!ids.length),
         verbatim: Number(script === proof.script),
         term: Number(script.startsWith('exact')),
         cited: Math.log1p(ids.length),
         foreign: Math.sqrt(catalogue.mass(words, (word) => !pairing.ours.has(word))),
-        covered: Math.min(1, ratio(catalogue.mass(words, (word) => focus.features.words.includes(word)), focus.mass.words)),
+        covered: Math.min(
+          1,
+          ratio(
+            catalogue.mass(words, (word) => focus.features.words.includes(word)),
+            focus.mass.words,
+          ),
+        ),
       };
       return { script, source, options, signals };
     });
@@ -110,10 +124,22 @@ function adaptations(focus: Focus, { script, source, options, signals }: Variant
   const flawed = options.flatMap(({ text, flaw }) => (flaw ? [text] : []));
   const stale = options.flatMap(({ text, id }) => (id !== undefined && staleness(pairing, id) > STALE ? [text] : []));
   const sound = without(script, flawed);
-  const definitions = definitionsFor(focus).slice(0, 2).filter(({ id }) => focus.catalogue.isOwn(id) || options.some((option) => option.id !== undefined && focus.catalogue.kind(option.id) === 'def'));
-  const runnersUp = slots.flatMap((slot) => slot.options.slice(1, 2)).flatMap(({ id, score }) => (id !== undefined && score > -3 ? [written(id)] : []));
+  const definitions = definitionsFor(focus)
+    .slice(0, 2)
+    .filter(
+      ({ id }) =>
+        focus.catalogue.isOwn(id) || options.some((option) => option.id !== undefined && focus.catalogue.kind(option.id) === 'def'),
+    );
+  const runnersUp = slots
+    .flatMap((slot) => slot.options.slice(1, 2))
+    .flatMap(({ id, score }) => (id !== undefined && score > -3 ? [written(id)] : []));
   const facts = hypotheses(focus.binders) > 0 ? ['*'] : [];
-  const lemmas = lemmasFor(focus).filter(({ id }) => !focus.catalogue.is(id, 'simp') && !focus.catalogue.is(id, 'unproved') && !options.some((option) => option.id === id)).slice(0, 3).map(({ id }) => written(id));
+  const lemmas = lemmasFor(focus)
+    .filter(
+      ({ id }) => !focus.catalogue.is(id, 'simp') && !focus.catalogue.is(id, 'unproved') && !options.some((option) => option.id === id),
+    )
+    .slice(0, 3)
+    .map(({ id }) => written(id));
   const forms: [string, number][] = [
     [sound, 0.7],
     [applied(script), 0.5],
@@ -130,7 +156,9 @@ function adaptations(focus: Focus, { script, source, options, signals }: Variant
 /** Best first. A script that several neighbours lead to is the likelier for it. */
 export const transfersTo = once((focus: Focus): Transfer[] => {
   const variants = bestFirst(transferSignals(focus).map((variant) => ({ ...variant, score: chance(variant.signals) })));
-  const leading = variants.filter(({ source }, index) => variants.findIndex((other) => other.source === source) === index).slice(0, focus.outer ? 2 : ADAPTED);
+  const leading = variants
+    .filter(({ source }, index) => variants.findIndex((other) => other.source === source) === index)
+    .slice(0, focus.outer ? 2 : ADAPTED);
   const merged = new Map<string, Transfer>();
   for (const { script, source, score } of bestFirst([...variants, ...leading.flatMap((variant) => adaptations(focus, variant))])) {
     const key = script.replace(/(?<=\S) +|(?<=,)\n */g, ' ');

@@ -29,7 +29,8 @@ export const votesFor = once((focus: Focus): Record<'similar' | 'carried' | 'rec
     for (const option of options) if (option.id !== undefined) add(carried, option.id, weight * Math.exp(option.score));
   }
   for (const id of catalogue.latest(RECENT_VOTERS)) {
-    if (catalogue.kind(id) === 'theorem') for (const cited of proofOf(catalogue, id)?.cited ?? []) add(recent, cited, closeness(focus, id) / 4);
+    if (catalogue.kind(id) === 'theorem')
+      for (const cited of proofOf(catalogue, id)?.cited ?? []) add(recent, cited, closeness(focus, id) / 4);
   }
   return { similar, carried, recent };
 });

@@ -30,7 +30,9 @@ describe("the library's cache", () => {
   it('is shared by processes, lies outside the project, and mends and clears itself', async () => {
     const [project, home] = [projectWith({ 'A.lean': moduleWith('fact') }), projectWith().root];
     assert.deepEqual(await Promise.all([lemmasElsewhere(project, home), lemmasElsewhere(project, home)]), ['fact', 'fact']);
-    const files = readdirSync(home, { recursive: true, encoding: 'utf8' }).map((name) => join(home, name)).filter((path) => path.includes('library', home.length) && statSync(path).isFile());
+    const files = readdirSync(home, { recursive: true, encoding: 'utf8' })
+      .map((name) => join(home, name))
+      .filter((path) => path.includes('library', home.length) && statSync(path).isFile());
     assert.deepEqual([files.length, readdirSync(project.root)], [1, ['A.lean']]);
     const sound = readFileSync(files[0]!);
     writeFileSync(files[0]!, Buffer.from(sound.toString('latin1').replace('fact', 'fake'), 'latin1'));

@@ -15,9 +15,16 @@ export function projectWith(files: Record<string, string> = {}) {
     writeFileSync(join(root, name), text);
   };
   for (const [name, text] of Object.entries(files)) write(name, text);
-  const toolchain: Toolchain = { project: { root, kind: 'lake' }, version: '', lean: join(scratch, 'lean', 'bin', 'lean'), env: { LEAN_PATH: 'build' }, sourceRoots: [root] };
+  const toolchain: Toolchain = {
+    project: { root, kind: 'lake' },
+    version: '',
+    lean: join(scratch, 'lean', 'bin', 'lean'),
+    env: { LEAN_PATH: 'build' },
+    sourceRoots: [root],
+  };
   /** Opens at the last `sorry`, or else at the end. */
-  const open = (text: string, signal?: AbortSignal) => openLibrary(toolchain, join(root, 'Main.lean'), text, text.includes('sorry') ? text.lastIndexOf('sorry') : text.length, { signal });
+  const open = (text: string, signal?: AbortSignal) =>
+    openLibrary(toolchain, join(root, 'Main.lean'), text, text.includes('sorry') ? text.lastIndexOf('sorry') : text.length, { signal });
   return { root, toolchain, write, open };
 }
 

@@ -40,12 +40,15 @@ describe('ranking', () => {
   });
 
   it("lists the goal's definitions, then those behind them", async () => {
-    const library = await libraryOf('def Box.inner (b : Box) := 0\ndef Box.outer (b : Box) := b.inner\ndef Bag.outer := 1\ntheorem t (b : Box) : b.outer = 0 := sorry');
+    const library = await libraryOf(
+      'def Box.inner (b : Box) := 0\ndef Box.outer (b : Box) := b.inner\ndef Bag.outer := 1\ntheorem t (b : Box) : b.outer = 0 := sorry',
+    );
     assert.deepEqual(names(library.definitions(OWN, 9)), ['Box.outer', 'Box.inner']);
   });
 
   it('looks behind an operator, into its instance', async () => {
-    const text = 'class Add (α : Type) where\n  add : α → α → α\ndef merge (a b : Box) := a\ninstance : Add Box := ⟨merge⟩\ntheorem t (a : Box) : a + a = a := sorry';
+    const text =
+      'class Add (α : Type) where\n  add : α → α → α\ndef merge (a b : Box) := a\ninstance : Add Box := ⟨merge⟩\ntheorem t (a : Box) : a + a = a := sorry';
     assert.deepEqual(names((await libraryOf(text)).definitions(OWN, 9)).sort(), ['Add.add', 'merge']);
   });
 
@@ -69,7 +72,11 @@ describe('ranking', () => {
 });
 
 describe('proof transfer', () => {
-  const axioms = (list: string) => list.split(' ').map((name) => `axiom ${name} : True\n`).join('');
+  const axioms = (list: string) =>
+    list
+      .split(' ')
+      .map((name) => `axiom ${name} : True\n`)
+      .join('');
   const cases: Record<string, [text: string, script: string]> = {
     'maps words, operators and hypotheses': [
       `${axioms('min_def max_def')}theorem min_self (a : Nat) (ha : 0 < a) : min a a = a := by\n  rw [min_def] -- why\n\n  exact ha\ntheorem max_self (n : Nat) (pos : 0 < n) : max n n = n`,
@@ -87,12 +94,27 @@ describe('proof transfer', () => {
       `${axioms('List.size_map')}theorem Array.size_map (xs : Array α) : (xs.map f).size = xs.size := by\n  cases xs\n  simp [List.size_map]\ntheorem Vector.size_map (v : Vector α n) : (v.map f).size = v.size`,
       'cases v\nsimp [Array.size_map]',
     ],
-    'maps fields': [`${axioms('Inner.insert! Inner.erase!')}theorem WF.insert (h : t.WF) : (t.insert k).WF := ⟨h.out.insert!⟩\ntheorem WF.erase (h : t.WF) : (t.erase k).WF`, 'exact ⟨h.out.erase!⟩'],
+    'maps fields': [
+      `${axioms('Inner.insert! Inner.erase!')}theorem WF.insert (h : t.WF) : (t.insert k).WF := ⟨h.out.insert!⟩\ntheorem WF.erase (h : t.WF) : (t.erase k).WF`,
+      'exact ⟨h.out.erase!⟩',
+    ],
     'respells for this scope': [`${axioms('A.helper')}theorem A.same : p a := by simp [helper]\ntheorem same : p a`, 'simp [A.helper]'],
-    'turns equations into a match': ['theorem one : ∀ n m, p n m\n  | 0, _ => foo\n  | _, _ => bar\ntheorem two : ∀ n m, p n m', 'intro x1 x2\nexact match x1, x2 with\n  | 0, _ => foo\n  | _, _ => bar'],
-    'keeps the layout of a block inside a term': ['theorem one : p := id <| by foo\n                            bar\ntheorem two : p', 'exact id <| by foo\n               bar'],
-    'drops a hypothesis that the goal lacks': [`${axioms('base')}theorem one (h : q) : p a := by\n  subst h\n  simp [base, h]\ntheorem two : p a`, 'simp [base]'],
-    'adds the hypotheses that the neighbour lacks': ['theorem one : p a := by\n  cases a\n  simp only [foo]\ntheorem two (h : q) : p a', 'cases a\nsimp [foo, *]'],
+    'turns equations into a match': [
+      'theorem one : ∀ n m, p n m\n  | 0, _ => foo\n  | _, _ => bar\ntheorem two : ∀ n m, p n m',
+      'intro x1 x2\nexact match x1, x2 with\n  | 0, _ => foo\n  | _, _ => bar',
+    ],
+    'keeps the layout of a block inside a term': [
+      'theorem one : p := id <| by foo\n                            bar\ntheorem two : p',
+      'exact id <| by foo\n               bar',
+    ],
+    'drops a hypothesis that the goal lacks': [
+      `${axioms('base')}theorem one (h : q) : p a := by\n  subst h\n  simp [base, h]\ntheorem two : p a`,
+      'simp [base]',
+    ],
+    'adds the hypotheses that the neighbour lacks': [
+      'theorem one : p a := by\n  cases a\n  simp only [foo]\ntheorem two (h : q) : p a',
+      'cases a\nsimp [foo, *]',
+    ],
   };
   for (const [title, [text, script]] of Object.entries(cases)) {
     it(title, async () => {
@@ -103,7 +125,12 @@ describe('proof transfer', () => {
   }
 
   it('never cites the theorem itself', async () => {
-    const library = await libraryOf('theorem size_left (n : Nat) : p n := by\n  exact size_left (n - 1)\ntermination_by n\ntheorem size_right (n : Nat) : p n := sorry');
-    assert.deepEqual(library.transfers(OWN, 9).filter(({ script }) => /size_right|termination_by/.test(script)), []);
+    const library = await libraryOf(
+      'theorem size_left (n : Nat) : p n := by\n  exact size_left (n - 1)\ntermination_by n\ntheorem size_right (n : Nat) : p n := sorry',
+    );
+    assert.deepEqual(
+      library.transfers(OWN, 9).filter(({ script }) => /size_right|termination_by/.test(script)),
+      [],
+    );
   });
 });

@@ -7,7 +7,10 @@ const fact = (name: string, lead = '') => `${lead} theorem ${name} : True := tri
 
 async function visible(text: string, files: Record<string, string>, candidates: string) {
   const library = await libraryOf(`${text}\n${GOAL}`, files);
-  return candidates.split(' ').filter((name) => library.resolve(name).length).join(' ');
+  return candidates
+    .split(' ')
+    .filter((name) => library.resolve(name).length)
+    .join(' ');
 }
 
 describe('what the library sees', () => {
@@ -23,7 +26,12 @@ describe('what the library sees', () => {
   });
 
   it('follows imports transitively, with Init unless the file is a prelude', async () => {
-    const files = { 'Init.lean': `prelude\n${fact('init')}`, 'A.lean': `prelude\nimport B.C\n${fact('a')}`, 'B/C.lean': `prelude\n${fact('c')}`, 'D.lean': fact('d') };
+    const files = {
+      'Init.lean': `prelude\n${fact('init')}`,
+      'A.lean': `prelude\nimport B.C\n${fact('a')}`,
+      'B/C.lean': `prelude\n${fact('c')}`,
+      'D.lean': fact('d'),
+    };
     assert.equal(await visible('import A', files, 'init a c d'), 'init a c');
     assert.equal(await visible('prelude\nimport A', files, 'init a c d'), 'a c');
   });
@@ -49,7 +57,8 @@ describe('what the library sees', () => {
     ['module\nimport all All', 'priv privHidden'],
     ['module\nimport All', ''],
   ] as const) {
-    it(`sees "${expected}" after ${header.replaceAll('\n', '; ')}`, async () => assert.equal(await visible(header, modules, all), expected));
+    it(`sees "${expected}" after ${header.replaceAll('\n', '; ')}`, async () =>
+      assert.equal(await visible(header, modules, all), expected));
   }
 
   it("sees the file's own private names and no other file's", async () => {
@@ -68,7 +77,10 @@ describe('what the library sees', () => {
     const expected = 'S.mk S.x S.y S.le T.node leaf fwd other f.go M.add_it M.ext_iff made';
     assert.equal(await visible(text, {}, `${expected} S.omega S.deriving node`), expected);
     const library = await libraryOf(`${text}\n${GOAL}`);
-    assert.deepEqual([library.constructors('T'), library.constructors('S'), library.constructors('f')], [['T.leaf', 'T.node'], ['S.mk'], []]);
+    assert.deepEqual(
+      [library.constructors('T'), library.constructors('S'), library.constructors('f')],
+      [['T.leaf', 'T.node'], ['S.mk'], []],
+    );
     assert.deepEqual([library.resolve('S.le')[0]!.kind, library.resolve('M.add_it')[0]!.statement], ['theorem', ': a + 0 = a']);
   });
 
@@ -79,13 +91,22 @@ describe('what the library sees', () => {
   });
 
   it('answers for any text and offset', async () => {
-    const pieces = "theorem def structure inductive class instance alias export attribute open namespace end variable mutual macro where by simp only rw a A.b h : := | => ( ) [ ] { @[ ⟨ , ∀ → = /- -- \" . \n".split(' ');
+    const pieces =
+      'theorem def structure inductive class instance alias export attribute open namespace end variable mutual macro where by simp only rw a A.b h : := | => ( ) [ ] { @[ ⟨ , ∀ → = /- -- " . \n'.split(
+        ' ',
+      );
     const project = projectWith();
     const soup = fc.array(fc.constantFrom(...pieces), { maxLength: 25 }).map((parts) => parts.join(' '));
     const property = fc.asyncProperty(soup, soup, soup, async (above, proof, goal) => {
       const library = await project.open(`${above}\ntheorem one (h : a) : a = b := ${proof}\ntheorem two : a = b := sorry`);
       const query = { goals: [goal] };
-      const found = [...library.lemmas(query, 9), ...library.definitions(query, 9), ...library.nearest(goal, 9), ...library.resolve(goal), ...library.transfers(OWN, 9).map(({ from }) => from)];
+      const found = [
+        ...library.lemmas(query, 9),
+        ...library.definitions(query, 9),
+        ...library.nearest(goal, 9),
+        ...library.resolve(goal),
+        ...library.transfers(OWN, 9).map(({ from }) => from),
+      ];
       assert.ok(found.every(({ name, score }) => name !== 'two' && Number.isFinite(score)));
     });
     await fc.assert(property, { seed: 1, numRuns: 400 });
