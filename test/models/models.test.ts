@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { inspect } from 'node:util';
+import { readConfig } from '../../src/cli/config';
 import { Budget, BudgetSpent } from '../../src/models/budget';
 import { createModels, formatFor, listModels } from '../../src/models/models';
 import { ROLES } from '../../src/models/settings';
@@ -190,5 +192,15 @@ describe('models', () => {
     const { reranker } = createModels({ models: { default: { baseUrl: url, model: 'm' }, embeddings: { baseUrl: url, model: 'e' } } }, keyless);
     for (let times = 0; times < 2; times++) assert.deepEqual(await reranker.rerank('goal', ['far', 'near', 'middling', 'last'], String, never), ['near', 'far', 'middling', 'last']);
     assert.deepEqual(requests.map(({ path }) => path), ['/v1/embeddings']);
+  });
+});
+
+describe("the papers' config files", () => {
+  it('are valid, and give each role its format', async () => {
+    const formats = async (name: string) => {
+      const models = createModels(await readConfig(join(__dirname, '..', '..', 'configs', `${name}-paper.jsonc`)), keyless);
+      return ROLES.map((role) => (models.has(role) ? models.get(role).format : '-')).join(' ');
+    };
+    assert.deepEqual([await formats('refinement'), await formats('search')], ['chat deepseek-commented chat chat chat', '- - - reprover-premises april']);
   });
 });

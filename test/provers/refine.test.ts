@@ -151,6 +151,7 @@ describe('refinement', () => {
     const SUM = 'def sum : Nat → Nat\n  | 0 => 0\n  | n + 1 => sum n + 2\n';
     const cases = {
       'helper lemmas': [THEOREM, 'lemma Aux.le {x y : Nat} (k : x < y) : x ≤ y := Nat.le_of_lt k\n\ntheorem t (a b : Nat) (h : a < b) : a ≤ b ∧ a ≠ b :=\n  ⟨Aux.le h,\n   Nat.ne_of_lt h⟩'],
+      'a namespace that the reply opens': [THEOREM, 'import Mathlib\nopen Nat\n\ntheorem t (a b : Nat) (h : a < b) : a ≤ b ∧ a ≠ b := by\n  refine ⟨?_, Nat.ne_of_lt h⟩\n  exact le_of_succ_le h'],
       'equation arms': ['theorem t : ∀ n : Nat, n = 0 ∨ ∃ k, n = k + 1 := sorry\n', 'theorem t : ∀ n : Nat, n = 0 ∨ ∃ k, n = k + 1\n  | 0 => Or.inl rfl\n  | k + 1 => by\n    right\n    exact ⟨k, rfl⟩'],
       'equation arms that recurse': [`${SUM}theorem t : ∀ n, sum n = 2 * n := by\n  sorry\n`, 'theorem t : ∀ n, sum n = 2 * n\n  | 0 => rfl\n  | n + 1 => by\n    have := t n\n    simp [sum]\n    omega'],
       'the whole theorem, for a hole inside it': [

@@ -1,12 +1,12 @@
 // Prompts for a whole proof and for its revision. What stays the same from call to call comes first and keeps its size,
 // so that a server's prefix cache hits; the attempt and its errors come last.
-import { outline } from '../../lean/outline';
+import { commandAt, outline } from '../../lean/outline';
 import { indent } from '../../lean/text';
 import { TRAITS } from '../formats';
 import type { Prompt } from '../model';
 import type { ChatMessage, Choice } from '../provider';
 import { type Expected, lastPart, readScripts } from '../reply/read';
-import type { Format } from '../settings';
+import type { Format } from '../../models/settings';
 import { clip, estimate, fitting } from '../tokens';
 import { background, type Brief, comment, fence, opening } from './brief';
 import { alignedErrors, type Failure, goedelErrors, kiminaErrors } from './errors';
@@ -115,7 +115,8 @@ function proverPrompt(format: Format, brief: Brief, head: string, room: number, 
 export function expectedOf({ text, at, name, part, statement, lemmas }: Brief): Expected {
   const declared = outline(text).commands.flatMap((command) => (command.name && command.end <= at ? command.name.text : []));
   const known = new Set([...declared, ...lemmas.map((lemma) => lemma.name)].map(lastPart));
-  return { name, known, around: part && { before: part.before.slice(statement.length).replace(/^\s*:=/, ''), after: part.after } };
+  const { opens = [], namespace = '' } = commandAt(text, at) ?? {};
+  return { name, known, opens: [...opens, ...namespace.split('.')], around: part && { before: part.before.slice(statement.length).replace(/^\s*:=/, ''), after: part.after } };
 }
 
 /** A prover model gets its own template; any other is asked in plain words. */
@@ -126,7 +127,7 @@ export function exercise(format: Format, brief: Brief): Exercise {
   const own = part && goals.length === 1 ? standalone(goals[0]!, `${lastPart(brief.name ?? 'main').replace(/[«»]/g, '')}_step`) : undefined;
   // With several goals open the model continues the proof from the hole.
   const head = own ? `${own.statement} := by` : opening(brief);
-  const reading = { ...(own ? { name: own.name, known: expected.known } : expected), continues: format === 'deepseek-plain' || format === 'deepseek-commented' };
+  const reading = { ...(own ? { ...expected, name: own.name, around: undefined } : expected), continues: format === 'deepseek-plain' || format === 'deepseek-commented' };
   return {
     prompt: (room, revision) => proverPrompt(format, brief, head, room, revision),
     read: ({ text, cutOff }) => readScripts(text, { ...reading, cutOff }).map((script) => own?.adapt(script) ?? script),

@@ -2,7 +2,7 @@
 import { indent } from '../../lean/text';
 import type { Prompt } from '../model';
 import type { ChatMessage } from '../provider';
-import type { Format } from '../settings';
+import type { Format } from '../../models/settings';
 import { clip, estimate, fitting } from '../tokens';
 import { type Brief, fence, fileContext, type Lemma, opening } from './brief';
 import { listed, problem, section, sections } from './proof';

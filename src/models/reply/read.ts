@@ -12,6 +12,8 @@ export interface Expected extends BlockOptions {
   name?: string;
   /** Names that the file already declares. A reply that repeats such a declaration is not offering a helper. */
   known?: ReadonlySet<string>;
+  /** The namespaces that are open at the hole. */
+  opens?: readonly string[];
   /** Given when the hole is only a part of the proof that the prompt showed. */
   around?: Around;
 }
@@ -39,15 +41,16 @@ function dedent(code: string): string {
   return code.replace(new RegExp(`^ {${margin}}`, 'gm'), '');
 }
 
-/** A block as the bare proof that it starts with, and the declarations after that. */
-function parse(block: string): { bare: string; declared: Declared[] } {
+/** A block as the namespaces that it opens, the bare proof that it starts with, and the declarations after that. */
+function parse(block: string): { opened: string[]; bare: string; declared: Declared[] } {
   const clean = withoutComments(block);
   const first = DECLARATION.exec(clean)?.index ?? clean.length;
   const code = dedent(clean.slice(first));
   const lead = clean.slice(0, first).replace(HEADER, '').trimEnd();
   const bare = /^\s*begin\b/.test(lead) ? lead : lead.split(TRAILER, 1)[0]!;
   const lean3 = code.replace(/:=\s*begin\n([^]*?)\nend$/gm, (_, steps: string) => `:= by\n${steps.replace(/,$/gm, '')}`);
-  return { bare, declared: readOutline(lean3).commands.flatMap((command) => (command.body ? { code: lean3, command } : [])) };
+  const opened = [...clean.slice(0, first).matchAll(/^open (?!scoped )([\w. ]+)$/gm)].flatMap((match) => match[1]!.split(' ')).filter((word) => /^[A-Z]/.test(word));
+  return { opened, bare, declared: readOutline(lean3).commands.flatMap((command) => (command.body ? { code: lean3, command } : [])) };
 }
 
 /** A helper lemma becomes a `have`, and a helper definition a `let`. Neither can have a dotted name. */
@@ -91,14 +94,14 @@ function readingsOf(code: string, start: number, end: number, as: 'term' | 'eith
  * Empty if it holds no code. The scripts are not screened here.
  */
 export function readScripts(reply: string, expected: Expected = {}): string[] {
-  const { name = '', known, around } = expected;
+  const { name = '', known, opens = [], around } = expected;
   const blocks = codeBlocks(reply, expected).slice(-MOST_BLOCKS).filter((block) => block.length <= MAX_CODE_CHARACTERS).map(parse);
   const isNamed = (each: Declared): boolean => name !== '' && nameOf(each) === lastPart(name);
   const isNew = (each: Declared): boolean => !isNamed(each) && !known?.has(nameOf(each));
   const all = blocks.flatMap(({ declared }) => declared);
   const someNamed = all.some(isNamed);
 
-  const found = blocks.flatMap(({ bare, declared }, position) => {
+  const found = blocks.flatMap(({ opened, bare, declared }, position) => {
     // Failing the name that was asked for, the last theorem is the answer. A continuation's own theorems are the next exercises.
     const theorems = declared.filter((each) => isNew(each) && /^(theorem|lemma|example)$/.test(each.command.keyword));
     const target = declared.findLast(isNamed) ?? (bare.trim() && expected.continues ? undefined : theorems.at(-1));
@@ -112,7 +115,10 @@ export function readScripts(reply: string, expected: Expected = {}): string[] {
       const whole = scripts.map((script) => withHelpers(script, byName));
       // A restated problem says nothing, and a sketch gives way to the proof that completes it.
       const rank = scripts[0] === 'sorry' ? -1 : weight * 2 + (holdsSorry(whole[0] ?? '') ? 0 : 1);
-      return whole.map((script) => ({ script, rank, position }));
+      // The proof may lean on what the reply's header opens, which can be opened for it alone.
+      const more = opened.filter((namespace) => !opens.includes(namespace)).join(' ');
+      const within = more && whole[0] && !whole[0].startsWith('open ') ? [`open ${more} in\n${whole[0]}`] : [];
+      return [...whole, ...within].map((script) => ({ script, rank, position }));
     });
   });
   const ranked = found.sort((a, b) => b.rank - a.rank || b.position - a.position);
