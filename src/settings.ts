@@ -20,7 +20,7 @@ export const settingsSchema = z.strictObject({
   premises: toggle(true, 'Put ranked lemmas, similar proofs and the open goals in prompts.'),
   salvage: toggle(true, "Give a failed draft's failing steps to repair and automation before asking a model again."),
   skipSeen: toggle(true, 'Neither check nor judge a proof that was seen before.'),
-  rounds: count(0, 1000, 12, 'Refinement: the most revisions (K).'),
+  rounds: count(0, 1000, 12, 'Refinement: the most rounds (K). A round is a revision, or fresh drafts after stagnation.'),
   patience: z.int().min(1).max(1000).optional().describe('Refinement: revisions rejected in a row before both models draft afresh (N). Unset: a quarter of `rounds`.'),
   judge: z
     .enum(['hybrid', 'model', 'compiler', 'none'])

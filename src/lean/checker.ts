@@ -1,7 +1,7 @@
 // Checks scripts at one site, many to an edit. A script that hangs, crashes Lean or does not parse costs only its own result.
 import { goalsIn, layOut, locate, splitGoals, suggestionsIn, within, type Batch, type Layout, type Mark } from './batch';
 import { isError, type LeanFile } from './file';
-import { nesting } from './lexer';
+import { namesIn, nesting } from './lexer';
 import { commandAt, extentAt } from './outline';
 import { asksForSuggestion, holdsSorry, screen } from './screen';
 import { splice } from './splice';
@@ -39,6 +39,8 @@ interface Call extends CheckOptions {
   layout: Omit<Layout, 'loud'>;
   /** The goals that the scripts do not see. */
   waiting: string[];
+  /** Those that passed quietly but must pass loudly too: Lean logs the error of an inner `by`, and `try` does not see it. */
+  doubted: Set<number>;
   /** Ends every share of the call once `until` holds. */
   done: AbortController;
 }
@@ -79,7 +81,7 @@ export class SiteChecker implements Checker {
     const goals = await this.goals(signal, after);
     if (goals.length === 0) return checks.map((check) => check ?? failure('error', 'No goal is open here.'));
     const focus = !isEntangled(goals) && (after !== undefined || goals.length === 1);
-    const call: Call = { ...options, scripts, checks, layout: { after: after ?? '', focus }, waiting: focus ? goals.slice(1) : [], done: new AbortController() };
+    const call: Call = { ...options, scripts, checks, layout: { after: after ?? '', focus }, waiting: focus ? goals.slice(1) : [], doubted: new Set(), done: new AbortController() };
     if (this.busyMs > SPREAD_AFTER_MS) this.file.warm(this.text, this.start, signal);
     const pending = scripts.flatMap((_, index) => (checks[index] ? [] : [index]));
     const shares = Math.max(1, Math.min(this.file.readyLanes(this.text, this.start), Math.floor(pending.length / LEAST_SHARE)));
@@ -90,7 +92,7 @@ export class SiteChecker implements Checker {
   }
 
   private async drain(call: Call, queue: number[]): Promise<void> {
-    const isLoud = (index: number): boolean => !call.quiet || asksForSuggestion(call.scripts[index]!);
+    const isLoud = (index: number): boolean => !call.quiet || call.doubted.has(index) || asksForSuggestion(call.scripts[index]!);
     while (queue.length > 0 && !call.done.signal.aborted) {
       const loud = isLoud(queue[0]!);
       const other = queue.findIndex((index) => isLoud(index) !== loud);
@@ -128,13 +130,14 @@ export class SiteChecker implements Checker {
       limitMs: call.limitMs,
       // With nothing more to learn from Lean's messages, a result counts as soon as it is printed.
       onResult: (place, { mark, ms }) => {
-        if (!loud && mark !== 'open') this.record(call, indices[place]!, mark === 'closed' ? this.passed(call, indices[place]!, [], ms) : blank('error', ms));
+        if (!loud && mark !== 'end' && namesIn(scripts[place]!).includes('by')) call.doubted.add(indices[place]!);
+        else if (!loud && mark !== 'open') this.record(call, indices[place]!, mark === 'closed' ? this.passed(call, indices[place]!, [], ms) : blank('error', ms));
       },
     });
     const { batch, messages, results, running, stopped } = observed;
     for (const [place, frame] of batch.frames.entries()) {
       const index = indices[place]!;
-      if (call.checks[index]) continue;
+      if (call.checks[index] || (!loud && call.doubted.has(index))) continue;
       const own = within(messages, frame);
       const located = (severity: Message['severity']): Check['errors'] => own.filter((each) => each.severity === severity).map((each) => locate(each, scripts[place]!, frame.script));
       const errors = located('error');
@@ -150,7 +153,7 @@ export class SiteChecker implements Checker {
       else if (mark === 'closed' && running === scripts.length && !stopped) this.record(call, index, { ...this.passed(call, index, [], ms), ...said });
       else if (mark === 'open' && state) this.record(call, index, { ...this.passed(call, index, splitGoals(state.text), ms), ...said });
     }
-    if (call.done.signal.aborted || indices.some((index) => call.checks[index])) return;
+    if (call.done.signal.aborted || indices.some((index) => call.checks[index] ?? (!loud && call.doubted.has(index)))) return;
     const cause = messages.find((message) => isError(message) && message.start >= this.start)?.text ?? 'Lean did not run it.';
     for (const index of running === undefined || running < 0 ? indices : [indices[Math.min(running, indices.length - 1)]!]) this.record(call, index, failure('error', cause));
   }

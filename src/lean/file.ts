@@ -1,5 +1,5 @@
 // One file's Lean processes: one holds the true text, for verdicts; the others hold it abridged, for searching.
-import { statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { Problem } from '../problem';
 import { abridge } from './abridge';
@@ -8,7 +8,7 @@ import { Lanes } from './lanes';
 import { commandAt, extentAt, outline } from './outline';
 import { isDependency } from './project';
 import { vetSource } from './source';
-import { firstError, isAtLeast, lakeBuild, type Toolchain } from './toolchain';
+import { firstError, isAtLeast, lakeBuild, placeOf, type Toolchain } from './toolchain';
 import type { Checker, Message, Site } from './types';
 import { isTimeout, Worker, WorkerDied, type Job } from './worker';
 
@@ -20,6 +20,7 @@ export interface FileOptions {
 }
 
 const LOAD_LIMIT_MS = 360_000;
+const HUNG_MS = 20_000;
 const PROJECT_FILES = ['lean-toolchain', 'lakefile.lean', 'lakefile.toml', 'lake-manifest.json'];
 
 const modified = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
@@ -40,6 +41,8 @@ export class LeanFile {
   /** The files that the running processes read, with their times. */
   private readonly read = new Map<string, number | undefined>();
   private abridging = true;
+  /** Abridged text whose errors are known to be in the true text too. */
+  private trusted = '';
   lastUsed = Date.now();
 
   constructor(
@@ -47,7 +50,10 @@ export class LeanFile {
     public toolchain: Toolchain,
     { memoryMb, lanes, log }: FileOptions,
   ) {
-    const onImports = (paths: string[]): void => this.watch(paths.filter((each) => each.startsWith(this.toolchain.project.root + sep) && !isDependency(each)));
+    const onImports = (paths: string[], loadedAt: number): void => {
+      const root = realpathSync(placeOf(this.toolchain).cwd) + sep;
+      this.watch(paths.filter((each) => each.startsWith(root) && !isDependency(each)), loadedAt);
+    };
     const worker = (flags: string[]): Worker => new Worker(path, () => this.toolchain, { memoryMb, flags, log, onImports });
     const hush = isAtLeast(toolchain, 22) ? ['-Dweak.warn.sorry=false'] : [];
     this.truth = new Lanes([worker([])]);
@@ -64,9 +70,9 @@ export class LeanFile {
     return [...this.read].some(([path, time]) => modified(path) !== time);
   }
 
-  /** Ends the processes. They start again on demand. */
-  stop(): void {
-    for (const worker of [...this.truth.workers, ...this.search.workers]) worker.stop();
+  /** Ends the processes. They start again on demand; with a cause, so does the work that they were doing. */
+  stop(cause?: string): void {
+    for (const worker of [...this.truth.workers, ...this.search.workers]) worker.stop(cause);
     this.read.clear();
     this.watch([]);
   }
@@ -144,8 +150,6 @@ export class LeanFile {
     return this.abridging ? abridge(text, start) : text.slice(0, start);
   }
 
-  private trusted = '';
-
   /** Now and then a definition or an attribute needs a proof above it. The sign is an error that the true text lacks. */
   private async abridgingBroke(text: string, start: number, above: string, errors: Message[], signal: AbortSignal): Promise<boolean> {
     if (errors.length === 0 || this.trusted.startsWith(above) || text.startsWith(above)) return false;
@@ -155,9 +159,11 @@ export class LeanFile {
     return false;
   }
 
-  private watch(paths: string[]): void {
+  private watch(paths: string[], loadedAt = Infinity): void {
     for (const path of [...paths, ...PROJECT_FILES.map((name) => join(this.toolchain.project.root, name))]) {
-      if (!this.read.has(path)) this.read.set(path, modified(path));
+      const time = modified(path);
+      const changedSince = time !== undefined && loadedAt < time && time < Date.now() + 1;
+      if (!this.read.has(path)) this.read.set(path, changedSince ? loadedAt : time);
     }
   }
 
@@ -184,8 +190,6 @@ export class LeanFile {
     }
   }
 }
-
-const HUNG_MS = 20_000;
 
 export type RunTail = (tail: string, job: Pick<Job, 'signal' | 'onMark' | 'enough'> & { fallback?: string }, limitMs?: number) => Promise<Message[] | undefined>;
 

@@ -33,7 +33,7 @@ export class LeanPool {
     const project = findProject(full, workspaceFolder);
     const key = JSON.stringify(project);
     if (this.files.get(full)?.isStale) {
-      this.close(full);
+      this.files.get(full)!.stop('its imports changed');
       this.toolchains.delete(key);
     }
     const finding = this.toolchains.get(key) ?? findToolchain(project, this.options.extraPath);

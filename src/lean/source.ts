@@ -1,4 +1,4 @@
-import { constants, readFileSync } from 'node:fs';
+import { constants, readFileSync, writeFileSync } from 'node:fs';
 import { access, readFile, realpath, stat } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, Problem } from '../problem';
@@ -14,6 +14,7 @@ const CAUSES: Record<string, string> = {
   EPERM: 'is not open to you; change its permissions or those of its folder',
   EROFS: 'is on a read-only disk; work on a copy',
   ENOSPC: 'could not be written because the disk is full; free some space',
+  EFBIG: 'could not be written because it is over the size that the system allows; raise that limit',
   EDQUOT: 'could not be written because your disk quota is spent; free some space',
   ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8, which Lean needs; save it as UTF-8',
 };
@@ -44,6 +45,9 @@ export async function readSource(path: string): Promise<string> {
   }
 }
 
+/** write-file-atomic takes a short write, as on a full disk, for a whole one, so Node's own loop fills its temporary file. */
+export const replaceFile = (path: string, data: string | Buffer): void => writeFileAtomic.sync(path, '', { tmpfileCreated: (temporary) => writeFileSync(temporary, data) });
+
 /** Replaces the file in one step, unless it no longer holds `expected`. */
 export async function writeSource(path: string, expected: string, saved: string): Promise<void> {
   try {
@@ -53,7 +57,7 @@ export async function writeSource(path: string, expected: string, saved: string)
     await access(path, constants.W_OK);
     // With no pause between the comparison and the write, another writer has the least time to come between them.
     if (readFileSync(path, 'utf8') !== expected) throw new Problem('file', `${path} changed on disk during the run, so it was not written; run again.`);
-    writeFileAtomic.sync(path, saved);
+    replaceFile(path, saved);
   } catch (error) {
     throw explain(path, error);
   }

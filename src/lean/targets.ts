@@ -66,7 +66,9 @@ async function findHoles(file: LeanFile, text: string, options: FindOptions): Pr
   const unfinished = commands.flatMap((command) =>
     (errorsIn.get(command) ?? []).flatMap((error): Hole[] => {
       const site = isUnsolved(error.text) ? earlyStop(text, command, error) : undefined;
-      return site ? [{ command, site }] : [];
+      // After a red step Lean may report the block's goal as unsolved too, but nothing written at its end would run.
+      const isRed = errorsIn.get(command)!.some((other) => !isUnsolved(other.text) && error.start <= other.start && other.start < error.end);
+      return site && !isRed ? [{ command, site }] : [];
     }),
   );
   const proofs: Hole[] = [];

@@ -15,7 +15,7 @@ export interface WorkerOptions {
   flags: string[];
   log(line: string): void;
   /** The sources of everything imported. */
-  onImports(paths: string[]): void;
+  onImports(paths: string[], loadedAt: number): void;
 }
 
 export interface Job {
@@ -56,6 +56,8 @@ export const superseded = (): DOMException => new DOMException('No longer needed
 export const isTimeout = (reason: unknown): boolean => reason instanceof DOMException && reason.name === 'TimeoutError';
 
 const STOP_GRACE_MS = 700;
+/** A process that takes this long to get back to where it has just been has no thread left. */
+const HUNG_MS = 8000;
 const SEVERITIES = ['error', 'warning', 'information'] as const;
 
 export class Worker {
@@ -68,6 +70,10 @@ export class Worker {
   private process?: { child: ChildProcessWithoutNullStreams; rpc: MessageConnection };
   private current?: { job: Job; poll(): void; fail(error: unknown): void };
   private readonly uri: string;
+  /** The fallback of the last job that was given up in mid-tactic. Such a tactic may never have stopped. */
+  private abandoned?: string;
+  private marked = false;
+  private watchdog?: NodeJS.Timeout;
 
   constructor(
     path: string,
@@ -86,6 +92,8 @@ export class Worker {
       const settle = (deliver: () => void, finished: boolean): void => {
         if (this.current?.job !== job) return;
         this.current = undefined;
+        clearTimeout(this.watchdog);
+        this.abandoned = this.marked && job.signal.aborted ? job.fallback : undefined;
         job.signal.removeEventListener('abort', abort);
         if (!finished) this.giveUp(job);
         deliver();
@@ -95,6 +103,8 @@ export class Worker {
       const succeed = (finished: boolean): void => settle(() => resolve(this.messages), finished);
       this.current = { job, fail, poll: () => job.enough?.(this.messages) && succeed(false) };
       job.signal.addEventListener('abort', abort);
+      this.marked = false;
+      if (job.fallback === this.abandoned) this.watchdog = setTimeout(() => this.stop('it hung'), HUNG_MS);
       void this.send(job.text).then((finished) => finished && succeed(true));
     });
   }
@@ -103,6 +113,7 @@ export class Worker {
     const { process } = this;
     this.process = undefined;
     this.text = '';
+    this.abandoned = undefined;
     if (!process) return;
     process.rpc.dispose();
     kill(process.child);
@@ -141,8 +152,10 @@ export class Worker {
     setTimeout(() => {
       if (!untouched() || version !== this.version) return;
       const stopped = this.send(fallback);
-      if (!signal.aborted || isTimeout(signal.reason)) return;
-      const timer = setTimeout(() => untouched() && this.stop(), STOP_GRACE_MS).unref();
+      const isCancelled = signal.aborted && !isTimeout(signal.reason);
+      if (!isCancelled && !this.abandoned) return;
+      const sent = this.version;
+      const timer = setTimeout(() => untouched() && sent === this.version && this.stop(), isCancelled ? STOP_GRACE_MS : HUNG_MS).unref();
       void stopped.then(() => clearTimeout(timer));
     }, 30).unref();
   }
@@ -152,20 +165,24 @@ export class Worker {
     const toolchain = this.toolchain();
     const args = ['--worker', `-M${memoryMb}`, '-Dserver.reportDelayMs=0', '-DstderrAsMessages=false', ...flags, this.uri];
     log(`lean ${args.join(' ')}`);
+    const startedAt = Date.now();
     const child = start(toolchain.lean, args, placeOf(toolchain));
     const rpc = createMessageConnection(child.stdout, child.stdin);
     const isOurs = (): boolean => this.process?.child === child;
     let lastWords = '';
     createInterface({ input: child.stderr }).on('line', (line) => {
       if (!isOurs()) return;
-      if (!line.includes('ratchet:') && line.trim()) log((lastWords = line.slice(0, 300)));
+      if (line.includes('ratchet:')) {
+        this.marked = true;
+        clearTimeout(this.watchdog);
+      } else if (line.trim()) log((lastWords = line.slice(0, 300)));
       this.current?.job.onMark?.(line);
       this.current?.poll();
     });
     child.on('error', (error) => isOurs() && this.stop(error.message));
     child.on('close', (code, signal) => isOurs() && this.stop(lastWords || (signal ?? `exit code ${code}`)));
     rpc.onNotification('textDocument/publishDiagnostics', (published: Published) => void (isOurs() && this.receive(published)));
-    rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) => onImports(importClosure.map((uri) => fileURLToPath(uri))));
+    rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) => onImports(importClosure.map((uri) => fileURLToPath(uri)), startedAt));
     rpc.onRequest(() => null);
     rpc.listen();
     // A worker reads this request, but leaves answering it to the server above it.

@@ -31,7 +31,7 @@ export const outcomeSchema = z.discriminatedUnion('verdict', [
     /** What would be worth trying next. */
     advice: z.string().optional(),
     /** For a hole, the best proof with `sorry` at the steps that remain. For a repair, steps that now pass while more is red. */
-    partial: z.object({ edit, summary: z.string() }).optional(),
+    partial: z.object({ edit, proof: z.string().optional(), summary: z.string() }).optional(),
     /** No small repair was found, and a rewrite has not been tried. */
     canRewrite: z.boolean().optional(),
     /** A model could not be used, and why. */

@@ -52,15 +52,22 @@ export const timeoutOf = (settings: Settings, models?: Models): number => settin
 export const startEvent = ({ file, text, target, settings }: Pick<Run, 'file' | 'text' | 'target' | 'settings'>, lines = new Lines(text)) =>
   ({ type: 'start', kind: target.kind, name: target.name, file: file.path, line: lines.positionAt(target.site.start).line + 1, strategy: settings.strategy }) as const;
 
+function modelProblem(error: unknown): Failure['problem'] {
+  if (!(error instanceof Problem)) return undefined;
+  const { kind, message } = error;
+  return kind === 'endpoint' || kind === 'key' || kind === 'quota' ? { kind, message } : undefined;
+}
+
 /** Running out of time, or losing a model, ends the provers but not the run. */
 async function untilStopped(work: Promise<unknown>, run: Run): Promise<Failure['problem']> {
   try {
     await work;
+    return undefined;
   } catch (error) {
-    if (error instanceof Problem && (error.kind === 'endpoint' || error.kind === 'key' || error.kind === 'quota')) return { kind: error.kind, message: error.message };
-    if (run.signal.aborted || !isTimeout(error)) throw error;
+    const problem = modelProblem(error);
+    if (!problem && (run.signal.aborted || !isTimeout(error))) throw error;
+    return problem;
   }
-  return undefined;
 }
 
 async function partialOf(task: SiteTask, run: Run): Promise<Failure['partial']> {
@@ -69,7 +76,7 @@ async function partialOf(task: SiteTask, run: Run): Promise<Failure['partial']> 
   const signal = AbortSignal.any([run.signal, AbortSignal.timeout(PARTIAL_LIMIT_MS)]);
   await untilStopped(partialProof({ ...task, signal }, task.draft).then((found) => (script = found)), run);
   const left = script?.match(/\bsorry\b/g)?.length;
-  return script && left ? { edit: splice(task.text, task.site, script), summary: `A partial proof with ${left === 1 ? 'one step' : `${left} steps`} left` } : undefined;
+  return script && left ? { edit: splice(task.text, task.site, script), proof: script, summary: `A partial proof with ${left === 1 ? 'one step' : `${left} steps`} left` } : undefined;
 }
 
 function adviceFor({ models, hint }: Context, hasPartial: boolean): string {
@@ -120,11 +127,11 @@ async function mend(run: Run, context: Context, referee: Referee): Promise<Failu
   run.signal.throwIfAborted();
   if (result.status === 'whole' && referee.best) referee.best.summary = result.summary;
   if (result.status !== 'stuck' || referee.best) return { reason: result.status === 'whole' ? '' : result.reason };
-  if (!run.rewrite || !whole) return { reason: result.reason, partial: result.partial, canRewrite: whole !== undefined };
+  if (!run.rewrite || !whole) return { reason: result.reason, partial: result.partial, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
   const rewriting: Prover = async (task) => {
     const parent = task.trace.stage('rewrite', 'Rewrite the proof');
     const own = { ...task, submit: (found: Parameters<typeof task.submit>[0]) => task.submit({ ...found, stage: 'rewrite', summary: 'Rewrote the proof' }) };
-    if (!task.models) return closeQuickly(own, Infinity, parent);
+    if (!task.models?.has('generalist')) return closeQuickly(own, Infinity, parent);
     return (await closeQuickly(own, 3000, parent)) || refine(own, { startFrom: whole.script, parent });
   };
   return { ...(await prove(run, context, referee, whole.site, rewriting)), partial: result.partial };
@@ -140,9 +147,13 @@ export async function runTarget(run: Run): Promise<Outcome> {
   });
   const end = (outcome: Outcome): Outcome => (trace.emit({ type: 'end', outcome }), outcome);
   const referee = new Referee(run);
-  let library: Promise<Library> | undefined;
+  let indexing: Promise<Library> | undefined;
+  const late = new Promise<never>((_, reject) => referee.signal.addEventListener('abort', () => reject(referee.signal.reason as Error)));
+  late.catch(() => undefined);
+  // Indexing outlasts the deadline, for the next run's sake, but no one waits for it past then.
+  const library = (): Promise<Library> => Promise.race([(indexing ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })), late]);
   const hint = run.hint ?? commandAt(text, target.declaration.start)?.doc;
-  const context: Context = { file, text, settings, models, hint, trace, signal: referee.signal, library: () => (library ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })) };
+  const context: Context = { file, text, settings, models, hint, trace, signal: referee.signal, library };
   trace.emit(startEvent(run));
   // The search begins at once, on the abridged text. Its time runs from when the true text is loaded.
   const allow = (): void => referee.allow(timeoutOf(settings, models) * 1000);

@@ -1,4 +1,5 @@
 // Best-first search over proof states, with bounded repair of rejected tactics. Models and automation are both sources for it.
+import { aborted } from 'node:util';
 import TinyQueue from 'tinyqueue';
 import { isEntangled } from '../lean/checker';
 import { asksForSuggestion } from '../lean/screen';
@@ -36,6 +37,8 @@ export interface Source {
   /** Model-free sources, whose tries are many and cheap, say how to schedule them. */
   cheap?: {
     limitMs: number;
+    /** What the source is still waiting for, if anything. The search goes on with the others meanwhile. */
+    pending?(): Promise<unknown> | undefined;
     /** The logarithm of the chance of progress for each unit of time. Undefined where the source does not apply. */
     worth(state: SearchState): number | undefined;
     /** The score of the state that a step leads to. */
@@ -82,9 +85,12 @@ class Search {
   /** For each goal, the cheap tactics known to fail on it. A goal recurs beside different neighbours. */
   private readonly failures = new Map<string, Set<string>>();
   private readonly expansions = new Map<Promise<void>, AbortController>();
+  private readonly parked = new Set<Promise<void>>();
   private readonly proofs: Node[] = [];
+  private isProved = false;
   private order = 0;
   private closedMost = 0;
+  private furthest?: Node;
 
   constructor(
     private readonly task: Task,
@@ -96,17 +102,19 @@ class Search {
     const { goals, trace, signal } = this.task;
     const show = once(() => ({ state: trace.state({ stage: this.stage, goals, score: 0 }), attempts: [] }));
     this.add({ goals, path: [], depth: 0, score: 0, origins: goals.map(() => 0), after: '', show });
+    const stopped = aborted(signal, this);
     try {
       // Most goals fall to the first batch, so the second process is only called on after it.
-      for (let width = 1; this.queue.length > 0 || this.expansions.size > 0; width = this.sources.every(({ cheap }) => cheap) ? 2 : 1) {
+      for (let width = 1; this.queue.length + this.expansions.size + this.parked.size > 0; width = this.sources.every(({ cheap }) => cheap) ? 2 : 1) {
         while (this.expansions.size < width && this.queue.length > 0) this.begin(this.queue.pop()!);
-        if (this.expansions.size > 0) await Promise.race(this.expansions.keys());
+        if (this.expansions.size + this.parked.size > 0) await Promise.race([...this.expansions.keys(), ...this.parked, stopped]);
         signal.throwIfAborted();
         if (this.proofs.length > 0) await this.interrupt();
-        for (const proof of this.proofs.splice(0)) if (await this.submit(proof)) return true;
+        for (const proof of this.proofs.splice(0)) if ((this.isProved = await this.submit(proof))) return true;
       }
       return false;
     } finally {
+      if (!this.isProved) this.furthest?.show();
       await this.interrupt();
     }
   }
@@ -118,6 +126,11 @@ class Search {
 
   private begin(item: Item): void {
     if (this.isOvertaken(item.node)) return;
+    const pending = item.source.cheap?.pending?.();
+    if (pending) {
+      const waiting: Promise<void> = Promise.allSettled([pending]).then(() => void (this.parked.delete(waiting), this.queue.push(item)));
+      return void this.parked.add(waiting);
+    }
     const controller = new AbortController();
     const expansion = this.expand(item, AbortSignal.any([this.task.signal, controller.signal]))
       .catch((error: unknown) => {
@@ -144,8 +157,9 @@ class Search {
       if (!source.cheap) node.show();
     }
     const closed = movesTo(node).filter(({ opened }) => opened === 0).length / (node.goals.length + node.depth / 10);
-    if (closed > this.closedMost) this.task.offer(structured(movesTo(node), this.task.goals.length));
-    this.closedMost = Math.max(closed, this.closedMost);
+    if (closed <= this.closedMost) return;
+    [this.closedMost, this.furthest] = [closed, node];
+    this.task.offer(structured(movesTo(node), this.task.goals.length));
   }
 
   private async expand(item: Item, signal: AbortSignal): Promise<void> {

@@ -46,8 +46,7 @@ export function proverFor({ settings, models }: Pick<Task, 'settings' | 'models'
   if (!models || strategy === 'automation') return automation;
   if (startFrom !== undefined) return refining;
   if (strategy === 'refine') return async (task) => (await closeQuickly(task, settings.automation === 'autosolve' ? Infinity : HEAD_START_MS)) || refining(task);
-  const drafts = ['default', 'generalist', 'specialist'].some((role) => role in settings.models);
   const both: Prover = async (task) => (await refining(task)) || ('tactic' in settings.models && modelSearch(task));
-  const withModels = strategy === 'search' || !drafts ? modelSearch : both;
+  const withModels = strategy === 'search' || !models.has('generalist') ? modelSearch : both;
   return settings.automation === false ? withModels : beside(withModels);
 }

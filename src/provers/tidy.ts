@@ -73,7 +73,7 @@ function simpler(script: string, step: Step): Edit[] {
   return tokens.flatMap((token, index): Edit[] => {
     if ((depth += nesting(token)) > 0 || step.blocks.some(({ kind, start, end }) => kind === 'proof' && start <= token.start && token.start < end)) return [];
     const rest = { start: tokens[index - 1]?.end ?? 0, end: step.end };
-    if (token.text === '<;>') return [cut(rest), { start: rest.start, end: tokens[index + 1]?.start ?? step.end, text: hang('\n.', columnAt(script, step.start)).slice(0, -1) }];
+    if (token.text === '<;>') return [cut(rest), cut({ start: step.start, end: tokens[index + 1]?.start ?? step.end }), { start: rest.start, end: tokens[index + 1]?.start ?? step.end, text: hang('\n.', columnAt(script, step.start)).slice(0, -1) }];
     if (token.text === 'try' && tokens[index + 1]) return [cut({ start: token.start, end: tokens[index + 1]!.start })];
     if (token.text === 'simp_all') return [{ ...token, text: 'simp' }];
     if (token.text === 'using' && tokens[0]!.text === 'simpa') return [{ ...step, text: `simp${script.slice(tokens[0]!.end, rest.start)}` }, { start: step.start, end: token.end, text: 'exact' }];

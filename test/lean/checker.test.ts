@@ -24,6 +24,11 @@ describe('the checker', () => {
         assert.deepEqual(statuses(checks).map((status) => (status === 'timeout' ? 'error' : status)), ['open', 'error', 'closed', 'error', 'error', 'open', 'error', 'closed']);
       });
 
+      it('sees the error of an inner block', async () => {
+        const checks = await (await checkerFor(PAIR)).check(['exact ⟨by skip, by omega⟩', 'exact ⟨by omega, by omega⟩'], { signal: never, quiet });
+        assert.deepEqual(statuses(checks), ['error', 'closed']);
+      });
+
       it('goes on from a state, on its first goal', async () => {
         const checker = await checkerFor(PAIR);
         const [split] = await checker.check(['constructor'], { signal: never, quiet });

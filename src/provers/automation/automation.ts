@@ -22,6 +22,8 @@ interface Method {
   /** The logarithm of its chance for each unit of time: on the first goal, and on those that the search reaches. */
   worth: [root: number | undefined, deeper: number | undefined];
   limitMs: number;
+  /** It can run while the library is still being indexed. */
+  standalone?: boolean;
   propose(view: View, state: SearchState, signal: AbortSignal): Step[] | Promise<Step[]>;
 }
 
@@ -52,8 +54,8 @@ function methodsFor(task: Task): Method[] {
     { name: 'openings of similar proofs', worth: [0.2, undefined], limitMs: 1000, propose: async (view) => (await view.transfers()).slice(0, 16).flatMap(openings) },
   ];
   return [
-    { name: 'closers', worth: [4, 1], limitMs: 1500, propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)] },
-    { name: 'closers', worth: [3, -0.6], limitMs: 1500, propose: async (view) => moves.strongClosers(view.goal, await view.definitions()) },
+    { name: 'closers', worth: [4, 1], limitMs: 1500, standalone: true, propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)] },
+    { name: 'closers', worth: [3, -0.6], limitMs: 1500, standalone: true, propose: ({ goal }) => moves.strongClosers(goal) },
     { name: 'definitions', worth: [2.8, -0.2], limitMs: 1000, propose: async (view) => moves.unfoldings(view.goal, await view.definitions()) },
     { name: 'lemmas', worth: [2, -0.5], limitMs: 1000, propose: lemmaRange(0, 10) },
     { name: 'lemmas', worth: [0.3, -2], limitMs: 700, propose: lemmaRange(10, 32) },
@@ -61,25 +63,26 @@ function methodsFor(task: Task): Method[] {
     { name: 'lemmas', worth: [0.2, -2], limitMs: 700, propose: async (view) => moves.lemmaUses(view.goal, (await view.lemmas()).slice(0, 8), await view.definitions()) },
     { name: 'lemma sets', worth: [1, -1.5], limitMs: 700, propose: async (view) => moves.simpSets(view.goal, await view.lemmas(), await view.definitions()) },
     { name: 'lemma sets', worth: [0.4, -2.6], limitMs: 2000, propose: async (view, _, signal) => moves.grindSets(await forGrind((await view.lemmas()).slice(0, 24), signal), await view.definitions()) },
-    { name: 'case splits', worth: [1.5, -1.2], limitMs: 700, propose: async (view) => moves.skeletons(view.goal, await view.definitions()) },
-    { name: 'closers', worth: [1.2, -2.8], limitMs: 1000, propose: ({ goal }) => moves.slowClosers(goal) },
-    { name: 'library search', worth: [0.1, -2.4], limitMs: 12_000, propose: () => closers(['exact?']) },
-    { name: 'library search', worth: [-2.6, undefined], limitMs: 8000, propose: () => closers(['try?']) },
+    { name: 'case splits', worth: [1.5, -1.2], limitMs: 700, standalone: true, propose: ({ goal }) => moves.skeletons(goal) },
+    { name: 'inductions', worth: [1.4, -2.2], limitMs: 1200, propose: async (view) => moves.inductions(view.goal, await view.definitions()) },
+    { name: 'closers', worth: [1.2, -2.8], limitMs: 1000, standalone: true, propose: ({ goal }) => moves.slowClosers(goal) },
+    { name: 'library search', worth: [0.1, -2.4], limitMs: 12_000, standalone: true, propose: () => closers(['exact?']) },
+    { name: 'library search', worth: [-2.6, undefined], limitMs: 8000, standalone: true, propose: () => closers(['try?']) },
     ...(task.settings.transfer ? transfer : []),
   ];
 }
 
 const AUTOSOLVE: Method[] = [
-  { name: 'closers', worth: [1, undefined], limitMs: 20_000, propose: () => closers(moves.AUTOSOLVE) },
-  { name: 'library search', worth: [0, undefined], limitMs: 120_000, propose: () => closers(['exact?', 'hint']) },
+  { name: 'closers', worth: [1, undefined], limitMs: 20_000, standalone: true, propose: () => closers(moves.AUTOSOLVE) },
+  { name: 'library search', worth: [0, undefined], limitMs: 120_000, standalone: true, propose: () => closers(['exact?', 'hint']) },
 ];
 
 const targetOf = (goal: string): string => goal.slice(goal.search(/^⊢/m));
 
-/** A state is the more promising for being smaller, and for each of its goals that has been closed. */
+/** A state is the more promising for being smaller, and a goal for its sibling's being closed. */
 function rate({ goals: before, score, origins }: SearchState, step: Step, goals: string[]): number {
   const opened = goals.slice(0, goals.length - before.length + 1);
-  if (goals.length < before.length) return Math.max(origins[before.length - goals.length] ?? 0, score) + 0.7;
+  if (goals.length < before.length) return (origins[before.length - goals.length] ?? 0) + 0.3;
   const size = (goal: string): number => targetOf(goal).replace(/\s+/g, '').length + 20;
   const growth = Math.log(Math.max(...opened.map(size)) / size(before[0]!));
   const isHopeless = opened.some((goal) => targetOf(goal) === '⊢ False' && readGoal(goal).facts.length === 0);
@@ -103,8 +106,11 @@ function sourcesFor(task: Task): Source[] {
     views.set(first!, view);
     return view;
   }
+  let isIndexed = false;
+  let indexing: Promise<unknown> | undefined;
+  const pending = (): Promise<unknown> | undefined => (isIndexed ? undefined : (indexing ??= task.library().finally(() => (isIndexed = true))));
   let available: Promise<Set<string>> | undefined;
-  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task)).map(({ name, worth, limitMs, propose }): Source => ({
+  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task)).map(({ name, worth, limitMs, standalone, propose }): Source => ({
     author: name,
     async propose(state, signal) {
       const view = viewOf(state);
@@ -112,7 +118,7 @@ function sourcesFor(task: Task): Source[] {
       const steps = await propose(view, state, signal);
       return steps.filter(({ tactic }) => canRun(tactic, tactics)).map((step) => (name.includes('similar') ? step : { ...step, tactic: view.goal.naming(step.tactic) }));
     },
-    cheap: { limitMs, rate, worth: ({ depth, score }) => (score < LEAST_SCORE ? undefined : worth[depth === 0 ? 0 : 1]) },
+    cheap: { limitMs, rate, pending: standalone ? undefined : pending, worth: ({ depth, score }) => (score < LEAST_SCORE ? undefined : worth[depth === 0 ? 0 : 1]) },
   }));
 }
 

@@ -1,7 +1,7 @@
 // The candidates that automation proposes for a goal. Each score is a guess at the logarithm of the chance that the step is a right one.
 import type { Premise } from '../../library/library';
 import type { Step } from '../search';
-import { binders, headOf, shapeOf, type Goal } from './goal';
+import { binders, headOf, shapeOf, type Goal, type Local } from './goal';
 
 const step = (tactic: string, score: number): Step => ({ tactic, score });
 const list = (names: string[]): string => (names.length ? ` [${names.join(', ')}]` : '');
@@ -24,12 +24,10 @@ export function quickClosers(goal: Goal): Step[] {
   ];
 }
 
-export function strongClosers(goal: Goal, definitions: Premise[]): Step[] {
-  const unfolded = names(definitions.slice(0, 4));
+export function strongClosers(goal: Goal): Step[] {
   const isArithmetic = /[-+*/^≤<]/.test(goal.target);
   return [
     closer('grind'),
-    ...(unfolded.length ? [closer(`grind${list(unfolded.slice(0, 2))}`)] : []),
     ...(isArithmetic ? ['linarith', 'ring', 'positivity', 'norm_num', 'abel', 'group', 'order', 'ac_rfl'].map(closer) : []),
     ...['tauto', 'fun_prop', 'aesop'].map(closer),
   ];
@@ -45,6 +43,8 @@ export function unfoldings(goal: Goal, definitions: Premise[]): Step[] {
     ...(goal.facts.length ? [all.slice(0, 1), ...sets.slice(0, 2)].map((set) => step(`simp_all${list(set)}`, -1.2)) : []),
     ...all.slice(0, 4).map((name, rank) => step(`unfold ${name}`, -1.2 + byRank(rank))),
     ...all.slice(0, 3).flatMap((name, rank) => factsUsing(name).slice(0, 2).map((fact) => step(`unfold ${name} at ${fact}`, -1.3 + byRank(rank)))),
+    ...all.slice(0, 3).flatMap((name, rank) => [step(`fun_induction ${name}`, -0.8 + byRank(rank)), step(`fun_cases ${name}`, -1 + byRank(rank))]),
+    ...(all.length ? [closer(`grind${list(all.slice(0, 2))}`)] : []),
   ];
 }
 
@@ -110,24 +110,44 @@ export function introductions(goal: Goal): Step[] {
 
 const NUMBERS = /^(Nat|ℕ|Int|ℤ|Rat|ℚ|ℝ|ℂ)$/;
 
-/** Splits on values and facts, and inductions. */
-export function skeletons(goal: Goal, definitions: Premise[]): Step[] {
+function splittable(goal: Goal): Local[] {
   const typeNames = new Set(goal.locals.filter(({ role }) => role === 'type').map(({ name }) => name));
-  const values = goal.values.filter(({ type }) => !typeNames.has(headOf(type))).slice(0, 6);
+  return goal.values.filter(({ type }) => !typeNames.has(headOf(type))).slice(0, 6);
+}
+
+/** A split or an induction with one simplifier on all its goals, which is how most short proofs by cases go. */
+export function inductions(goal: Goal, definitions: Premise[]): Step[] {
+  const unfolded = names(definitions.slice(0, 3));
+  const values = splittable(goal).slice(0, 3).map(({ name }) => name);
+  const generalising = (name: string): string => (values.length > 1 ? ` generalizing ${values.filter((other) => other !== name).join(' ')}` : '');
+  return [
+    ...values.flatMap((name, rank) => [
+      step(`induction ${name} <;> simp_all${list(unfolded)}`, -1 + byRank(rank)),
+      step(`cases ${name} <;> simp_all${list(unfolded)}`, -1.3 + byRank(rank)),
+      ...(rank < 2 ? [closer(`induction ${name}${generalising(name)} <;> grind${list(unfolded.slice(0, 2))}`)] : []),
+    ]),
+    ...unfolded.slice(0, 2).flatMap((name, rank) => [step(`fun_induction ${name} <;> simp_all`, -1 + byRank(rank)), closer(`fun_induction ${name} <;> grind${list(unfolded.slice(0, 2))}`)]),
+  ];
+}
+
+/** Splits on values and facts, and inductions. */
+export function skeletons(goal: Goal): Step[] {
+  const values = splittable(goal);
   const [w, hw] = goal.fresh('w', 'hw') as [string, string];
   const kinds = [...new Set(values.map(({ type }) => headOf(type)))].filter((head) => !NUMBERS.test(head));
-  const together = (write: (name: string) => string, head: string): string => values.filter(({ type }) => headOf(type) === head).map(({ name }) => write(name)).join('\n');
+  const together = (write: (name: string) => string, head: string): string[] => values.filter(({ type }) => headOf(type) === head).map(({ name }) => write(name));
   const facts = goal.facts.filter(({ type }) => !/^[∀→¬≠≤<]$/.test(shapeOf(type))).slice(-5);
   const others = (name: string): string[] => values.filter((value) => value.name !== name).map((value) => value.name);
   return [
-    ...kinds.flatMap((head) => [step(together((name) => `rcases ${name} with ⟨${name}, rfl⟩`, head), -0.5), step(together((name) => `cases ${name}`, head).replaceAll('\n', ' <;> '), -1.2)]),
+    // As for a vector: data, and an equation that fixes an index.
+    ...kinds.filter((head) => values.some(({ type }) => headOf(type) === head && type.split(' ').length > 2)).map((head) => step(together((name) => `rcases ${name} with ⟨${name}, rfl⟩`, head).join('\n'), -0.7)),
+    ...kinds.map((head) => step(together((name) => `cases ${name}`, head).join(' <;> '), -1.2)),
     ...values.flatMap(({ name, type }, rank): Step[] => {
       const trust = byRank(rank) - (NUMBERS.test(type) ? 0.4 : 0);
       const generalised = others(name);
       return [step(`induction ${name}`, -1.1 + trust), ...(generalised.length ? [step(`induction ${name} generalizing ${generalised.join(' ')}`, -1.4 + trust)] : []), step(`cases ${name}`, -1.2 + trust)];
     }),
     ...facts.flatMap(({ name }): Step[] => [step(`obtain ⟨${w}, rfl⟩ := ${name}`, -0.7), step(`cases ${name}`, -1.1), step(`induction ${name}`, -1.6)]),
-    ...names(definitions.slice(0, 3)).flatMap((name, rank) => [step(`fun_induction ${name}`, -0.8 + byRank(rank)), step(`fun_cases ${name}`, -1 + byRank(rank))]),
     ...goal.facts.filter(({ type }) => shapeOf(type) === '∃').map(({ name }) => step(`obtain ⟨${w}, ${hw}⟩ := ${name}`, -0.6)),
   ];
 }

@@ -8,6 +8,8 @@ const OPTIONAL = [
   ...'aesop hint norm_num ring ring_nf linarith nlinarith positivity tauto field_simp gcongr abel group order fun_prop push_neg split_ifs by_contra infer_instance'.split(' '),
   'fun_induction f',
   'fun_cases f',
+  'simp_rw [a]',
+  'use 0',
 ];
 const ALWAYS = ['rfl', 'simp', 'simp_all', 'decide'];
 

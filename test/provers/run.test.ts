@@ -1,0 +1,91 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'mocha';
+import { applyEdits, slice } from '../../src/lean/text';
+import { findTargets } from '../../src/provers/run';
+import { structured } from '../../src/provers/structured';
+import { sweep } from '../../src/provers/sweep';
+import { parseSettings } from '../../src/settings';
+import { buffer, never, runOn } from '../support/lean';
+
+const PATIENT = { timeout: 100 };
+const TOTAL = 'def total : List Nat → Nat\n  | [] => 0\n  | x :: xs => x + total xs\n';
+const complaints = async (text: string) => (await (await buffer()).messages(text, { signal: never })).filter(({ severity }) => severity !== 'information').map((message) => message.text);
+
+async function proves(text: string, options = {}) {
+  const { outcome, written, events } = await runOn(text, { settings: PATIENT, ...options });
+  assert.equal(outcome.verdict, 'proved', JSON.stringify(outcome));
+  assert.deepEqual(await complaints(written), []);
+  return { written, events, proof: 'proof' in outcome ? outcome.proof : '' };
+}
+
+describe('targets', () => {
+  it('are the holes for proofs and the proofs that stop early', async () => {
+    const text = 'def d : Nat := sorry\ndef e : Fin 2 := ⟨sorry, sorry⟩\ntheorem a : True := by admit\ntheorem b (p : Prop) : p → p := by\n  intro h\ntheorem c : True := by\n  first | trivial | sorry\ndef f : Nat := by skip\nexample : True := by\n';
+    const targets = await findTargets(await buffer(), text, 'hole', { signal: never });
+    assert.deepEqual(targets.map(({ name, site }) => [name, site.mode, slice(text, site)]), [['e', 'term', 'sorry'], ['a', 'tactic', 'admit'], ['b', 'tactic', ''], ['example', 'tactic', '']]);
+  });
+});
+
+describe('automation', () => {
+  it('finds an induction, and writes it with no hidden name', async () => {
+    const { written } = await proves(`${TOTAL}theorem t (xs ys : List Nat) : total (xs ++ ys) = total xs + total ys := by\n  sorry\n`);
+    assert.match(written, /induction/);
+    assert.doesNotMatch(written, /✝/);
+  });
+
+  it("carries over a neighbour's proof by analogy", async () => {
+    const text = `opaque P : Nat → Prop\naxiom left_step : ∀ k, k = 37 → P 0\naxiom right_step : ∀ k, k = 37 → P 1\ndef Left := P 0\ndef Right := P 1\ntheorem holds_left : Left := left_step (30 + 7) rfl\ntheorem holds_right : Right := sorry\n`;
+    assert.match((await proves(text)).proof, /right_step/);
+  });
+
+  it('covers each goal of a hole after `<;>`, where they need different proofs', async () => {
+    await proves(`${TOTAL}theorem t (xs : List Nat) (a : Nat) : a ≤ a + 1 ∧ total (xs ++ [a]) = total xs + a := by\n  constructor <;> sorry\n`);
+  });
+
+  it('finishes a proof that stops with several goals', async () => {
+    await proves('theorem t (a : Nat) : a ≤ a + 1 ∧ a < a + 2 := by\n  constructor -- both\n');
+  });
+
+  it('offers what stands of a failed proof', async () => {
+    const text = 'theorem t (a : Nat) : a ≤ a + 1 ∧ a * a = a := by\n  sorry\n';
+    const { outcome } = await runOn(text, { only: 'constructor\n· omega\n· omega' });
+    assert.ok(outcome.verdict === 'failed' && outcome.partial);
+    assert.deepEqual(await complaints(applyEdits(text, [outcome.partial.edit])), ['declaration uses `sorry`']);
+  });
+
+  it('calls a proof from an unproved lemma conditional, and names the lemma', async () => {
+    const text = '@[simp] theorem wishful (a : Nat) : a * a = a := sorry\ntheorem t (a : Nat) : a * a = a := sorry\n';
+    const target = (await findTargets(await buffer(), text, 'hole', { signal: never }))[1];
+    const { outcome } = await runOn(text, { target, settings: PATIENT });
+    assert.deepEqual(outcome.verdict === 'conditional' && outcome.leansOn, ['wishful']);
+  });
+});
+
+describe('a found proof', () => {
+  const GOAL = `${TOTAL}theorem t (a : Nat) : total [a] = a ∧ total [a, 0] = a := by\n  sorry\n`;
+
+  it('loses its unused lemmas and steps', async () => {
+    const only = 'have unused : 1 = 1 := rfl\nconstructor\n· simp [Nat.mul_comm, total, Nat.pow_succ]\n· simp [total]';
+    assert.equal((await proves(GOAL, { only })).proof, 'simp [total]');
+  });
+
+  it('has its search tactics expanded', async () => {
+    assert.match((await proves(GOAL, { only: 'simp? [total]' })).proof, /^simp only \[total/);
+  });
+
+  it('is written with a bullet for each goal', () => {
+    const move = (tactic: string, opened: number) => ({ tactic, opened, entangled: false });
+    assert.equal(structured([move('intro h', 1), move('constructor', 2), move('cases h', 2), move('rfl', 0), move('simp', 0)], 1), 'intro h\nconstructor\n· cases h\n  · rfl\n  · simp\n· sorry');
+  });
+});
+
+describe('the sweep', () => {
+  it('proves the easy holes together, and leaves the false and the conditional', async () => {
+    const text = '@[simp] theorem w (a : Nat) : a * a = a := sorry\ntheorem a (n : Nat) : n < n + 1 := sorry\ntheorem b (n : Nat) : n * n = n := by sorry\ntheorem c (xs : List Nat) : xs ++ [] = xs ∧ 1 < 2 := ⟨sorry, sorry⟩\n';
+    const file = await buffer();
+    const targets = await findTargets(file, text, 'hole', { signal: never });
+    const outcomes = await sweep({ file, text, targets, settings: parseSettings({}), signal: never, emit: () => undefined });
+    assert.deepEqual([...outcomes.keys()].map(({ name }) => name).sort(), ['a', 'c', 'c']);
+    assert.equal((await complaints(applyEdits(text, [...outcomes.values()].flatMap((outcome) => ('edit' in outcome ? [outcome.edit] : []))))).length, 2);
+  });
+});
