@@ -17,17 +17,20 @@ const outermost = (calls: Call[]): Call[] =>
 
 const textsOf = (script: string, items: Token[][]): string[] => items.map((item) => slice(script, spanOf(item)));
 
-const listed = (items: string[]): string => (items.length ? ` [${items.join(', ')}]` : '');
+/** Replaces a call's list. With no items it goes, but after `rw`, which does not parse without one. */
+function relisted(script: string, { head, list }: Call, items: string[]): Edit {
+  const text = items.length || REWRITERS.has(head.text) ? ` [${items.join(', ')}]` : '';
+  return { start: script.slice(0, list.start).trimEnd().length, end: list.end, text };
+}
 
 /** The script with no use of the names: list items that hold one go, and elsewhere a plain one becomes `_`. Empty if that cannot be done. */
 export function without(script: string, names: string[]): string {
   if (!names.length) return script;
   const isUse = ({ kind, text }: Token): boolean => kind === 'name' && names.some((name) => text === name || text.startsWith(`${name}.`));
-  const lists = outermost(callsIn(lex(script))).flatMap(({ head: tactic, list, items }): Edit[] => {
+  const lists = outermost(callsIn(lex(script))).flatMap((call): Edit[] => {
+    const { items } = call;
     const kept = items.filter((item) => !item.slice(0, item[0]!.kind === 'name' ? 1 : 2).some(isUse));
-    if (kept.length === items.length) return [];
-    // `rw []` parses, and `rw` alone does not.
-    return [{ ...list, text: listed(textsOf(script, kept)) || (REWRITERS.has(tactic.text) ? ' []' : '') }];
+    return kept.length === items.length ? [] : [relisted(script, call, textsOf(script, kept))];
   });
   const isIdle = (line: string): boolean => EMPTY_REWRITE.test(line) || (ON_ONE_NAME.test(line) && lex(line).slice(1, 2).some(isUse));
   const pruned = applyEdits(script, lists)
@@ -64,7 +67,8 @@ export function applied(script: string): string {
 /** The script with more lemmas for each call of `simp` on the goal. If its last tactic is `simp only` or `rw`, that becomes a full `simp`. */
 export function widened(script: string, extra: string[]): string {
   const tokens = lex(script);
-  const edits = outermost(callsIn(tokens)).flatMap(({ head: tactic, only, list, items }): Edit[] => {
+  const edits = outermost(callsIn(tokens)).flatMap((call): Edit[] => {
+    const { head: tactic, only, list, items } = call;
     const next = tokens.find(({ start }) => start >= list.end);
     const [isLast, isRewrite] = [!next || next.text === 'using', tactic.text === 'rw'];
     if (next?.text === 'at' || !(SIMPLIFIER.test(tactic.text) || (isRewrite && !next))) return [];
@@ -76,7 +80,7 @@ export function widened(script: string, extra: string[]): string {
       : only && isLast
         ? [{ start: only.start - 1, end: only.end, text: '' }]
         : [];
-    return [...head, { ...list, text: listed(all) }];
+    return [...head, relisted(script, call, all)];
   });
   return applyEdits(script, edits);
 }
