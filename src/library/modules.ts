@@ -36,7 +36,8 @@ export interface Imported {
 /** Lets other work run now and then, and rejects once the caller has cancelled. */
 export type Pause = () => Promise<void>;
 
-function locate(roots: string[], module: string, extension: string): { path: string; stamp: string; size: number } | undefined {
+/** The first file for a module under the roots, with a stamp that changes when it does. */
+export function locate(roots: string[], module: string, extension: string): { path: string; stamp: string; size: number } | undefined {
   const parts = (module.match(/«[^»]*»|[^.]+/g) ?? []).map((part) => part.replace(/^«|»$/g, ''));
   for (const root of roots) {
     const path = join(root, ...parts) + extension;
