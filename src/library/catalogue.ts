@@ -1,7 +1,7 @@
 // All that is declared above one place in a file: the imports' entries, then the file's own, numbered in that order.
 import type { Corpus } from './corpus';
 import type { Entry } from './entries';
-import { citationFeatures, lastPartFeature, type Features } from './features';
+import { citationFeatures, type Features } from './features';
 import { memoised } from './memo';
 import { FLAGS, kindIn, type Detail } from './shard';
 import { enclosing, lastPart } from './words';
@@ -42,8 +42,8 @@ export class Catalogue {
     }
   }
 
-  private both(ids: (corpus: Corpus) => Iterable<number>): number[] {
-    return [...ids(this.imported), ...Array.from(ids(this.own), (id) => id + this.imported.size)];
+  private both(ids: (corpus: Corpus) => number[]): number[] {
+    return ids(this.imported).concat(ids(this.own).map((id) => id + this.imported.size));
   }
 
   /** Whether the entry is the file's own. */
@@ -102,9 +102,7 @@ export class Catalogue {
 
   /** The declarations whose names end in the same part as this one. */
   namesakes(name: string): number[] {
-    const [last, feature] = [lastPart(name), lastPartFeature(name)];
-    if (!this.imported.count(feature) && !this.own.count(feature)) return [];
-    return this.both((corpus) => corpus.having(feature)).filter((id) => this.name(id).endsWith(last) && lastPart(this.name(id)) === last);
+    return this.both((corpus) => corpus.endingIn(lastPart(name)));
   }
 
   /** The summed rarity of the features, or of those for which `holds`. */

@@ -1,13 +1,15 @@
 // Shards joined into one numbered list of entries, with an inverted index from features to entries.
 import TinyQueue from 'tinyqueue';
-import { hash, SECTIONS, type Features } from './features';
-import { memoised } from './memo';
+import { hash, lastPartFeature, SECTIONS, type Features } from './features';
+import { memoised, recently } from './memo';
 import type { Imported, Pause } from './modules';
 import { detailIn, FLAGS, nameIn, type Detail } from './shard';
+import { lastPart } from './words';
 
 const CITES = SECTIONS.indexOf('cites');
 /** The sections before this one share a vocabulary, so a feature may repeat among them. */
 const NAME = SECTIONS.indexOf('name');
+const REMEMBERED_ENDINGS = 20_000;
 const UNNAMED = hash('');
 /** A feature this common, such as `=`, costs a search much and tells it little. */
 const MAX_POSTINGS = 20_000;
@@ -31,6 +33,11 @@ export class Corpus {
   private readonly norms: Float32Array;
 
   readonly name = memoised((id: number): string => nameIn(this.parts[this.partOf[id]!]!.shard, id - this.firstIds[this.partOf[id]!]!));
+
+  /** Thousands of names end in `symm` or `mk`. */
+  private readonly namesakes = recently(REMEMBERED_ENDINGS, (last: string): number[] =>
+    [...this.having(lastPartFeature(last))].filter((id) => lastPart(this.name(id)) === last),
+  );
 
   private constructor(readonly parts: readonly Imported[]) {
     const size = parts.reduce((sum, { shard }) => sum + shard.flags.length, 0);
@@ -123,13 +130,18 @@ export class Corpus {
     }
   }
 
+  /** The declarations whose names have this last part. */
+  endingIn(last: string): number[] {
+    return this.count(lastPartFeature(last)) ? this.namesakes(last) : [];
+  }
+
   /** How many entries have a feature. */
   count(feature: number): number {
     return this.counts[feature & this.mask]!;
   }
 
   /** The entries that have a feature, and perhaps a few more. */
-  having(feature: number): Uint32Array {
+  private having(feature: number): Uint32Array {
     return this.postings.subarray(this.starts[feature & this.mask], this.starts[(feature & this.mask) + 1]);
   }
 

@@ -33,6 +33,12 @@ export interface Imported {
   all: boolean;
 }
 
+interface Walk {
+  /** Every module that was looked for, and what was found. */
+  read: { module: string; indexed?: Indexed }[];
+  order: Imported[];
+}
+
 /** Lets other work run now and then, and rejects once the caller has cancelled. */
 export type Pause = () => Promise<void>;
 
@@ -115,7 +121,8 @@ const importsOf = ({ isPrelude, imports }: Header): Import[] =>
  * a file that is no `module` sees every module beneath it; a `module` sees its imports and, through each, the public ones,
  * or all of them along a chain of `import all`.
  */
-export async function importedBy(toolchain: Toolchain, path: string, header: Header, pause: Pause): Promise<Imported[]> {
+async function walk(toolchain: Toolchain, path: string, header: Header, pause: Pause): Promise<Walk> {
+  const read: Walk['read'] = [];
   const seen = new Map<string, { all: boolean }>();
   const order: Imported[] = [];
   const visit = async (from: Header, seesAll: boolean): Promise<void> => {
@@ -124,6 +131,7 @@ export async function importedBy(toolchain: Toolchain, path: string, header: Hea
       const before = seen.get(module);
       if ((header.isModule && !isPublic && !seesAll) || (before && (before.all || !all))) continue;
       const found = current(toolchain, module);
+      read.push({ module, indexed: found?.indexed });
       const imported = Object.assign(before ?? { module, shard: found?.indexed.shard }, { all });
       seen.set(module, imported);
       if (!found || found.path === path) continue;
@@ -133,5 +141,20 @@ export async function importedBy(toolchain: Toolchain, path: string, header: Hea
     }
   };
   await visit(header, true);
-  return order;
+  return { read, order };
+}
+
+const lastWalk = new WeakMap<Toolchain, Walk & { key: string }>();
+
+/** Checking that no module has changed is much faster than following the imports again. */
+export async function importedBy(toolchain: Toolchain, path: string, header: Header, pause: Pause): Promise<Imported[]> {
+  const key = JSON.stringify([path, header.isModule, importsOf(header)]);
+  const last = lastWalk.get(toolchain);
+  let isCurrent = last?.key === key;
+  for (let at = 0; isCurrent && at < last!.read.length; at++) {
+    isCurrent = current(toolchain, last!.read[at]!.module)?.indexed === last!.read[at]!.indexed;
+    if (at % 100 === 0) await pause();
+  }
+  if (!isCurrent) lastWalk.set(toolchain, { key, ...(await walk(toolchain, path, header, pause)) });
+  return lastWalk.get(toolchain)!.order;
 }

@@ -1,6 +1,6 @@
 // Keeps indexed modules in the user's cache folder, one file each. Writes are atomic and reads are checksummed, so processes can share it.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
@@ -43,9 +43,10 @@ let cleaning: Promise<void> | undefined;
 export function store(key: string, payload: Buffer): void {
   const checksum = Buffer.alloc(CHECKSUM_BYTES);
   checksum.writeUInt32LE(crc32(payload));
+  const isNew = !existsSync(fileFor(key));
   attempt(() => {
     mkdirSync(folder, { recursive: true });
     writeFileAtomic.sync(fileFor(key), Buffer.concat([payload, checksum]), { fsync: false });
   });
-  cleaning ??= removeUnused().catch(() => undefined);
+  if (isNew) cleaning ??= removeUnused().catch(() => undefined);
 }

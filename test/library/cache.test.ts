@@ -36,11 +36,11 @@ describe("the library's cache", () => {
     assert.deepEqual([files.length, readdirSync(project.root)], [1, ['A.lean']]);
     const sound = readFileSync(files[0]!);
     writeFileSync(files[0]!, Buffer.from(sound.toString('latin1').replace('fact', 'fake'), 'latin1'));
-    const unused = `${files[0]}-old`;
-    writeFileSync(unused, '');
-    utimesSync(unused, 0, 0);
     assert.equal(await lemmasElsewhere(project, home), 'fact');
-    assert.deepEqual([readFileSync(files[0]!), existsSync(unused)], [sound, false]);
+    assert.deepEqual(readFileSync(files[0]!), sound);
+    utimesSync(files[0]!, 0, 0);
+    assert.equal(await lemmasElsewhere(projectWith({ 'A.lean': moduleWith('other') }), home), 'other');
+    assert.equal(existsSync(files[0]!), false);
   });
 
   it('is not needed', async () => {
