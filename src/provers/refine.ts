@@ -25,6 +25,8 @@ export interface Drafted {
 
 /** The paper's limit for one check. */
 const CHECK_LIMIT_MS = 120_000;
+/** Models that have written no proof at all in this many turns are wrongly set up, and more turns would only cost money. */
+const BLANK_TURNS = 3;
 
 /** Everything that keeps a script from being a proof, as errors on its lines. */
 function faultsOf(script: string, { status, errors, goals }: Check, refusal?: string): ScriptError[] {
@@ -114,6 +116,10 @@ class Refinement {
     for (let round = 1; round <= this.task.settings.rounds; round++) {
       this.requireModel();
       const { best } = this;
+      if (!best && round >= BLANK_TURNS) {
+        this.task.trace.note("No reply held a whole proof; check the model's format, and that its maxOutput and window leave it room to finish.", 'warning', this.parent);
+        return false;
+      }
       if (await (best && this.stagnation < this.patience ? this.revise(best, round) : this.sample('resample', `Round ${round}: draft afresh`))) return true;
     }
     this.requireModel();

@@ -96,6 +96,12 @@ describe('refinement', () => {
     assert.match(notes.join('\n'), /raise its maxOutput[^]*was cut off/);
   });
 
+  it('gives up early on models that never finish a proof', async () => {
+    const { outcome, notes } = await refineWith({ generalist: () => ({ text: '<think>Let me see', finish: 'length' }) });
+    assert.deepEqual([outcome.verdict, outcome.calls], ['failed', 6]);
+    assert.match(notes.at(-1), /No reply held a whole proof/);
+  });
+
   it('has automation finish a draft before another call is spent', async () => {
     const text = 'def f : Nat → Nat\n  | 0 => 0\n  | n + 1 => f n + 2\ntheorem t (n : Nat) : ∃ k, f n = k * 2 ∧ k ≤ n := by\n  sorry\n';
     const draft = 'refine ⟨n, ?_, Nat.le_refl n⟩\ninduction n with\n| zero => rfl\n| succ n ih =>\n  rw [f]\n  sorry';

@@ -44,7 +44,7 @@ function inJson(code: string): string {
   }
 }
 
-const PROSE = /^(?:#+ |\*\*|[-*>] |\d+[.)] |---+$|[A-Z][a-z']*(?:[,:!]|\.?$| [A-Za-z'`]+(?:[,.:!]|$| [A-Za-z`])))/;
+const PROSE = /^(?:`|#+ |\*\*|[-*>] |\d+[.)] |---+$|[A-Z][a-z']*(?:[,:!]|\.?$| [A-Za-z'`]+(?:[,.:!]|$| [A-Za-z`])))/;
 const DECLARATION = /^(?:theorem|lemma|example)\b/;
 
 /** Code with no fence runs from the first line that is not a sentence to the next that is. */

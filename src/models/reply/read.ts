@@ -41,6 +41,15 @@ function dedent(code: string): string {
   return code.replace(new RegExp(`^ {${margin}}`, 'gm'), '');
 }
 
+const declaredIn = (code: string): Declared[] => readOutline(code).commands.flatMap((command) => (command.body ? { code, command } : []));
+
+/** The lemmas in a theorem's `where` clause, as theorems of their own. */
+function localsOf({ code, command: { tokens, body, keyword } }: Declared): Declared[] {
+  const at = THEOREMS.has(keyword) ? tokens.findIndex(({ text, start }) => text === 'where' && start > body!.start) : -1;
+  const first = at < 0 ? undefined : tokens[at + 1];
+  return first ? declaredIn(layouts(code, first.start, body!.end)[0]!.replace(/^(?=[^\s|])/gm, 'theorem ')) : [];
+}
+
 /** A block as the namespaces that it opens, the bare proof that it starts with, and the declarations after that. */
 function parse(block: string): { opened: string[]; bare: string; declared: Declared[] } {
   const clean = withoutComments(block);
@@ -50,7 +59,7 @@ function parse(block: string): { opened: string[]; bare: string; declared: Decla
   const bare = /^\s*begin\b/.test(lead) ? lead : lead.split(TRAILER, 1)[0]!;
   const lean3 = code.replace(/:=\s*begin\n([^]*?)\nend$/gm, (_, steps: string) => `:= by\n${steps.replace(/,$/gm, '')}`);
   const opened = [...clean.slice(0, first).matchAll(/^open (?!scoped )([\w. ]+)$/gm)].flatMap((match) => match[1]!.split(' ')).filter((word) => /^[A-Z]/.test(word));
-  return { opened, bare, declared: readOutline(lean3).commands.flatMap((command) => (command.body ? { code: lean3, command } : [])) };
+  return { opened, bare, declared: declaredIn(lean3).flatMap((each) => [...localsOf(each), each]) };
 }
 
 /** A helper lemma becomes a `have`, and a helper definition a `let`. Neither can have a dotted name. */

@@ -55,7 +55,7 @@ const fromLean3 = (script: string): string => script.replace(/,$/gm, '');
 
 function withoutClauses(tokens: Token[]): Token[] {
   let depth = 0;
-  const clause = tokens.findIndex((token) => (depth += nesting(token)) <= 0 && /^(termination_by\??|decreasing_by)$/.test(token.text));
+  const clause = tokens.findIndex((token, index) => (depth += nesting(token)) <= 0 && index > 0 && /^(termination_by\??|decreasing_by|where)$/.test(token.text));
   return clause < 0 ? tokens : tokens.slice(0, clause);
 }
 
