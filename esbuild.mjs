@@ -1,9 +1,13 @@
 // Bundles the command line, the extension and the proof tree's page.
 // Usage: node esbuild.mjs [--outdir DIR] [--only cli|extension|webview]... [--watch]
-import { dirname, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { build, context } from 'esbuild';
+import { ensurePackages, ROOT } from './scripts/setup.mjs';
+
+// `npm pack` and `npm install -g` run this in a clone without installing its packages first.
+if (!existsSync(resolve(ROOT, 'node_modules'))) ensurePackages();
+const { build, context } = await import('esbuild');
 
 const node = {
   platform: 'node',
@@ -35,14 +39,13 @@ const englishOnly = {
 const { values } = parseArgs({
   options: { outdir: { type: 'string' }, only: { type: 'string', multiple: true }, watch: { type: 'boolean' } },
 });
-const root = dirname(fileURLToPath(import.meta.url));
 
 async function bundle(name) {
   if (!Object.hasOwn(bundles, name)) throw new Error(`--only takes one of ${Object.keys(bundles).join(', ')}.`);
   const options = {
     ...bundles[name],
-    absWorkingDir: root,
-    outdir: resolve(values.outdir ?? resolve(root, 'dist')),
+    absWorkingDir: ROOT,
+    outdir: resolve(values.outdir ?? resolve(ROOT, 'dist')),
     bundle: true,
     plugins: [englishOnly],
     // Names are kept, so that a stack trace in a bug report can be read.

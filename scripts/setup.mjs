@@ -35,8 +35,10 @@ export function ensurePackages() {
   const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   if (installed && Object.keys(devDependencies).every((name) => existsSync(join(ROOT, 'node_modules', name)))) return;
   console.error('Installing the npm packages…');
+  // Within `npm install -g` or `npm pack`, that command's own flags would reach this one.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_config_(global|location|dry_run)$/i.test(name)));
   // On Windows npm is a batch file, which only a shell can start.
-  step('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], { shell: WINDOWS });
+  step('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], { env, shell: WINDOWS });
 }
 
 const condaProgram = () => ['micromamba', 'mamba', 'conda'].find((program) => folderOf(program));

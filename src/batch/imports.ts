@@ -6,6 +6,7 @@ import { run } from '../lean/process';
 import { isDependency } from '../lean/project';
 import { lineEnd } from '../lean/text';
 import { firstError, placeOf, type Toolchain } from '../lean/toolchain';
+import { locate } from '../library/modules';
 import { Problem } from '../problem';
 
 /** What fits on a command line. */
@@ -14,10 +15,7 @@ const TARGETS_A_CALL = process.platform === 'win32' ? 250 : 4000;
 /** The last root is Lean's own. */
 const ownRoots = ({ sourceRoots }: Toolchain): string[] => sourceRoots.slice(0, -1).filter((root) => !isDependency(root));
 
-export function sourceOf(toolchain: Toolchain, module: string, roots = ownRoots(toolchain)): string | undefined {
-  const parts = (module.match(/«[^»]*»|[^.]+/g) ?? []).map((part) => part.replace(/^«|»$/g, ''));
-  return roots.map((root) => `${join(root, ...parts)}.lean`).find(existsSync);
-}
+export const sourceOf = (toolchain: Toolchain, module: string, roots = ownRoots(toolchain)): string | undefined => locate(roots, module, '.lean')?.path;
 
 /** Reads no further than the last line that could be an import, as most of a project's text lies below it. */
 function importedModules(text: string): string[] {

@@ -2,14 +2,13 @@
 import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { runBatch, type BatchOptions, type BatchResult } from '../batch/batch';
 import { toResults } from '../batch/results';
 import { openRunJournal } from '../batch/resume';
 import { describeTally, tally, type Tally } from '../batch/summary';
 import { defaultJobs } from '../batch/workers';
 import { LeanPool } from '../lean/pool';
-import { writeSource } from '../lean/source';
+import { replaceFile, writeSource } from '../lean/source';
 import { messageOf, Problem } from '../problem';
 import { cost } from '../webview/words';
 import { colourDiff, unifiedDiff } from './diff';
@@ -45,7 +44,11 @@ async function writeReport(path: string, { files }: BatchResult, title: string, 
   const runs = files.flatMap((file) => file.items.map(({ events }) => ({ events: events.map((event) => (event.type === 'start' ? { ...event, file: shown(file.path) } : event)) })));
   const rows = files.flatMap((file) => (file.problem ? [[shown(file.path), file.problem.message]] : []));
   const page = await renderReport({ title, summary, runs, tables: rows.length > 0 ? [{ title: 'Files with trouble', columns: ['File', 'Cause'], rows }] : [] }, ASSETS);
-  await writeFileAtomic(path, page).catch((error: unknown) => Promise.reject(unwritableReport(path, messageOf(error))));
+  try {
+    replaceFile(path, page);
+  } catch (error) {
+    throw unwritableReport(path, messageOf(error));
+  }
 }
 
 /** 0: all done. 1: something remains. 2: nothing could run, or nothing that was found could be written. */
