@@ -6,7 +6,7 @@ import { buildImports } from '../lean/file';
 import type { Target } from '../lean/types';
 import type { Settings } from '../settings';
 import { runFile, runPaths, runProject } from './batch';
-import { hasLeanExtension, OWN_LANGUAGE, textOf } from './documents';
+import { leanLanguage, textOf } from './documents';
 import { removeModel, setUpModel } from './model-setup';
 import { log, report, withCancel } from './notify';
 import { cursorAt, prove, proveWithHint, repair, type Cursor } from './prove';
@@ -57,7 +57,7 @@ async function restartLean(session: Session): Promise<void> {
 
 async function openExample({ context }: Session): Promise<void> {
   const content = await readFile(context.asAbsolutePath('media/walkthrough/Example.lean'), 'utf8');
-  const document = await vscode.workspace.openTextDocument({ content, language: hasLeanExtension() ? 'lean4' : OWN_LANGUAGE });
+  const document = await vscode.workspace.openTextDocument({ content, language: leanLanguage() });
   const inWalkthrough = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
   await vscode.window.showTextDocument(document, inWalkthrough ? vscode.ViewColumn.Beside : undefined);
 }

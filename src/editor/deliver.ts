@@ -1,7 +1,8 @@
 // What happens to a run's outcome: it is written, or offered, or explained.
 import * as vscode from 'vscode';
+import { verdictWord } from '../batch/summary';
 import type { Outcome } from '../provers/events';
-import { capitalised } from '../webview/words';
+import { capitalised, explanation } from '../webview/words';
 import type { Delivery, Proposal } from './apply';
 import { readSettings } from './config';
 import { textOf } from './documents';
@@ -66,11 +67,10 @@ export async function write(session: Session, finished: Finished, proposal: Prop
     return false;
   }
   const { kind, name } = place.target;
-  const summary = 'summary' in outcome ? outcome.summary : ((outcome.verdict === 'failed' && outcome.partial?.summary) || '');
-  const [icon, verb] =
-    outcome.verdict === 'proved' ? ['check', kind === 'hole' ? 'Proved' : 'Repaired'] : outcome.verdict === 'conditional' ? ['warning', 'Conditionally proved'] : ['warning', kind === 'hole' ? 'Partly proved' : 'Partly repaired'];
+  const summary = outcome.verdict === 'failed' ? outcome.partial!.summary : explanation(outcome);
+  const headline = `${verdictWord('proved', kind)} ${name}${outcome.verdict === 'failed' ? ' in part' : outcome.verdict === 'conditional' ? ' conditionally' : ''}`;
   session.runs.markApplied(run);
-  session.status.announce(icon, `${verb} ${name}: ${summary}`);
+  session.status.announce(outcome.verdict === 'proved' ? 'check' : 'warning', kind === 'hole' ? headline : `${headline}: ${summary}`);
   session.status.annotate(document, delivery.line, summary);
   return true;
 }

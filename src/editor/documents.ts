@@ -1,6 +1,6 @@
 // Between the editor's documents and the engine's texts, whose line ends are folded.
 import { tmpdir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute, join, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { Lines, normalise, type Span } from '../lean/text';
 
@@ -15,6 +15,8 @@ export const LEAN_DOCUMENTS = [
 export const isLean = (document: vscode.TextDocument): boolean => vscode.languages.match(LEAN_DOCUMENTS, document) > 0;
 
 export const hasLeanExtension = (): boolean => vscode.extensions.getExtension('leanprover.lean4') !== undefined;
+
+export const leanLanguage = (): string => (hasLeanExtension() ? 'lean4' : OWN_LANGUAGE);
 
 export const textOf = (document: vscode.TextDocument): string => normalise(document.getText());
 
@@ -35,6 +37,10 @@ export function pathOf(uri: vscode.Uri): string {
 }
 
 export const folderOf = (path: string): string | undefined => vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path))?.uri.fsPath;
+
+/** The engine's messages name files by their full paths. */
+export const shortenPaths = (message: string): string =>
+  (vscode.workspace.workspaceFolders ?? []).reduce((text, { uri, name }, _index, all) => text.replaceAll(uri.fsPath + sep, all.length > 1 ? name + sep : ''), message);
 
 export const sameUri = (a: vscode.Uri, b: vscode.Uri): boolean => a.toString() === b.toString();
 

@@ -1,6 +1,6 @@
 // Activation does as little as it can. The engine is a bundle of its own, and Lean starts only when it is needed.
 import * as vscode from 'vscode';
-import { hasLeanExtension, hasTab, isLean, LEAN_DOCUMENTS, OWN_LANGUAGE } from './documents';
+import { hasLeanExtension, hasTab, isLean, LEAN_DOCUMENTS, leanLanguage, OWN_LANGUAGE } from './documents';
 import type { Engine } from './engine';
 import { Offers } from './offers';
 
@@ -8,7 +8,7 @@ let loaded: Promise<Engine> | undefined;
 
 /** Without the Lean 4 extension, Lean files would be plain text. With it, they are its own. */
 function assignLanguage(document: vscode.TextDocument): void {
-  const wanted = hasLeanExtension() ? 'lean4' : OWN_LANGUAGE;
+  const wanted = leanLanguage();
   const unclaimed = document.languageId === 'plaintext' || document.languageId === OWN_LANGUAGE;
   if (unclaimed && document.languageId !== wanted) void vscode.languages.setTextDocumentLanguage(document, wanted);
 }

@@ -97,7 +97,7 @@ async function finish({ keys }: Session, endpoint: Endpoint, key: string | undef
     await store({ ...configured(), [slot]: endpoint });
   };
   try {
-    const answer = await withCancel(`Testing ${endpoint.model.replaceAll('](', '] (')}`, (signal) => test(slot, signal));
+    const answer = await withCancel(`Testing ${endpoint.model}`, (signal) => test(slot, signal));
     if (!answer) return;
     await save();
     const facts = [`${formatFor(endpoint.model)} format`, answer.window && `a window of ${number(answer.window)} tokens`, `answered in ${duration(answer.ms)}`];

@@ -1,6 +1,7 @@
 // The log and every notification. Nothing waits on a notification.
 import * as vscode from 'vscode';
 import { messageOf, Problem, type ProblemKind } from '../problem';
+import { shortenPaths } from './documents';
 
 export const log = vscode.window.createOutputChannel('Lean Ratchet', { log: true });
 
@@ -14,13 +15,15 @@ export const openSettings = command('workbench.action.openSettings', '@ext:lean-
 /** Labels turn `$(name)` into an icon; Lean's and models' words must stay text. */
 export const plainLabel = (text: string): string => text.replaceAll('$(', '\\$(');
 
+/** A notification turns `[label](command:…)` into a link that runs the command. */
+const plainMessage = (text: string): string => shortenPaths(text).replaceAll('](', '] (');
+
 const SHOW = { info: 'showInformationMessage', warn: 'showWarningMessage', error: 'showErrorMessage' } as const;
 
 export function notify(level: keyof typeof SHOW, message: string, buttons: Buttons = {}): void {
   log[level](message);
   const labels = Object.keys(buttons).filter((label) => buttons[label]);
-  // A notification turns `[label](command:…)` into a link that runs the command.
-  void vscode.window[SHOW[level]](message.replaceAll('](', '] ('), ...labels).then((label) => {
+  void vscode.window[SHOW[level]](plainMessage(message), ...labels).then((label) => {
     const action = label && buttons[label];
     if (action) void guarded(action);
   });
@@ -45,7 +48,7 @@ export function cureFor(kind: ProblemKind, uri?: vscode.Uri): Buttons {
       return { 'Set Up a Model': command('ratchet.setUpModel') };
     case 'file':
     case 'limit':
-      return {};
+      return { 'Open File': uri?.scheme === 'file' && command('vscode.open', uri) };
   }
 }
 
@@ -70,7 +73,7 @@ export async function guarded(work: () => unknown): Promise<void> {
 export async function withCancel<Result>(title: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result | undefined> {
   const stop = new AbortController();
   try {
-    return await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title, cancellable: true }, (_progress, token) => {
+    return await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title: plainMessage(title), cancellable: true }, (_progress, token) => {
       token.onCancellationRequested(() => stop.abort());
       return work(stop.signal);
     });

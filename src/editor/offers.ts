@@ -2,10 +2,11 @@
 import * as vscode from 'vscode';
 import { proposeHoles } from '../lean/holes';
 import { commandAt, THEOREMS, type Command } from '../lean/outline';
+import { isDependency } from '../lean/project';
 import { blocksIn } from '../lean/steps';
 import { contains, slice, type Span } from '../lean/text';
 import type { Target } from '../lean/types';
-import { isLeanError, offsetOf, rangesIn, textOf } from './documents';
+import { isLeanError, offsetOf, pathOf, rangesIn, textOf } from './documents';
 
 /** A run that is going on, at its place in the document's present text. */
 export interface Busy {
@@ -49,7 +50,7 @@ export class Offers implements vscode.CodeLensProvider, vscode.CodeActionProvide
   busyIn?: (document: vscode.TextDocument) => Busy[];
 
   provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
-    if (!vscode.workspace.getConfiguration('ratchet', document.uri).get('codeLens')) return [];
+    if (!vscode.workspace.getConfiguration('ratchet', document.uri).get('codeLens') || isDependency(pathOf(document.uri))) return [];
     const text = textOf(document);
     const rangeOf = rangesIn(text);
     const busy = this.busyIn?.(document) ?? [];
@@ -67,6 +68,7 @@ export class Offers implements vscode.CodeLensProvider, vscode.CodeActionProvide
   }
 
   provideCodeActions(document: vscode.TextDocument, range: vscode.Range, { diagnostics }: vscode.CodeActionContext): vscode.CodeAction[] {
+    if (isDependency(pathOf(document.uri))) return [];
     const text = textOf(document);
     const rangeOf = rangesIn(text);
     const actions: vscode.CodeAction[] = [];

@@ -5,16 +5,17 @@ import * as vscode from 'vscode';
 import { importGraph } from '../batch/imports';
 import { applyEdits } from '../lean/text';
 import { count } from '../webview/words';
+import type { Proposal } from './apply';
 import { readSettings } from './config';
 import { proposalOf, refusal } from './deliver';
-import { allTabs, hasLeanExtension, OWN_LANGUAGE, tabUri } from './documents';
+import { allTabs, hasTab, leanLanguage, tabUri } from './documents';
 import { command, notify, report } from './notify';
 import type { Session } from './session';
 import { resultsOf, type FileRow, type Row, type TargetRow } from './targets-view';
 
 const fileOf = (row: Row): FileRow => ('item' in row ? row.parent : row);
 
-const proposalFor = ({ run, item }: TargetRow) => proposalOf(run.place!, item.outcome!)!;
+const proposalFor = ({ run, item }: TargetRow): Proposal => proposalOf(run.place!, item.outcome!)!;
 
 async function importsChanged({ workers }: Session, { uri, file, began }: FileRow): Promise<boolean> {
   const { toolchain } = await workers.open(uri);
@@ -31,9 +32,10 @@ async function applyRow(session: Session, row: Row, signal: AbortSignal): Promis
   const asGated = chosen.length === accepted.length && chosen.every(({ item }) => item.accepted) && !(await importsChanged(session, parent));
   const { acceptConditional } = readSettings(parent.uri);
   const proposals = chosen.map((each) => ({ ...proposalFor(each), gate: asGated ? 'passed' : 'needed', evenConditional: acceptConditional || 'item' in row }) as const);
+  const wasOpen = hasTab(parent.uri);
   const document = await vscode.workspace.openTextDocument(parent.uri);
   const deliveries = await session.applier.apply(document, proposals, signal);
-  if (!vscode.window.visibleTextEditors.some((editor) => editor.document === document)) session.workers.close(parent.uri);
+  if (!wasOpen) session.workers.close(parent.uri);
   const refused = deliveries.flatMap((delivery, at) => (delivery.verdict === 'applied' ? [] : `The result for ${chosen[at]!.item.target.name} ${refusal(delivery)}`));
   for (const [at, { verdict }] of deliveries.entries()) if (verdict === 'applied') session.runs.markApplied(chosen[at]!.run);
   const more = refused.length > 1 ? ` Nor ${refused.length > 2 ? 'were' : 'was'} ${count(refused.length - 1, 'other')} in ${basename(parent.uri.path)}.` : '';
@@ -67,7 +69,7 @@ export async function review({ targets, reviews }: Session, row: Row | undefined
   const { uri, file } = fileOf(row);
   const name = basename(uri.path);
   const key = results.map(({ run }) => run.id).join().slice(0, 200);
-  const language = hasLeanExtension() ? 'lean4' : OWN_LANGUAGE;
+  const language = leanLanguage();
   const [before, after] = await Promise.all([
     reviews.open(name, `before-${key}`, language, () => file.saved),
     reviews.open(name, `after-${key}`, language, () => applyEdits(file.saved, results.map((each) => proposalFor(each).edit))),

@@ -6,7 +6,11 @@ import { log, plainLabel } from './notify';
 
 const LINGER_MS = 8000;
 
-const clipped = (text: string, length: number): string => ([...text].length > length ? `${[...text].slice(0, length - 1).join('')}…` : text);
+/** Neither place renders Markdown or more than a line. */
+function clipped(text: string, length: number): string {
+  const characters = [...oneLine(text).replace(/`([^`]+)`/g, '$1')];
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+}
 
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('progress', vscode.StatusBarAlignment.Left, -10);
@@ -43,7 +47,7 @@ export class Status implements vscode.Disposable {
       this.clearNote();
       this.render();
     }, LINGER_MS);
-    this.latest = { text: `$(${icon}) ${plainLabel(clipped(oneLine(text), 80))}`, timer };
+    this.latest = { text: `$(${icon}) ${plainLabel(clipped(text, 80))}`, timer };
     this.render();
   }
 
@@ -52,7 +56,7 @@ export class Status implements vscode.Disposable {
     this.clearNote();
     this.noted = vscode.window.visibleTextEditors.find((editor) => editor.document === document);
     const { end } = document.lineAt(Math.min(line, document.lineCount - 1)).range;
-    this.noted?.setDecorations(this.note, [{ range: new vscode.Range(end, end), renderOptions: { after: { contentText: clipped(oneLine(text), 120) } } }]);
+    this.noted?.setDecorations(this.note, [{ range: new vscode.Range(end, end), renderOptions: { after: { contentText: clipped(text, 120) } } }]);
   }
 
   private clearNote(): void {

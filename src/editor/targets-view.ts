@@ -56,7 +56,7 @@ function targetItem(row: TargetRow): vscode.TreeItem {
   const at = new vscode.Range(line - 1, 0, line - 1, 0);
   return {
     label: target.name,
-    description: [standing, `line ${line}`, oneLine(why)].filter(Boolean).join(' · '),
+    description: [standing, `line ${line}`, oneLine(outcome?.verdict === 'proved' && target.kind === 'hole' ? outcome.proof : why)].filter(Boolean).join(' · '),
     tooltip: [`${target.name}, line ${line}: ${standing}`, why, outcome && cost(outcome)].filter(Boolean).join('\n'),
     iconPath: themeIcon(icon, colour),
     contextValue: [ready && 'ready', run.events.length > 0 && 'traced'].filter(Boolean).join(' '),
@@ -71,7 +71,7 @@ function fileItem(row: FileRow): vscode.TreeItem {
   return {
     label: basename(path),
     resourceUri: uri,
-    description: file.problem?.message ?? [dirname(path) !== '.' && dirname(path), proved].filter(Boolean).join(' · '),
+    description: file.problem?.message.replace(`${file.path} `, '').replace(file.path, 'this file') ?? [dirname(path) !== '.' && dirname(path), proved].filter(Boolean).join(' · '),
     tooltip: file.problem?.message ?? path,
     iconPath: file.problem ? themeIcon(...ICONS.failed) : vscode.ThemeIcon.File,
     contextValue: resultsOf(row).length > 0 ? 'ready' : '',

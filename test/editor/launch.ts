@@ -2,7 +2,7 @@
 // The editor's window listens for the DevTools protocol on loopback, so that the module can also click and type.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -34,7 +34,7 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
   /** The extensions to install. Default: this one, packaged afresh. */
   packages?: string[];
-  /** The folder to open. Default: an empty one. */
+  /** The folder to open. Default: a workspace of two empty folders. */
   folder?: string;
 }
 
@@ -89,7 +89,8 @@ async function onCodeServer(layout: Layout): Promise<void> {
     await page.exposeFunction('codeAutomationLog', (_type: string, args: unknown[]) => env.RATCHET_EDITOR_LOG && console.error(...args));
     await page.exposeFunction('codeAutomationExit', (code: number) => finish(code));
     const payload = [['extensionDevelopmentPath', `vscode-remote://${host}${driver}`], ['extensionTestsPath', `vscode-remote://${host}${driver}/tests.js`]];
-    await page.goto(`http://${host}/?${new URLSearchParams({ folder, payload: JSON.stringify(payload) })}`);
+    const query = new URLSearchParams({ [folder.endsWith('.code-workspace') ? 'workspace' : 'folder']: folder, payload: JSON.stringify(payload) });
+    await page.goto(`http://${host}/?${query}`, { waitUntil: 'commit', timeout: LIMIT_MS });
     const code = await Promise.race([finished, once(AbortSignal.timeout(LIMIT_MS), 'abort').then(() => 'no answer in time')]);
     if (code !== 0) throw new Error(`The editor's tests ended with ${code}.`);
   } finally {
@@ -107,6 +108,13 @@ async function findDesktop(): Promise<string | undefined> {
   return downloadAndUnzipVSCode({ version: VERSION, cachePath: join(CACHE, 'vscode') }).catch(() => undefined);
 }
 
+function emptyWorkspace(home: string): string {
+  const [file, folders] = [join(home, 'tests.code-workspace'), ['first', 'second']];
+  for (const name of folders) mkdirSync(join(home, name));
+  writeFileSync(file, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
+  return file;
+}
+
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -115,7 +123,7 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** Resolves when the module's `run()` has. What it writes with `say` is printed as it comes. */
+/** Resolves when the module's `run()` has. What it logs through `connectOutput` is printed as it comes. */
 export async function launch({ module, env, packages, folder }: Launch): Promise<void> {
   const home = mkdtempSync(join(tmpdir(), 'ratchet-editor-'));
   // The extension host's own output goes to the editor's log, so the module reports over a socket.
@@ -124,8 +132,7 @@ export async function launch({ module, env, packages, folder }: Launch): Promise
     const [driver, settings, vsix] = [join(home, 'driver'), join(home, 'data', 'User', 'settings.json'), join(home, 'lean-ratchet.vsix')];
     mkdirSync(dirname(settings), { recursive: true });
     writeFileSync(settings, JSON.stringify(SETTINGS));
-    folder ??= join(home, 'project');
-    if (!existsSync(folder)) mkdirSync(folder);
+    folder ??= emptyWorkspace(home);
     cpSync(join(ROOT, 'test', 'editor', 'driver'), driver, { recursive: true });
     const outside = ['mocha', 'playwright-core'].map((name) => [name, require.resolve(name)]);
     await build({ entryPoints: [module], outfile: join(driver, 'tests.js'), bundle: true, platform: 'node', sourcemap: 'inline', alias: Object.fromEntries(outside), external: ['vscode', ...outside.map(([, path]) => path)] });

@@ -25,11 +25,13 @@ describe('repair', () => {
     assert.equal(document.getText(), SLIP);
   });
 
-  it('repairs from the palette, and when asked to prove a red proof', async () => {
+  it('repairs from the palette and the key, and when asked to prove a red proof', async () => {
     const document = await open(SLIP, 'rw');
-    await palette('Ratchet: Repair Tactic at Cursor');
-    await until('the repair', () => document.getText() === MENDED);
-    await undo(document);
+    for (const way of [() => palette('Ratchet: Repair Tactic at Cursor'), () => page.keyboard.press('Shift+Alt+X')]) {
+      await way();
+      await until('the repair', () => document.getText() === MENDED);
+      await undo(document);
+    }
     await execute('ratchet.prove');
     assert.equal(document.getText(), MENDED);
   });

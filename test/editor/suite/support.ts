@@ -23,7 +23,7 @@ export async function connectOutput() {
 
 export async function connectWindow(): Promise<void> {
   const browser = await chromium.connectOverCDP(`http://127.0.0.1:${process.env.RATCHET_WINDOW_PORT}`);
-  page = browser.contexts().flatMap((context) => context.pages()).find((each) => /workbench|\?folder=/.test(each.url()))!;
+  page = browser.contexts().flatMap((context) => context.pages()).find((each) => /workbench|payload=/.test(each.url()))!;
   page.setDefaultTimeout(PATIENCE_MS);
   await page.locator('.monaco-workbench .part.statusbar').waitFor();
 }

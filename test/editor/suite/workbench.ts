@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { configure, execute, open, page, palette, pick, statusBar, toast, until } from './support';
+import { configure, execute, open, page, palette, pick, statusBar, toast, until, write } from './support';
 
 const RED = 'theorem red : 1 = 2 := by\n  rfl\n';
 
@@ -28,6 +28,21 @@ describe('in the workbench', () => {
     assert.deepEqual(fixes.map(({ title }) => title), ['Repair with Ratchet']);
   });
 
+  it('gives each root of a workspace its own server and its own settings', async () => {
+    const text = `${RED}\ntheorem easy : 1 < 2 := sorry\n`;
+    const settings = write('../second/.vscode/settings.json', '{ "ratchet.automation": false }');
+    await until('the settings to be read', () => vscode.workspace.getConfiguration('ratchet', settings).get('automation') === false);
+    const documents: vscode.TextDocument[] = [];
+    for (const name of ['../second/Other.lean', 'Own.lean']) {
+      documents.push(await open(text, 'sorry', name));
+      await execute('ratchet.prove');
+    }
+    await toast('automation is off').waitFor();
+    assert.deepEqual(documents.map((document) => document.getText() === text), [true, false]);
+    const errors = () => documents.map(({ uri }) => vscode.languages.getDiagnostics(uri).filter(({ range }) => range.start.line === 1).length);
+    await until('one error in each file', () => errors().join() === '1,1');
+  });
+
   it('chooses the strategy', async () => {
     await configure({ strategy: undefined });
     await palette('Ratchet: Choose Strategy...');
@@ -41,7 +56,8 @@ describe('in the workbench', () => {
     await execute('ratchet.showLog');
     await until('the log', () => vscode.window.visibleTextEditors.some(({ document }) => document.getText().includes('works in a Lean file')));
     await execute('workbench.action.closePanel');
-    await execute('workbench.action.openWalkthrough', 'lean-ratchet.lean-ratchet#start');
+    await palette('Welcome: Open Walkthrough...');
+    await pick('Get Started with Lean Ratchet');
     await page.getByText('Repair a red tactic', { exact: true }).waitFor();
   });
 });
