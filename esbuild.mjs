@@ -3,10 +3,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { ensurePackages, ROOT } from './scripts/setup.mjs';
+import { ensurePackages, ROOT, undoGlobalLink } from './scripts/setup.mjs';
 
 // `npm pack` and `npm install -g` run this in a clone without installing its packages first.
 if (!existsSync(resolve(ROOT, 'node_modules'))) ensurePackages();
+undoGlobalLink();
 const { build, context } = await import('esbuild');
 
 const node = {

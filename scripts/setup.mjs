@@ -1,7 +1,7 @@
 // Installs what a bare clone lacks. It imports only Node's own modules, as it runs before `npm ci`.
 // Run by itself, it installs the npm packages and Lean, and prints the folder that holds `lean`.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -39,6 +39,19 @@ export function ensurePackages() {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_config_(global|location|dry_run)$/i.test(name)));
   // On Windows npm is a batch file, which only a shell can start.
   step('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], { env, shell: WINDOWS });
+}
+
+/**
+ * To build a git dependency, npm runs `npm install` in a temporary clone, and passes on `--global`. That replaces the folder
+ * that the package is about to be unpacked in with a link to the clone, which is then deleted. This puts the folder back.
+ */
+export function undoGlobalLink() {
+  const { _PACOTE_NO_PREPARE_: isGitClone, npm_config_global_prefix: prefix, npm_package_name: name } = process.env;
+  if (!isGitClone || !prefix || !name) return;
+  const link = join(prefix, WINDOWS ? '' : 'lib', 'node_modules', name);
+  if (!existsSync(link) || !lstatSync(link).isSymbolicLink() || realpathSync(link) !== realpathSync(ROOT)) return;
+  unlinkSync(link);
+  mkdirSync(link);
 }
 
 const condaProgram = () => ['micromamba', 'mamba', 'conda'].find((program) => folderOf(program));

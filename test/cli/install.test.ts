@@ -20,10 +20,10 @@ describe('an installed command line', function () {
   });
 
   function provesWhenInstalledFrom(source: string) {
-    const prefix = folderWith('{}', 'package.json');
-    run(prefix, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source);
+    const prefix = folderWith('', 'notes');
+    run(prefix, 'npm', 'install', '--global', '--prefix', prefix, '--prefer-offline', '--no-audit', '--no-fund', source);
     const cwd = folderWith('theorem t (a b : Nat) (h : a < b) : a ≠ b := sorry\n');
-    run(cwd, join(prefix, 'node_modules', '.bin', 'lean-ratchet'), 'prove', 'Case.lean', '--write', '--report', 'report.html');
+    run(cwd, join(prefix, 'bin', 'lean-ratchet'), 'prove', 'Case.lean', '--write', '--report', 'report.html');
     assert.doesNotMatch(read(cwd, 'Case.lean'), /sorry/);
     assert.match(read(cwd, 'report.html'), /Proved 1 of 1 hole/);
   }
