@@ -73,7 +73,6 @@ function decode(payload: Buffer): Indexed {
   return { ...indexed, shard: Object.fromEntries(columns) as Shard };
 }
 
-/** By the path of the source. */
 const indexed = new Map<string, Indexed>();
 
 function load(toolchain: Toolchain, module: string): { path: string; indexed: Indexed } | undefined {
@@ -86,19 +85,21 @@ function load(toolchain: Toolchain, module: string): { path: string; indexed: In
     '.ilean',
   );
   const { path } = source;
-  const stamp = `${FORMAT} ${source.stamp} ${ilean?.stamp}`;
-  let found = indexed.get(path);
+  // Other versions of this program, and projects that see other build files, share the cache and must not overwrite each other.
+  const key = `${FORMAT} ${path} ${ilean?.path}`;
+  const stamp = `${source.stamp} ${ilean?.stamp}`;
+  let found = indexed.get(key);
   if (found?.stamp !== stamp) {
-    const stored = fetchStored(path);
+    const stored = fetchStored(key);
     found = stored && attempt(() => decode(stored));
   }
   if (found?.stamp !== stamp) {
     const payload = attempt(() => encode(path, ilean?.path, stamp));
     if (!payload) return undefined;
     found = decode(payload);
-    if (source.size >= MIN_CACHED_BYTES) store(path, payload);
+    if (source.size >= MIN_CACHED_BYTES) store(key, payload);
   }
-  indexed.set(path, found);
+  indexed.set(key, found);
   return { path, indexed: found };
 }
 
