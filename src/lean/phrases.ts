@@ -18,6 +18,8 @@ const KEYWORDS = words(
     'fun_induction fun_cases rename_i generalize clear revert termination_by decreasing_by',
 );
 
+export const isKeyword = (word: string): boolean => KEYWORDS.has(word) || TACTICS.includes(word);
+
 export const isTerm = ({ kind, text }: Token): boolean => kind === 'name' && !KEYWORDS.has(text) && !REWRITERS.has(text) && !SIMPLIFIERS.has(text);
 
 export const spanOf = (parts: readonly Span[]): Span => ({ start: parts[0]!.start, end: parts.at(-1)!.end });

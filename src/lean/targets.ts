@@ -14,7 +14,8 @@ export interface FindOptions {
 }
 
 const IS_PROOF = 'try (refine (fun {p : Prop} (x : p) => x) ?_; trace "ratchet: proof"; fail)';
-const PROBE = `((${IS_PROOF}); trace "ratchet: reached"; `;
+/** Under `first`, Lean does not report after each step. */
+const PROBE = `(first | (${IS_PROOF}); trace "ratchet: reached"; `;
 
 interface Hole {
   command: Command;
@@ -48,8 +49,14 @@ async function probe(file: LeanFile, text: string, commands: Command[], holes: H
 
 async function findHoles(file: LeanFile, text: string, options: FindOptions): Promise<Target[]> {
   const commands = touching(text, options.within);
-  let holes = commands.flatMap((command) => holesIn(text, command).map((site): Hole => ({ command, site })));
-  if (holes[0]) file.warm(text, extentAt(text, holes[0].site.start).start, options.signal, options.within ? 0 : 1);
+  const proposed = commands.flatMap((command) => holesIn(text, command).map((site): Hole => ({ command, site })));
+  if (proposed[0] && !options.within) file.warm(text, extentAt(text, proposed[0].site.start).start, options.signal, 1);
+  // Most holes are all of a theorem's proof, and those need no confirming.
+  const isPlain = ({ command, site }: Hole): boolean =>
+    THEOREMS.has(command.keyword) && site.start < site.end && site.end === command.end && /^\s*(by\s*)?$/.test(text.slice(command.body!.start, site.start));
+  const plain = proposed.filter(isPlain);
+  let holes = proposed.filter((hole) => !isPlain(hole));
+  if (options.within && plain.length === commands.length) return plain.map(({ command, site }) => targetIn(command, 'hole', site));
   let { said, errors } = await probe(file, text, commands, holes, options);
   // Whether a `sorry` is a term or a tactic was a guess; a wrong one does not parse.
   const misread = (index: number): boolean => said[index]!.some((message) => isError(message) && /unexpected|expected/.test(message.text));
@@ -76,7 +83,7 @@ async function findHoles(file: LeanFile, text: string, options: FindOptions): Pr
     const isProof = THEOREMS.has(hole.command.keyword) || (await file.checker(text, hole.site).check(['refine (fun {p : Prop} (x : p) => x) ?_'], { ...options, quiet: true }))[0]!.status === 'open';
     if (isProof) proofs.push(hole);
   }
-  return [...confirmed, ...proofs].sort((a, b) => a.site.start - b.site.start).map(({ command, site }) => targetIn(command, 'hole', site));
+  return [...plain, ...confirmed, ...proofs].sort((a, b) => a.site.start - b.site.start).map(({ command, site }) => targetIn(command, 'hole', site));
 }
 
 /** An error between two commands, as when a proof breaks off, belongs to the one before. So does a parse error on a command's first token. */

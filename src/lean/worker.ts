@@ -7,7 +7,7 @@ import { createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/
 import { Problem } from '../problem';
 import { kill, start } from './process';
 import { difference, Lines, type Position } from './text';
-import { placeOf, type Toolchain } from './toolchain';
+import { isAtLeast, placeOf, type Toolchain } from './toolchain';
 import type { Message } from './types';
 
 export interface WorkerOptions {
@@ -67,7 +67,7 @@ export class Worker {
   private lines = new Lines('');
   private version = 0;
   private messages: Message[] = [];
-  private process?: { child: ChildProcessWithoutNullStreams; rpc: MessageConnection };
+  private process?: { child: ChildProcessWithoutNullStreams; rpc: MessageConnection; imports?: Promise<void> };
   private current?: { job: Job; poll(): void; fail(error: unknown): void };
   private readonly uri: string;
   /** The fallback of the last job that was given up in mid-tactic. Such a tactic may never have stopped. */
@@ -124,7 +124,7 @@ export class Worker {
   private async send(text: string): Promise<boolean> {
     const { uri } = this;
     const opening = !this.process;
-    const { rpc } = (this.process ??= this.spawn());
+    const { rpc, imports } = (this.process ??= this.spawn());
     try {
       let sent: Promise<void> | undefined;
       if (opening || text !== this.text) {
@@ -137,7 +137,7 @@ export class Worker {
           : rpc.sendNotification('textDocument/didChange', { textDocument: { uri, version }, contentChanges: [{ range, text: edit.text }] });
       }
       const { version } = this;
-      await Promise.all([sent, rpc.sendRequest('textDocument/waitForDiagnostics', { uri, version })]);
+      await Promise.all([sent, imports, rpc.sendRequest('textDocument/waitForDiagnostics', { uri, version })]);
       return version === this.version;
     } catch {
       // The process has gone, or a newer text has taken this one's place. Both are dealt with where they happen.
@@ -182,12 +182,15 @@ export class Worker {
     child.on('error', (error) => isOurs() && this.stop(error.message));
     child.on('close', (code, signal) => isOurs() && this.stop(lastWords || (signal ?? `exit code ${code}`)));
     rpc.onNotification('textDocument/publishDiagnostics', (published: Published) => void (isOurs() && this.receive(published)));
-    rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) => onImports(importClosure.map((uri) => fileURLToPath(uri)), startedAt));
+    const imports = new Promise<void>((resolve) => {
+      rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) => resolve(onImports(importClosure.map((uri) => fileURLToPath(uri)), startedAt)));
+    });
     rpc.onRequest(() => null);
     rpc.listen();
     // A worker reads this request, but leaves answering it to the server above it.
     rpc.sendRequest('initialize', { processId: process.pid, capabilities: { lean: { incrementalDiagnosticSupport: true } } }).catch(() => undefined);
-    return { child, rpc };
+    // No result is given before we know which files it rests on.
+    return { child, rpc, imports: toolchain.lake && isAtLeast(toolchain, 10) ? imports : undefined };
   }
 
   private receive({ version, isIncremental, diagnostics }: Published): void {

@@ -141,8 +141,10 @@ async function mend(run: Run, context: Context, referee: Referee): Promise<Failu
 export async function runTarget(run: Run): Promise<Outcome> {
   const { file, text, target, settings, models, signal } = run;
   const cost = { calls: 0, tokens: { prompt: 0, completion: 0 } };
+  let warning: string | undefined;
   const trace = new Trace((event) => {
     if (event.type === 'call') Object.assign(cost, { calls: cost.calls + 1, tokens: { prompt: cost.tokens.prompt + event.tokens.prompt, completion: cost.tokens.completion + event.tokens.completion } });
+    if (event.type === 'note' && event.level === 'warning') warning = event.text;
     run.emit(event);
   });
   const end = (outcome: Outcome): Outcome => (trace.emit({ type: 'end', outcome }), outcome);
@@ -163,7 +165,7 @@ export async function runTarget(run: Run): Promise<Outcome> {
     const { verdict = 'failed', ...failure } = await (target.kind === 'hole' ? prove(run, context, referee, target.site, prover()) : mend(run, context, referee));
     const spent = { ...cost, ms: trace.elapsedMs };
     const { best } = referee;
-    if (!best || best.verdict === 'failed') return end(verdict === 'unchecked' ? { verdict, reason: failure.reason, ...spent } : { verdict, ...failure, ...spent });
+    if (!best || best.verdict === 'failed') return end(verdict === 'unchecked' ? { verdict, reason: failure.reason, ...spent } : { verdict, ...failure, advice: failure.advice && (warning ?? failure.advice), ...spent });
     if (best.verdict === 'unchecked') return end({ verdict: best.verdict, reason: best.reason, ...spent });
     const found = { edit: best.edit, proof: best.proof, summary: best.summary, stage: best.stage, ...spent };
     return end(best.verdict === 'proved' ? { verdict: 'proved', ...found } : { verdict: 'conditional', leansOn: best.leansOn, ...found });

@@ -20,7 +20,7 @@ export interface SearchState {
 
 export interface Step {
   tactic: string;
-  /** A log-probability. */
+  /** A log-probability. With minus infinity, the step is taken only if it closes the goal. */
   score: number;
 }
 
@@ -84,7 +84,7 @@ class Search {
   private readonly reached = new Set<string>();
   /** For each goal, the cheap tactics known to fail on it. A goal recurs beside different neighbours. */
   private readonly failures = new Map<string, Set<string>>();
-  private readonly expansions = new Map<Promise<void>, AbortController>();
+  private readonly expansions = new Map<Promise<void>, { controller: AbortController; priority: number }>();
   private readonly parked = new Set<Promise<void>>();
   private readonly proofs: Node[] = [];
   private isProved = false;
@@ -120,7 +120,7 @@ class Search {
   }
 
   private async interrupt(): Promise<void> {
-    for (const controller of this.expansions.values()) controller.abort(superseded());
+    for (const { controller } of this.expansions.values()) controller.abort(superseded());
     await Promise.allSettled(this.expansions.keys());
   }
 
@@ -128,7 +128,11 @@ class Search {
     if (this.isOvertaken(item.node)) return;
     const pending = item.source.cheap?.pending?.();
     if (pending) {
-      const waiting: Promise<void> = Promise.allSettled([pending]).then(() => void (this.parked.delete(waiting), this.queue.push(item)));
+      const waiting: Promise<void> = Promise.allSettled([pending]).then(() => {
+        this.parked.delete(waiting);
+        this.queue.push(item);
+        for (const { controller, priority } of this.expansions.values()) if (priority < item.priority - 1) controller.abort(superseded());
+      });
       return void this.parked.add(waiting);
     }
     const controller = new AbortController();
@@ -138,7 +142,7 @@ class Search {
         this.queue.push(item);
       })
       .finally(() => this.expansions.delete(expansion));
-    this.expansions.set(expansion, controller);
+    this.expansions.set(expansion, { controller, priority: item.priority });
   }
 
   /** Another way has already closed this state's first goals. */
@@ -215,7 +219,7 @@ class Search {
     const node: Node = { goals, path: [...parent.path, step.tactic], depth: parent.depth + 1, score, origins, parent, after, show };
     if (!cheap) record();
     if (goals.length === 0) this.proofs.push(node);
-    else this.add(node);
+    else if (score > -Infinity) this.add(node);
   }
 
   private async submit(proof: Node): Promise<boolean> {

@@ -31,7 +31,8 @@ async function pass({ file, text, signal }: Sweep, targets: Target[], closers: s
   const edits = targets.map(({ site }, index) => {
     const mark = (what: number | string): string => `dbg_trace "${prefix}${index}:${what}"`;
     const tries = closers.map((closer, place) => `| (${closer}; done; ${mark(place)})`).join(' ');
-    return splice(text, site, `(focus (${mark('start')}; first ${tries} | (${mark('none')}; sorry)))`);
+    // The proof is dropped again, which spares the kernel and the linters until the gate.
+    return splice(text, site, `((try focus (${mark('start')}; (first ${tries} | ${mark('none')}); fail)); sorry)`);
   });
   const { start } = extentAt(text, targets[0]!.site.start);
   const { end } = extentAt(text, targets.at(-1)!.site.start);

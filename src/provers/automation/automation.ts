@@ -3,6 +3,7 @@ import { isEntangled } from '../../lean/checker';
 import { parseBlock } from '../../lean/steps';
 import { isTimeout } from '../../lean/worker';
 import type { Library, Premise } from '../../library/library';
+import { salvage } from '../repair/salvage';
 import { search, type SearchState, type Source, type Step } from '../search';
 import type { Prover, Task } from '../task';
 import { readGoal, type Goal } from './goal';
@@ -35,7 +36,7 @@ function openings({ script }: { script: string }, rank: number): Step[] {
   return steps.slice(0, Math.min(steps.length - 1, 5)).map(({ end }, index) => ({ tactic: script.slice(0, end), score: -0.9 - 0.4 * Math.log(1 + rank) + 0.1 * index }));
 }
 
-function methodsFor(task: Task): Method[] {
+function methodsFor(task: Task, stage: number): Method[] {
   const grindable = new Map<string, boolean>();
   /** One lemma without a usable pattern fails the whole `grind` call, so each is first tried on a trivial goal. */
   async function forGrind(lemmas: Premise[], signal: AbortSignal): Promise<Premise[]> {
@@ -47,27 +48,38 @@ function methodsFor(task: Task): Method[] {
   const lemmaRange = (from: number, to: number) => async (view: View) => moves.rewrites(view.goal, (await view.lemmas()).slice(from, to), from);
   const transferRange = (from: number, to: number) => async (view: View) =>
     (await view.transfers()).slice(from, to).map(({ script }, index) => ({ tactic: script, score: -0.7 - 0.4 * Math.log(1 + from + index) }));
+  /** Hands a proof that nearly works to repair. What comes back is checked like any other step. */
+  const repaired = (rank: number): Method['propose'] => async (view, _, signal) => {
+    const script = (await view.transfers())[rank]?.script;
+    const found: string[] = [];
+    const submit: Task['submit'] = (whole) => Promise.resolve(void found.push(whole.script));
+    const settings = { ...task.settings, transfer: false };
+    if (script?.includes(' ')) await salvage({ ...task, signal, settings, submit, offer: () => undefined }, script, stage);
+    return closers(found);
+  };
   const transfer: Method[] = [
-    { name: 'similar proofs', worth: [2.5, -1.6], limitMs: 2000, propose: transferRange(0, 8) },
-    { name: 'similar proofs', worth: [0.5, -3.2], limitMs: 1500, propose: transferRange(8, 32) },
-    { name: 'similar proofs', worth: [-2.2, undefined], limitMs: 1000, propose: transferRange(32, 80) },
-    { name: 'openings of similar proofs', worth: [0.2, undefined], limitMs: 1000, propose: async (view) => (await view.transfers()).slice(0, 16).flatMap(openings) },
+    { name: 'similar proofs', worth: [2.9, -1], limitMs: 2000, propose: transferRange(0, 8) },
+    { name: 'similar proofs', worth: [1.3, -2.8], limitMs: 1500, propose: transferRange(8, 32) },
+    { name: 'similar proofs', worth: [-1.8, undefined], limitMs: 1000, propose: transferRange(32, 80) },
+    { name: 'openings of similar proofs', worth: [0.6, undefined], limitMs: 1000, propose: async (view) => (await view.transfers()).slice(0, 16).flatMap(openings) },
+    { name: 'a similar proof, repaired', worth: [-1.3, undefined], limitMs: 4000, propose: repaired(0) },
+    { name: 'a similar proof, repaired', worth: [-2.2, undefined], limitMs: 4000, propose: repaired(1) },
   ];
   return [
-    { name: 'closers', worth: [4, 1], limitMs: 1500, standalone: true, propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)] },
-    { name: 'closers', worth: [3, -0.6], limitMs: 1500, standalone: true, propose: ({ goal }) => moves.strongClosers(goal) },
-    { name: 'definitions', worth: [2.8, -0.2], limitMs: 1000, propose: async (view) => moves.unfoldings(view.goal, await view.definitions()) },
-    { name: 'lemmas', worth: [2, -0.5], limitMs: 1000, propose: lemmaRange(0, 10) },
-    { name: 'lemmas', worth: [0.3, -2], limitMs: 700, propose: lemmaRange(10, 32) },
-    { name: 'lemmas', worth: [-2, -4], limitMs: 700, propose: lemmaRange(32, 96) },
-    { name: 'lemmas', worth: [0.2, -2], limitMs: 700, propose: async (view) => moves.lemmaUses(view.goal, (await view.lemmas()).slice(0, 8), await view.definitions()) },
-    { name: 'lemma sets', worth: [1, -1.5], limitMs: 700, propose: async (view) => moves.simpSets(view.goal, await view.lemmas(), await view.definitions()) },
-    { name: 'lemma sets', worth: [0.4, -2.6], limitMs: 2000, propose: async (view, _, signal) => moves.grindSets(await forGrind((await view.lemmas()).slice(0, 24), signal), await view.definitions()) },
-    { name: 'case splits', worth: [1.5, -1.2], limitMs: 700, standalone: true, propose: ({ goal }) => moves.skeletons(goal) },
-    { name: 'inductions', worth: [1.4, -2.2], limitMs: 1200, propose: async (view) => moves.inductions(view.goal, await view.definitions()) },
-    { name: 'closers', worth: [1.2, -2.8], limitMs: 1000, standalone: true, propose: ({ goal }) => moves.slowClosers(goal) },
-    { name: 'library search', worth: [0.1, -2.4], limitMs: 12_000, standalone: true, propose: () => closers(['exact?']) },
-    { name: 'library search', worth: [-2.6, undefined], limitMs: 8000, standalone: true, propose: () => closers(['try?']) },
+    { name: 'closers', worth: [4, 2], limitMs: 1500, standalone: true, propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)] },
+    { name: 'closers', worth: [3, 0.3], limitMs: 1500, standalone: true, propose: ({ goal }) => moves.strongClosers(goal) },
+    { name: 'definitions', worth: [2.8, 0.5], limitMs: 700, propose: async (view) => moves.unfoldings(view.goal, await view.definitions()) },
+    { name: 'lemmas', worth: [2, 0.7], limitMs: 700, propose: lemmaRange(0, 10) },
+    { name: 'lemmas', worth: [0.6, -1.2], limitMs: 500, propose: lemmaRange(10, 32) },
+    { name: 'lemmas', worth: [-1.6, -3.5], limitMs: 500, propose: lemmaRange(32, 96) },
+    { name: 'lemmas', worth: [0.3, -1.4], limitMs: 500, propose: async (view) => moves.lemmaUses(view.goal, (await view.lemmas()).slice(0, 8), await view.definitions()) },
+    { name: 'lemma sets', worth: [1, -0.8], limitMs: 500, propose: async (view) => moves.simpSets(view.goal, await view.lemmas(), await view.definitions()) },
+    { name: 'lemma sets', worth: [0.2, -2], limitMs: 2000, propose: async (view, _, signal) => moves.grindSets(await forGrind((await view.lemmas()).slice(0, 24), signal), await view.definitions()) },
+    { name: 'case splits', worth: [1.5, -0.6], limitMs: 700, standalone: true, propose: ({ goal }) => moves.skeletons(goal) },
+    { name: 'inductions', worth: [1.2, -2], limitMs: 1000, propose: async (view) => moves.inductions(view.goal, await view.definitions()) },
+    { name: 'closers', worth: [1.1, -2.2], limitMs: 1000, standalone: true, propose: ({ goal }) => moves.slowClosers(goal) },
+    { name: 'library search', worth: [0.1, -1.6], limitMs: 12_000, standalone: true, propose: () => closers(['exact?']) },
+    { name: 'library search', worth: [-2.4, undefined], limitMs: 6000, standalone: true, propose: () => closers(['try?']) },
     ...(task.settings.transfer ? transfer : []),
   ];
 }
@@ -89,7 +101,14 @@ function rate({ goals: before, score, origins }: SearchState, step: Step, goals:
   return score + step.score - 0.15 - 0.7 * Math.max(growth, -0.5) - 0.15 * (opened.length - 1) - (isEntangled(goals) ? 1.5 : 0) - (isHopeless ? 10 : 0);
 }
 
-function sourcesFor(task: Task): Source[] {
+function worthAt({ path, score }: SearchState, [root, deeper]: Method['worth']): number | undefined {
+  if (path.length === 0) return root;
+  if (score < LEAST_SCORE || deeper === undefined) return undefined;
+  // After `intro` alone the goal is still the first one in all but form.
+  return path.length === 1 && /^intro [^\n]*$/.test(path[0]!) ? Math.max(deeper, (root ?? deeper) - 0.5) : deeper;
+}
+
+function sourcesFor(task: Task, stage: number): Source[] {
   const views = new Map<string, View>();
   function viewOf({ goals: [first], depth }: SearchState): View {
     const remembered = <T>(look: (library: Library) => T): (() => Promise<T>) => {
@@ -110,7 +129,7 @@ function sourcesFor(task: Task): Source[] {
   let indexing: Promise<unknown> | undefined;
   const pending = (): Promise<unknown> | undefined => (isIndexed ? undefined : (indexing ??= task.library().finally(() => (isIndexed = true))));
   let available: Promise<Set<string>> | undefined;
-  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task)).map(({ name, worth, limitMs, standalone, propose }): Source => ({
+  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task, stage)).map(({ name, worth, limitMs, standalone, propose }): Source => ({
     author: name,
     async propose(state, signal) {
       const view = viewOf(state);
@@ -118,7 +137,7 @@ function sourcesFor(task: Task): Source[] {
       const steps = await propose(view, state, signal);
       return steps.filter(({ tactic }) => canRun(tactic, tactics)).map((step) => (name.includes('similar') ? step : { ...step, tactic: view.goal.naming(step.tactic) }));
     },
-    cheap: { limitMs, rate, pending: standalone ? undefined : pending, worth: ({ depth, score }) => (score < LEAST_SCORE ? undefined : worth[depth === 0 ? 0 : 1]) },
+    cheap: { limitMs, rate, pending: standalone ? undefined : pending, worth: (state) => worthAt(state, worth) },
   }));
 }
 
@@ -131,7 +150,8 @@ export async function closeQuickly(task: Task, limitMs: number, parent?: number)
   const signal = Number.isFinite(limitMs) ? AbortSignal.any([task.signal, AbortSignal.timeout(Math.ceil(limitMs))]) : task.signal;
   const limited = { ...task, signal };
   try {
-    return await search(limited, task.trace.stage('automation', 'Automation', parent), sourcesFor(limited));
+    const stage = task.trace.stage('automation', 'Automation', parent);
+    return await search(limited, stage, sourcesFor(limited, stage));
   } catch (error) {
     if (task.signal.aborted || !isTimeout(error)) throw error;
     return false;

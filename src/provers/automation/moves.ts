@@ -70,6 +70,9 @@ export function lemmaUses(goal: Goal, lemmas: Premise[], definitions: Premise[])
     ...facts.flatMap((fact) => [closer(`simpa using ${fact}`), ...(unfolded.length ? [closer(`simpa${list(unfolded)} using ${fact}`)] : [])]),
     ...lemmas.flatMap(({ written, statement }, rank): Step[] => [
       closer(`simpa using ${written}`),
+      ...(/\s[=↔≤<]\s/.test(statement) && !statement.includes('∧') ? [] : ['1', '2'].map((part) => closer(`exact (${written} ..).${part}`))),
+      // A fact can fix what unification alone does not.
+      ...(/\(h\S* :|→/.test(statement) ? facts.slice(-2).flatMap((fact) => [closer(`simpa using ${written} ${fact}`), step(`simp [${written} ${fact}]`, -0.9 + byRank(rank))]) : []),
       ...(facts.length ? [step(`simp_all [${written}]`, -1.3 + byRank(rank))] : []),
       ...(/\s[=↔]\s/.test(statement) ? [step(`simp${withFacts(goal, [`← ${written}`])}`, -1.3 + byRank(rank)), step(`simp only [${written}]`, -1.5 + byRank(rank))] : []),
       ...(statement.includes('↔') ? [step(`apply ${written}.mp`, -1.8 + byRank(rank)), ...facts.map((fact) => step(`rw [${written}] at ${fact}`, -1.5 + byRank(rank)))] : []),
