@@ -162,7 +162,7 @@ function readBlock(reader: Reader, kind: Block['kind'], around: Around, above: n
   }
   const column = columnAt(reader.text, first.start);
   const steps: Step[] = [];
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     steps.push(readStep(reader, kind, around, column));
     const joined = reader.at < around.end && tokens[reader.at]!.text === ';';
     if (joined) reader.at++;
@@ -196,4 +196,5 @@ export function blocksIn(text: string, span: Span): Block[] {
 }
 
 /** The blocks and all those nested in them, outer before inner. */
-export const allBlocks = (blocks: readonly Block[]): Block[] => blocks.flatMap((block) => [block, ...allBlocks(block.steps.flatMap((step) => step.blocks))]);
+export const allBlocks = (blocks: readonly Block[]): Block[] =>
+  blocks.flatMap((block) => [block, ...allBlocks(block.steps.flatMap((step) => step.blocks))]);

@@ -104,6 +104,16 @@ theorem t (p q : Prop) (f : p → q) : p → q := by
 theorem t (a b : Nat) : ∀ c, a + b + c = b + a + c := by
   intro c⟦,⟹⟧ -- any, really
   rw ⟦nat.add_comm a,⟹[Nat.add_comm a]⟧`,
+  'begin and end': `
+theorem t (a b : Nat) : a + b = b + a :=⟦
+begin⟹ by⟧
+  rw ⟦Nat.add_comm,
+end⟹[Nat.add_comm]⟧`,
+  'a deprecated lemma whose successor differs': `
+theorem fresh (a b : Nat) (h : a < b) : a ≠ b := Nat.ne_of_lt h
+@[deprecated fresh (since := "1")] theorem old (a b : Nat) (h : b < a) : a ≠ b := Nat.ne_of_gt h
+theorem t (a b : Nat) (h : a < b) : a ≠ b := by
+  exact ⟦old⟹fresh⟧ a b h`,
   'a proof inside a definition': `
 def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
 };

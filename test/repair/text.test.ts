@@ -77,7 +77,7 @@ describe('the rules', () => {
       const root = isTerm || classifyError(said) === 'termination' ? termScope(text, whole(text), seed % 2 ? 'whole' : 'term') : tacticScope(parseBlock(text, whole(text)));
       const fault = locate(text, root, errorAt((seed % (text.length + 1)) - 1, said), []);
       for (const suspect of fault.suspects) {
-        const scene = { text, fault, suspect, warnings: [], goals: async () => ['a✝ x : Nat\nh : ∃ y, x = y\n⊢ ∀ z, x = z'], probe: async () => [], library: async () => library };
+        const scene = { text, fault, suspect, warnings: [], goals: async () => ['a✝ x : Nat\nh : ∃ y, x = y\n⊢ ∀ z, x = z'], probe: async () => [], existing: async (names) => names, library: async () => library };
         for (const rule of rulesFor(scene).filter((each) => each.chance(scene) > 0)) {
           for (const { edit, summary, chance } of await rule.propose(scene)) {
             assert.ok(0 <= edit.start && edit.start <= edit.end && edit.end <= text.length && chance > 0 && !summary.includes('\n'), `${rule.name}: ${summary}`);

@@ -25,8 +25,6 @@ export interface Place {
   checker: Checker;
   /** The mean time of a script here so far. */
   ms: number;
-  /** A quiet check misses the errors that a `by` inside a term only logs. Once that has happened here, checks are loud. */
-  isLoud?: boolean;
 }
 
 /** The places of one text, each made once, since a checker remembers its goals. */
@@ -42,7 +40,8 @@ export class Places {
   /** The place at a step. It begins with the first step on that line, so that the columns of its script hold. */
   at(scope: Scope, index: number): Place | undefined {
     if (scope.mode === 'whole') return undefined;
-    const step = index < scope.steps.length ? scope.steps.findLast(({ tokens }, own) => own <= index && (own === 0 || tokens[0]!.margin >= 0)) : undefined;
+    const step =
+      index < scope.steps.length ? scope.steps.findLast(({ tokens }, own) => own <= index && (own === 0 || tokens[0]!.margin >= 0)) : undefined;
     const column = !step && scope.steps.length ? columnAt(this.text, scope.start) : undefined;
     const site: Site = { start: step?.start ?? scope.end, end: scope.end, mode: scope.mode, column };
     const key = `${scope.start} ${site.start} ${site.end} ${site.mode}`;
@@ -56,7 +55,8 @@ export class Places {
   /** The latest place that holds both the edit and the error. There is none where only the whole declaration can tell. */
   for(fault: Fault, suspect: Suspect, edit: Edit): Place | undefined {
     if (fault.kind === 'syntax' || fault.kind === 'termination') return undefined;
-    const holds = ({ start, end }: Span): boolean => start <= edit.start && (edit.end <= end || (edit.start === edit.end && edit.end <= lineEnd(this.text, end)));
+    const holds = ({ start, end }: Span): boolean =>
+      start <= edit.start && (edit.end <= end || (edit.start === edit.end && edit.end <= lineEnd(this.text, end)));
     const { scope, index, red } = fault.suspects.slice(fault.suspects.indexOf(suspect)).find((each) => holds(each.scope)) ?? {};
     if (!scope) return holds(fault.root) ? this.at(fault.root, 0) : undefined;
     const edited = edit.start >= scope.end && edit.start === edit.end ? Infinity : scope.steps.findLastIndex(({ start }) => start <= edit.start);

@@ -1,6 +1,7 @@
 // A text with some fixes made, its next fault, and whether a fix brought it any further.
+import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/file';
-import { shift, type Edit } from '../../lean/text';
+import { lineEnd, lineStart, shift, type Edit } from '../../lean/text';
 import type { Check, Message } from '../../lean/types';
 import type { Context } from '../task';
 import { Places, scriptAt, type Bench } from './bench';
@@ -18,10 +19,10 @@ export interface Draft {
   places: Places;
 }
 
-/** A syntax error hides what follows it. A missing arm or termination argument often comes of another error. */
+/** A syntax error hides what follows it, and a redundant arm tells of a wrong pattern above. A missing arm or termination argument often comes of another error. */
 function urgency({ text }: Message): number {
   const kind = classifyError(text);
-  return kind === 'syntax' ? 0 : kind === 'termination' || /has not been provided/.test(text) ? 2 : 1;
+  return kind === 'syntax' ? 0 : /^redundant alternative/i.test(text) ? 0.5 : kind === 'termination' || /has not been provided/.test(text) ? 2 : 1;
 }
 
 /** Undefined if no error lies in a proof. */
@@ -30,7 +31,9 @@ export async function readDraft(context: Context, bench: Bench, text: string, me
   const placed: { error: Message; root: Scope; stop: number }[] = [];
   const unknown = errors.filter(({ text: message }) => classifyError(message) === 'unknown-name');
   // A term with an unknown name in it fails in other ways too.
-  const causes = errors.filter((error) => unknown.includes(error) || urgency(error) === 0 || !unknown.some(({ start, end }) => error.start <= start && end <= error.end));
+  const causes = errors.filter(
+    (error) => unknown.includes(error) || urgency(error) === 0 || !unknown.some(({ start, end }) => error.start <= start && end <= error.end),
+  );
   for (const error of causes) {
     const root = await bench.rootOf(text, error);
     if (root) placed.push({ error, root, stop: stoppedAt(text, root, error) });
@@ -39,19 +42,32 @@ export async function readDraft(context: Context, bench: Bench, text: string, me
   if (!first) return undefined;
   const others = placed.filter(({ error }) => error !== first.error && error.start >= first.root.start).map(({ error }) => error);
   const warnings = messages.filter(({ severity }) => severity === 'warning');
-  return { text, errors, warnings, fault: locate(text, first.root, first.error, others), stop: first.stop, places: new Places(context.file, bench, text) };
+  return {
+    text,
+    errors,
+    warnings,
+    fault: locate(text, first.root, first.error, others),
+    stop: first.stop,
+    places: new Places(context.file, bench, text),
+  };
 }
 
-const goalCount = ({ text }: Message): number => text.split('\n⊢').length - 1;
-
-/** `past`: Lean now gets beyond the fault. `changed`: an unknown name is now known, but its step still fails. */
+/** `past`: Lean now gets beyond the fault. `changed`: the step now parses, or its name is known, but it still fails. */
 export function progress(before: Draft, edit: Edit, after: Draft): 'past' | 'changed' | undefined {
   const [was, now] = [before.fault, after.fault];
   const stop = shift({ start: before.stop, end: before.stop }, [edit]).end;
   const mended = Math.max(stop, was.kind === 'syntax' ? 0 : edit.start + edit.text.length);
-  if (now.kind === 'syntax') return was.kind === 'syntax' && after.stop > mended ? 'past' : undefined;
-  if (was.kind === 'syntax' || (now.kind === 'termination' && was.kind !== 'termination')) return 'past';
-  if (was.kind === 'unsolved-goals' && now.kind === 'unsolved-goals' && goalCount(now.error) < goalCount(was.error)) return 'past';
+  if (now.kind === 'syntax' && (was.kind !== 'syntax' || after.stop <= mended)) return undefined;
+  if (was.kind === 'syntax') {
+    // Text can often be made to parse as nonsense.
+    const [from, to] = [lineStart(after.text, edit.start), now.kind === 'syntax' ? after.stop : lineEnd(after.text, mended)];
+    return after.errors.some(({ start, text }) => from <= start && start < to && !/^(syntax|unsolved-goals)$/.test(classifyError(text)))
+      ? 'changed'
+      : 'past';
+  }
+  if (now.kind === 'termination' && was.kind !== 'termination') return 'past';
+  if (was.kind === 'unsolved-goals' && now.kind === 'unsolved-goals' && goalsIn(now.error.text).length < goalsIn(was.error.text).length)
+    return 'past';
   if (was.kind === 'case-names' && after.errors.length < before.errors.length) return 'past';
   if (after.stop > mended) return 'past';
   return was.kind === 'unknown-name' && now.kind !== 'unknown-name' && after.stop >= was.suspects[0]!.step.start ? 'changed' : undefined;
@@ -59,13 +75,16 @@ export function progress(before: Draft, edit: Edit, after: Draft): 'past' | 'cha
 
 const PROBE_LIMIT_MS = 6000;
 
-export function scenesOf(context: Context, { text, fault, warnings, places }: Draft): Scene[] {
+export function scenesOf(context: Context, bench: Bench, { text, fault, warnings, places }: Draft): Scene[] {
   const { signal } = context;
   const probeAt = async ({ scope, index, step }: Suspect, scripts: string[]): Promise<Check[]> => {
     const place = places.at(scope, index);
     if (!place) return [];
     const before = scope.mode === 'tactic' ? scriptAt(text, place, undefined, step.start) : '';
-    return place.checker.check(scripts.map((script) => (before ? `${before}\n${script}` : script)), { signal, limitMs: PROBE_LIMIT_MS, allowSorry: true });
+    return place.checker.check(
+      scripts.map((script) => (before ? `${before}\n${script}` : script)),
+      { signal, limitMs: PROBE_LIMIT_MS, allowSorry: true },
+    );
   };
   const askGoals = async (suspect: Suspect): Promise<string[]> => {
     const place = places.at(suspect.scope, suspect.index);
@@ -80,6 +99,15 @@ export function scenesOf(context: Context, { text, fault, warnings, places }: Dr
     warnings,
     goals: (of = suspect) => goals(of),
     probe: (scripts) => probeAt(suspect, scripts),
+    async existing(names) {
+      const answers = await context.file.ask(
+        context.text,
+        bench.at,
+        names.map((name) => `#check @${name}`),
+        signal,
+      );
+      return names.filter((_, index) => answers[index] !== undefined);
+    },
     library: () => context.library(),
   }));
 }

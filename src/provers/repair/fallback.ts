@@ -18,7 +18,14 @@ const SEARCH_MS = 6000;
 const MODEL_CALLS = 3;
 
 /** A script that closes the goal of the `sorry` at the site, if a short search finds one. */
-export async function fillSorry(context: Context, bench: Bench, text: string, hole: Site, limitMs: number, stage: number): Promise<string | undefined> {
+export async function fillSorry(
+  context: Context,
+  bench: Bench,
+  text: string,
+  hole: Site,
+  limitMs: number,
+  stage: number,
+): Promise<string | undefined> {
   const embedded = bench.embed(text, hole);
   const checker = context.file.checker(embedded.text, embedded.site);
   const goals = await checker.goals(context.signal);
@@ -47,7 +54,14 @@ export const searchRule = (context: Context, bench: Bench, stage: number): Rule 
     const end = isAlone ? suspect.scope.end : suspect.step.end;
     const { edit } = replaceStep(text, suspect, 'sorry', 1, end);
     const stop = edit.start + edit.text.length;
-    const script = await fillSorry(context, bench, applyEdits(text, [edit]), { start: stop - 'sorry'.length, end: stop, mode: 'tactic' }, SEARCH_MS, stage);
+    const script = await fillSorry(
+      context,
+      bench,
+      applyEdits(text, [edit]),
+      { start: stop - 'sorry'.length, end: stop, mode: 'tactic' },
+      SEARCH_MS,
+      stage,
+    );
     return script ? [replaceStep(text, suspect, script, 1, end)] : [];
   },
 });
@@ -56,8 +70,15 @@ export const searchRule = (context: Context, bench: Bench, stage: number): Rule 
 function readings({ text, suspect }: Scene, script: string): Fix[] {
   const { scope } = suspect;
   const rest = replaceStep(text, suspect, script, 0.8, scope.end);
-  const lost = text.slice(suspect.step.start, scope.end).split('\n').filter((line) => !script.includes(line.trim()));
-  return [replaceStep(text, suspect, script), ...(scope.mode === 'tactic' ? [addStep(text, suspect, script, 0.5)] : []), ...(lost.length <= MOST_LINES ? [rest] : [])];
+  const lost = text
+    .slice(suspect.step.start, scope.end)
+    .split('\n')
+    .filter((line) => !script.includes(line.trim()));
+  return [
+    replaceStep(text, suspect, script),
+    ...(scope.mode === 'tactic' ? [addStep(text, suspect, script, 0.5)] : []),
+    ...(lost.length <= MOST_LINES ? [rest] : []),
+  ];
 }
 
 export function modelRules(context: Context, roster: Roster, stage: number): Rule[] {
@@ -69,7 +90,8 @@ export function modelRules(context: Context, roster: Roster, stage: number): Rul
     // Where a proof stops early, the model is shown a step that does nothing.
     const input = last ?? { tactic: unhang(text, suspect.step) || 'skip', error: fault.error.text };
     const state = (await scene.goals()).join('\n\n');
-    const ask = (): Promise<string | undefined> => mendWithModel(context, stage, { ...input, state, proof: slice(text, { start: 0, end: fault.root.end }) });
+    const ask = (): Promise<string | undefined> =>
+      mendWithModel(context, stage, { ...input, state, proof: slice(text, { start: 0, end: fault.root.end }) });
     const script = await roster.use('repairer', stage, ask).catch((error: unknown) => {
       if (!(error instanceof BudgetSpent)) throw error;
     });
@@ -81,6 +103,9 @@ export function modelRules(context: Context, roster: Roster, stage: number): Rul
     last = { tactic: script, error: refusal ?? check?.errors[0]?.message ?? `unsolved goals\n${check?.goals.join('\n\n') ?? ''}` };
     return refusal ? [] : readings(scene, script);
   };
-  const chance = (call: number) => ({ suspect }: Scene) => (suspect.red && suspect.scope.mode !== 'whole' ? 0.015 - call * 0.002 : 0);
+  const chance =
+    (call: number) =>
+    ({ suspect }: Scene) =>
+      suspect.red && suspect.scope.mode !== 'whole' ? 0.015 - call * 0.002 : 0;
   return Array.from({ length: MODEL_CALLS }, (_, call) => ({ name: 'repairer', chance: chance(call), dueMs: 3000, propose }));
 }

@@ -63,7 +63,8 @@ function unfinishedBlock(text: string, scope: Scope, error: Span): Block | undef
   const reach = Math.max(error.end, lineEnd(text, error.start));
   for (const step of scope.steps.filter(({ end }) => end > error.start)) {
     for (const block of nestedProofs(step)) {
-      if (block.start > error.start) return step.start <= error.start && (block.start <= reach || !text.slice(reach, block.start).replace(/--.*/g, '').trim()) ? block : undefined;
+      if (block.start > error.start)
+        return step.start <= error.start && (block.start <= reach || !text.slice(reach, block.start).replace(/--.*/g, '').trim()) ? block : undefined;
       if (block.end > error.start) return unfinishedBlock(text, tacticScope(block), error);
     }
   }
@@ -79,7 +80,10 @@ export function stoppedAt(text: string, root: Scope, error: Message): number {
 /** The scopes around an offset, innermost first, each with the index of its step there. */
 function frames(scope: Scope, at: number, unfinished?: Span): { scope: Scope; index: number }[] {
   if (unfinished?.start === scope.start && scope.mode === 'tactic') return [{ scope, index: scope.steps.length }];
-  const index = Math.max(0, scope.steps.findLastIndex(({ start }) => start <= at));
+  const index = Math.max(
+    0,
+    scope.steps.findLastIndex(({ start }) => start <= at),
+  );
   const inner = scope.steps[index] && nestedProofs(scope.steps[index]).find((block) => contains(block, at));
   return [...(inner ? frames(tacticScope(inner), at, unfinished) : []), { scope, index }];
 }
@@ -98,7 +102,8 @@ export function locate(text: string, root: Scope, error: Message, others: readon
   const kind = classifyError(error.text);
   const unfinished = kind !== 'unsolved-goals' ? undefined : error.start < root.start ? root : unfinishedBlock(text, root, error);
   const suspects: Suspect[] = [];
-  if (kind === 'termination') return { error, kind, root, suspects: [{ scope: root, index: 0, step: root, tokens: root.steps[0]!.tokens, red: true, weight: 1 }] };
+  if (kind === 'termination')
+    return { error, kind, root, suspects: [{ scope: root, index: 0, step: root, tokens: root.steps[0]!.tokens, red: true, weight: 1 }] };
   let distance = unfinished ? -1 : 0;
   for (const { scope, index: last } of frames(root, unfinished?.start ?? error.start, unfinished)) {
     for (let index = last; index >= 0 && distance < LOOK_BACK.length; index--) {
@@ -106,7 +111,8 @@ export function locate(text: string, root: Scope, error: Message, others: readon
       const red = suspects.length === 0;
       const tokens = step ? ownTokens(step) : [];
       if (!red && ((isBranch(step!) && (index < last || tokens.length === 1)) || tokens.every((token) => token.text === 'by'))) continue;
-      const used = !red && written(tokens).some((name) => suspects.slice(0, 2).some((later) => later.tokens.some((token) => token.text.split('.')[0] === name)));
+      const used =
+        !red && written(tokens).some((name) => suspects.slice(0, 2).some((later) => later.tokens.some((token) => token.text.split('.')[0] === name)));
       // One slip above several errors is likelier than a slip for each.
       const explained = red ? 0 : others.filter(({ start }) => start >= step!.start && start <= scope.end).length;
       const usual = red ? 1 : (LOOK_BACK[distance++] ?? 0.9);

@@ -20,7 +20,8 @@ export const change = ({ start, end }: Span, text: string, summary: string, chan
 
 export const insert = (at: number, text: string, summary: string, chance = 1): Fix => change({ start: at, end: at }, text, summary, chance);
 
-export const replace = (text: string, span: Span, by: string, chance = 1): Fix => change(span, by, `replaced ${quote(slice(text, span))} with ${quote(by)}`, chance);
+export const replace = (text: string, span: Span, by: string, chance = 1): Fix =>
+  change(span, by, `replaced ${quote(slice(text, span))} with ${quote(by)}`, chance);
 
 /** Several disjoint edits as one fix. */
 export function together(text: string, edits: readonly Edit[], summary: string, chance = 1): Fix {
@@ -31,10 +32,19 @@ export function together(text: string, edits: readonly Edit[], summary: string, 
 }
 
 export const swap = (text: string, a: Span, b: Span, chance = 1): Fix =>
-  together(text, [{ ...a, text: slice(text, b) }, { ...b, text: slice(text, a) }], `swapped ${quote(slice(text, a))} and ${quote(slice(text, b))}`, chance);
+  together(
+    text,
+    [
+      { ...a, text: slice(text, b) },
+      { ...b, text: slice(text, a) },
+    ],
+    `swapped ${quote(slice(text, a))} and ${quote(slice(text, b))}`,
+    chance,
+  );
 
 /** Lowers the chance of each fix by its rank. */
-export const ranked = (fixes: readonly Fix[], scale = 1, decay = 0.5): Fix[] => fixes.map((fix, rank) => ({ ...fix, chance: (fix.chance * scale) / (1 + rank * decay) }));
+export const ranked = (fixes: readonly Fix[], scale = 1, decay = 0.5): Fix[] =>
+  fixes.map((fix, rank) => ({ ...fix, chance: (fix.chance * scale) / (1 + rank * decay) }));
 
 export const commentsIn = (text: string, span: Span): string[] => scan(text, span).flatMap((token) => (token.kind === 'comment' ? [token.text] : []));
 
@@ -43,12 +53,19 @@ export function removeFrom(text: string, row: readonly Span[], from: number, to 
   const gone = { start: row[from]!.start, end: row[to]!.end };
   const next = row[to + 1];
   const onOneLine = next && !text.slice(gone.end, next.start).includes('\n');
-  const trailing = !onOneLine && row[from - 1] && !commentsIn(text, { start: row[from - 1]!.end, end: gone.end }).length && !/^\W*--/.test(text.slice(gone.end, lineEnd(text, gone.end)));
-  const span = trailing ? { start: row[from - 1]!.end, end: gone.end } : { start: gone.start, end: next?.start ?? gone.end + /^( +(?=--))?/.exec(text.slice(gone.end))![0].length };
+  const trailing =
+    !onOneLine &&
+    row[from - 1] &&
+    !commentsIn(text, { start: row[from - 1]!.end, end: gone.end }).length &&
+    !/^\W*--/.test(text.slice(gone.end, lineEnd(text, gone.end)));
+  const span = trailing
+    ? { start: row[from - 1]!.end, end: gone.end }
+    : { start: gone.start, end: next?.start ?? gone.end + /^( +(?=--))?/.exec(text.slice(gone.end))![0].length };
   const margin = `\n${' '.repeat(columnAt(text, gone.start))}`;
   const kept = commentsIn(text, span).join(margin);
   const summary = `removed ${quote(slice(text, gone))}`;
-  const emptiesLine = !kept && !trailing && !next && !text.slice(lineStart(text, gone.start), gone.start).trim() && lineEnd(text, gone.end) === gone.end;
+  const emptiesLine =
+    !kept && !trailing && !next && !text.slice(lineStart(text, gone.start), gone.start).trim() && lineEnd(text, gone.end) === gone.end;
   if (emptiesLine) return change({ start: Math.max(0, lineStart(text, gone.start) - 1), end: gone.end }, '', summary);
   return change(span, kept && next ? kept + margin : kept, summary);
 }

@@ -1,9 +1,10 @@
 // Mends a text one fault at a time. Rules to run, fixes to try and half-mended texts to go on from all wait in one
 // queue, and whatever has the best chance for its time goes next.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/file';
 import { holdsSorry, offences } from '../../lean/screen';
-import { applyEdits, shift, slice } from '../../lean/text';
+import { applyEdits, slice } from '../../lean/text';
 import type { Check, Message } from '../../lean/types';
 import { availableTactics, canRun } from '../automation/tactics';
 import type { Context } from '../task';
@@ -62,6 +63,10 @@ const USUAL_MS = 30;
 const SCRIPT_LIMIT_MS = 2500;
 /** How long the other rules wait for the library to be indexed. */
 const LIBRARY_PATIENCE_MS = 2500;
+/** For a misspelt lemma, any other fix would lose the user's step. */
+const NAME_PATIENCE_MS = 20_000;
+/** A fallback that is due goes before all but the likely fixes. */
+const DUE_WORTH = 0.05;
 const SURE = 0.3;
 const COSTS = { library: 0.5, time: 0.1 };
 
@@ -81,7 +86,7 @@ class Mender {
   private jobs: Job[] = [];
   private readonly seen = new Map<string, FixJob>();
   private readonly opened = new Set<string>();
-  private patience?: Promise<boolean>;
+  private askedAt?: number;
   private isIndexed = false;
   private tactics = new Set(['omega', 'ext', 'subst_vars', 'ac_rfl', 'norm_cast', 'push_cast']);
   best: Mended;
@@ -104,11 +109,20 @@ class Mender {
       const near = queue.filter(({ job, worth }) => job.line === top.job.line && worth >= top.worth / BATCH_SPREAD).map(({ job }) => job);
       // Quick rules for the same step go first, so that their fixes share the batch.
       const isQuick = ({ rule }: Job): boolean => !rule.dueMs && (!rule.needs || (rule.needs === 'library' && this.isIndexed && top.worth < 0.5));
-      const next = (isFix(top.job) && top.job.test === 'close' && near.find((job) => !isFix(job) && job.scene === top.job.scene && isQuick(job))) || top.job;
+      const next =
+        (isFix(top.job) && top.job.test === 'close' && near.find((job) => !isFix(job) && job.scene === top.job.scene && isQuick(job))) || top.job;
       if (!isFix(next)) await this.propose(this.take([next])[0]!);
       else if (!this.canRun(next)) await this.learnTactics(next);
       else if (next.test === 'whole') await this.tryWhole(this.take([next])[0]!);
-      else await this.tryBatch(this.take(near.filter(isFix).filter((job) => job.place === next.place && job.test === next.test && this.canRun(job)).slice(0, BATCH_SIZE)));
+      else
+        await this.tryBatch(
+          this.take(
+            near
+              .filter(isFix)
+              .filter((job) => job.place === next.place && job.test === next.test && this.canRun(job))
+              .slice(0, BATCH_SIZE),
+          ),
+        );
     }
   }
 
@@ -127,7 +141,7 @@ class Mender {
     if (isFix(job)) return job.worth / Math.sqrt(Math.max(1, (job.test === 'whole' ? 0 : (job.place?.ms ?? 0)) / USUAL_MS));
     const isDue = job.line.weight === 1 && performance.now() - job.line.began > (job.rule.dueMs ?? Infinity);
     const { needs } = job.rule;
-    return isDue ? 1 + job.worth : job.worth * (needs && !(needs === 'library' && this.isIndexed) ? COSTS[needs] : 1);
+    return isDue ? DUE_WORTH + job.worth : job.worth * (needs && !(needs === 'library' && this.isIndexed) ? COSTS[needs] : 1);
   }
 
   private take<Taken extends Job>(jobs: Taken[]): Taken[] {
@@ -138,7 +152,7 @@ class Mender {
 
   private follow(start: Pick<Line, 'draft' | 'summaries' | 'weight' | 'guessed'>, parent?: number, from?: number): void {
     const line: Line = { ...start, ...showFault(this.context.trace, start.draft, parent, from), began: performance.now() };
-    for (const scene of scenesOf(this.context, line.draft)) {
+    for (const scene of scenesOf(this.context, this.options.bench, line.draft)) {
       for (const rule of this.options.rulesFor(scene, line.stage)) {
         const chance = line.weight * scene.suspect.weight * rule.chance(scene);
         if (chance > 0) this.jobs.push({ line, scene, rule, worth: chance });
@@ -148,7 +162,11 @@ class Mender {
 
   private async propose(job: RuleJob): Promise<void> {
     const { line, scene, rule } = job;
-    if (rule.needs === 'library' && !(await this.libraryIsReady()) && this.jobs.some((other) => !other.rule.needs && other.worth > job.worth / 4)) {
+    if (
+      rule.needs === 'library' &&
+      !(await this.libraryIsReady(job.worth >= 0.9 ? NAME_PATIENCE_MS : LIBRARY_PATIENCE_MS)) &&
+      this.jobs.some((other) => !other.rule.needs && other.worth > job.worth / 4)
+    ) {
       this.jobs.push({ ...job, worth: job.worth / 4 });
       return;
     }
@@ -164,17 +182,27 @@ class Mender {
       if (offences(edit.text).length > offences(slice(text, edit)).length) continue;
       const chance = scale * fix.chance * (fix.chance < 0.9 ? crowding : 1);
       const place = places.for(fault, scene.suspect, edit);
-      const fresh: FixJob = { ...job, fix, chance, place, test: place ? 'close' : 'whole', worth: line.weight * chance * (place || chance >= 0.6 || fault.kind === 'syntax' ? 1 : 0.3) };
+      const fresh: FixJob = {
+        ...job,
+        fix,
+        chance,
+        place,
+        test: place ? 'close' : 'whole',
+        worth: line.weight * chance * (place || chance >= 0.6 || fault.kind === 'syntax' ? 1 : 0.3),
+      };
       const known = this.seen.get(changed);
       if (!known) this.jobs.push(this.seen.set(changed, fresh).get(changed)!);
       else if (known.worth < fresh.worth) Object.assign(known, fresh);
     }
   }
 
-  private async libraryIsReady(): Promise<boolean> {
+  /** Waits until `patienceMs` after the library was first asked for. */
+  private async libraryIsReady(patienceMs: number): Promise<boolean> {
+    if (this.isIndexed) return true;
     // A failure is met again by the rule that asks.
     const done = (): boolean => (this.isIndexed = true);
-    await (this.patience ??= Promise.race([this.context.library().then(done, done), sleep(LIBRARY_PATIENCE_MS, false, { ref: false })]));
+    const left = (this.askedAt ??= performance.now()) + patienceMs - performance.now();
+    await Promise.race([this.context.library().then(done, done), sleep(Math.max(0, left), false, { ref: false, signal: this.context.signal })]);
     return this.isIndexed;
   }
 
@@ -192,24 +220,32 @@ class Mender {
       return;
     }
     const began = performance.now();
-    const checks = await place.checker.check(scripts, { signal, quiet: !place.isLoud, allowSorry, limitMs: SCRIPT_LIMIT_MS, until: test === 'close' ? closed : undefined });
+    const checks = await place.checker.check(scripts, {
+      signal,
+      quiet: true,
+      allowSorry,
+      limitMs: SCRIPT_LIMIT_MS,
+      until: test === 'close' ? closed : undefined,
+    });
     const ran = scripts.filter((_, index) => checks[index]!.status !== 'skipped');
     trace.tries(line.stage, ran, performance.now() - began);
     place.ms = (place.ms + checks.reduce((sum, { ms }) => sum + ms, 0) / Math.max(1, ran.length)) / (place.ms ? 2 : 1);
     const hasTail = red.scope.start === place.scope.start && red.step.end < place.scope.end;
-    const goalsLeft = fault.kind === 'unsolved-goals' ? fault.error.text.split('\n⊢').length - 1 : 0;
+    const goalsLeft = goalsIn(fault.error.text).length;
     const winners: FixJob[] = [];
     for (const [index, job] of jobs.entries()) {
       const check = checks[index]!;
       const retry = (next: FixJob['test'], share: number): unknown => this.jobs.push({ ...job, test: next, worth: job.worth * share });
       if (check.status === 'skipped') this.jobs.push(job);
-      else if (test === 'pass') void (passed(check) && retry('whole', 1));
+      else if (check.status === 'timeout') retry('whole', job.chance >= SURE ? 0.3 : 0.02);
+      else if (test === 'pass') retry('whole', passed(check) ? 1 : isPlain(line.draft) ? 0.15 : 0);
       else if (closed(check)) winners.push(job);
       else if (check.status === 'open' && check.goals.length < goalsLeft) retry('whole', 0.5);
       else if (isPlain(line.draft) && job.chance >= 0.6) retry('whole', 0.4);
       else if (line.guessed && job.chance < SURE) continue;
       else if (check.status === 'open' && fault.kind !== 'unsolved-goals') retry('whole', isPlain(line.draft) ? 0.4 : 0.1);
       else if (hasTail) retry('pass', isPlain(line.draft) ? 0.4 : 0.1);
+      else if (isPlain(line.draft)) retry('whole', 0.12);
     }
     for (const job of winners) if (!this.best.whole) await this.tryWhole(job, true);
   }
@@ -224,42 +260,48 @@ class Mender {
     this.opened.add(text);
     const summaries = [...line.summaries, fix.summary];
     const began = performance.now();
-    const show = (errors: Message[]): number => showAttempt(trace, { stage: line.stage, from: line.attempt, author: job.rule.name }, text, errors, performance.now() - began);
+    const show = (errors: Message[]): number =>
+      showAttempt(trace, { stage: line.stage, from: line.attempt, author: job.rule.name }, text, errors, performance.now() - began);
     const isCovered = (error: Message): boolean => error.start <= place!.site.end && error.end >= place!.site.start;
     const offer = async (): Promise<boolean> => {
       const refusal = await bench.accept(text, summaries.join('; '));
       if (refusal) trace.note(`Not accepted (${fix.summary}): ${refusal}`, 'info', line.stage);
-      else [this.best] = [{ text, summaries, whole: true }, show([])];
-      return !refusal;
+      if (refusal) return false;
+      show([]);
+      this.best = { text, summaries, whole: true };
+      return true;
     };
     // With no other error in sight, the bench's own check is the only one needed.
     const isLast = closes && line.draft.errors.every(isCovered);
     if (isLast && (await offer())) return;
     const messages = await bench.messages(text);
     if (!messages) return;
-    if (!messages.some(isError)) return void (isLast || (await offer()));
+    if (!messages.some(isError)) {
+      if (!isLast) await offer();
+      return;
+    }
     const draft = await readDraft(this.context, bench, text, messages);
-    const site = closes ? shift(place!.site, [fix.edit]) : undefined;
-    const isFalse = site !== undefined && draft !== undefined && draft.fault.kind !== 'termination' && site.start <= draft.stop && draft.stop <= site.end;
-    if (isFalse) place!.isLoud = true;
     const attempt = show(messages.filter(isError));
     const moved = draft && progress(line.draft, fix.edit, draft);
     if (!moved) return;
-    const isSettled = closes && !isFalse && moved === 'past' && draft.fault.kind !== 'termination';
+    const isSettled = closes && moved === 'past' && draft.fault.kind !== 'termination';
     const isSure = isSettled || (moved === 'past' && chance >= SURE);
     if (line.guessed && !isSure) return;
     const trusted = isSettled || (isSure && isPlain(line.draft) && isPlain(draft));
-    const weight = line.weight * (trusted ? 1 : Math.sqrt(chance) * (moved === 'changed' ? 0.15 : isPlain(line.draft) || isPlain(draft) ? 0.6 : 0.25));
+    const weight =
+      line.weight * (trusted ? 1 : Math.sqrt(chance) * (moved === 'changed' ? 0.15 : isPlain(line.draft) || isPlain(draft) ? 0.6 : 0.25));
     if (trusted) this.settle(line, isSettled ? line.draft.errors.filter((error) => !isCovered(error)) : undefined);
-    if (isSure && !line.guessed && (isSettled || isPlain(line.draft)) && summaries.length > this.best.summaries.length) this.best = { text, summaries, whole: false, error: draft.fault.error };
+    if (isSure && !line.guessed && (isSettled || isPlain(line.draft)) && summaries.length > this.best.summaries.length)
+      this.best = { text, summaries, whole: false, error: draft.fault.error };
     this.follow({ draft, summaries, weight, guessed: !isSettled && (line.guessed || !isSure) }, line.stage, attempt);
   }
 
   /** Once a fault is mended, other fixes for it matter only if they may mend the `remaining` errors too. */
   private settle(line: Line, remaining?: Message[]): void {
-    const reaches = ({ scene: { suspect } }: Job): boolean => !remaining || remaining.some(({ start }) => suspect.step.start <= start && start <= suspect.scope.end);
+    const reaches = ({ scene: { suspect } }: Job): boolean =>
+      !remaining || remaining.some(({ start }) => suspect.step.start <= start && start <= suspect.scope.end);
     this.jobs = this.jobs.filter((job) => job.line !== line || (reaches(job) && !job.rule.dueMs));
-    for (const job of this.jobs) if (job.line === line) job.worth *= remaining ? 1 : 0.1;
+    for (const job of this.jobs) if (job.line === line) job.worth *= remaining ? 1 : 0.3;
     line.weight *= 0.99;
   }
 }

@@ -51,7 +51,11 @@ function declarationBench({ file, text: whole, signal }: Context, command: Comma
       const messages = await file.declarationMessages(changed, command.start, { signal, limitMs });
       limitMs ??= Math.max(LEAST_LIMIT_MS, 3 * (performance.now() - began));
       const own = command.mutual ? messages && (groupByCommand(changed, messages).get(commandAt(changed, command.start)) ?? []) : messages;
-      return own?.map((message) => ({ ...message, start: Math.min(message.start - base, text.length), end: Math.min(message.end - base, text.length) }));
+      return own?.map((message) => ({
+        ...message,
+        start: Math.min(message.start - base, text.length),
+        end: Math.min(message.end - base, text.length),
+      }));
     },
     async rootOf(text, error) {
       const kind = classifyError(error.text);
@@ -85,7 +89,10 @@ async function statementError(bench: Bench, text: string, bodyStart: number, err
 
 async function repairCommand(context: Context, command: Command, accept: Accept): Promise<Repaired> {
   const { text: whole, settings, models } = context;
-  const extent = { start: lineStart(whole, command.start), end: command.end + /^( *--.*)?/.exec(whole.slice(command.end, lineEnd(whole, command.end)))![0].length };
+  const extent = {
+    start: lineStart(whole, command.start),
+    end: command.end + /^( *--.*)?/.exec(whole.slice(command.end, lineEnd(whole, command.end)))![0].length,
+  };
   const text = whole.slice(extent.start, extent.end);
   const bench = declarationBench(context, command, extent, accept);
   const at = (error: Message): string => `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${firstLine(error)}`;
@@ -103,16 +110,25 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
     ...(roster.has('repairer') ? modelRules(context, roster, stage) : []),
   ];
   const mended: Mended = await mend(context, draft, { bench, rulesFor: rules });
-  const made = mended.summaries.length ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: mended.text }])), summary: sentence(mended.summaries) } : undefined;
+  const made = mended.summaries.length
+    ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: mended.text }])), summary: sentence(mended.summaries) }
+    : undefined;
   if (mended.whole) return { status: 'whole', ...made! };
-  const reason = settings.automation || models ? `No small change mends the error on ${at(mended.error!)}.` : 'Automation is off and no model is set up, so there is nothing to try.';
+  const reason =
+    settings.automation || models
+      ? `No small change mends the error on ${at(mended.error!)}.`
+      : 'Automation is off and no model is set up, so there is nothing to try.';
   return { status: 'stuck', reason, partial: made, problem: models?.has('repairer') ? roster.trouble('repairer') : undefined };
 }
 
 /** `accept` is the gate: it resolves to nothing, or to why not, and the search then goes on. */
 export async function repair(context: Context, target: Target, accept: Accept): Promise<Repaired> {
   const command = commandAt(context.text, target.declaration.start);
-  if (!command?.body) return { status: 'not-a-proof', reason: `The error is not in a proof: this ${command ? `\`${command.keyword}\`` : 'text'} has none that Lean can read.` };
+  if (!command?.body)
+    return {
+      status: 'not-a-proof',
+      reason: `The error is not in a proof: this ${command ? `\`${command.keyword}\`` : 'text'} has none that Lean can read.`,
+    };
   try {
     return await repairCommand(context, command, accept);
   } catch (error) {

@@ -1,4 +1,5 @@
 // Keeps what is good in a failed draft: its failing steps are mended by rule, or cut out and left to automation.
+import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/file';
 import { lex } from '../../lean/lexer';
 import { holdsSorry, screen } from '../../lean/screen';
@@ -34,11 +35,21 @@ function scriptBench({ text: whole, site: outer, checker, signal }: Task, accept
       const [check] = await checker.check([script], { signal, allowSorry: true, limitMs: CHECK_LIMIT_MS });
       if (!/^(closed|open|error)$/.test(check!.status)) return undefined;
       const lines = new Lines(script);
-      const message = (severity: Message['severity']) => ({ line, column, endLine, endColumn, message: text }: ScriptError): Message =>
-        ({ severity, text, start: lines.offsetAt({ line, character: column }), end: lines.offsetAt({ line: endLine, character: endColumn }) });
+      const message =
+        (severity: Message['severity']) =>
+        ({ line, column, endLine, endColumn, message: text }: ScriptError): Message => ({
+          severity,
+          text,
+          start: lines.offsetAt({ line, character: column }),
+          end: lines.offsetAt({ line: endLine, character: endColumn }),
+        });
       // As Lean would, on the `by` before the script.
       const unsolved: Message = { severity: 'error', text: `unsolved goals\n${check!.goals.join('\n\n')}`, start: -1, end: script.length };
-      return [...check!.errors.map(message('error')), ...check!.warnings.map(message('warning')), ...(check!.status === 'open' && check!.goals.length ? [unsolved] : [])];
+      return [
+        ...check!.errors.map(message('error')),
+        ...check!.warnings.map(message('warning')),
+        ...(check!.status === 'open' && check!.goals.length ? [unsolved] : []),
+      ];
     },
     embed(script, site) {
       const isSorry = script.slice(site.start, site.end) === 'sorry';
@@ -61,13 +72,15 @@ async function cut(task: Task, bench: Bench, script: string): Promise<string | u
     const suspect = fault.suspects.find(({ tokens }) => !tokens.some(({ text }) => text === 'sorry') || tokens.length > 2);
     if (!suspect) return undefined;
     const { scope, index, step } = suspect;
-    const left = fault.kind === 'unsolved-goals' && suspect.red ? fault.error.text.split('\n⊢').length - 1 : 0;
+    const left = suspect.red ? goalsIn(fault.error.text).length : 0;
     const place = places.at(scope, index);
     const goals = left || (place?.site.start === step.start ? (await place.checker.goals(task.signal)).length : 1);
     const { edit } =
-      fault.kind === 'no-goals' && suspect.red && index > 0 ? { edit: { start: scope.steps[index - 1]!.end, end: scope.end, text: '' } }
-      : index < scope.steps.length ? replaceStep(script, suspect, sorries(goals), 1, scope.end)
-      : addStep(script, suspect, sorries(goals));
+      fault.kind === 'no-goals' && suspect.red && index > 0
+        ? { edit: { start: scope.steps[index - 1]!.end, end: scope.end, text: '' } }
+        : index < scope.steps.length
+          ? replaceStep(script, suspect, sorries(goals), 1, scope.end)
+          : addStep(script, suspect, sorries(goals));
     script = applyEdits(script, [edit]);
   }
   return undefined;
@@ -78,13 +91,19 @@ const standsFor = (script: string): boolean => lex(script).some(({ text }) => !/
 
 /** The script with `sorry` at exactly the steps that remain, and no error. Undefined if nothing of it stands. */
 export async function partialProof(task: Task, script: string): Promise<string | undefined> {
-  const kept = await cut(task, scriptBench(task, () => Promise.resolve(undefined)), script);
+  const kept = await cut(
+    task,
+    scriptBench(task, () => Promise.resolve(undefined)),
+    script,
+  );
   return kept !== undefined && standsFor(kept) ? kept : undefined;
 }
 
 function holesOf(script: string): Site[] {
   const steps = allBlocks([parseBlock(script, { start: 0, end: script.length })]).flatMap((block) => block.steps);
-  return lex(script).flatMap(({ start, end, text }): Site[] => (text === 'sorry' ? [{ start, end, mode: steps.some((step) => step.start === start) ? 'tactic' : 'term' }] : []));
+  return lex(script).flatMap(({ start, end, text }): Site[] =>
+    text === 'sorry' ? [{ start, end, mode: steps.some((step) => step.start === start) ? 'tactic' : 'term' }] : [],
+  );
 }
 
 function within(task: Task, limitMs: number): Task {
@@ -97,7 +116,8 @@ function within(task: Task, limitMs: number): Task {
 export async function salvage(task: Task, script: string, parent: number): Promise<boolean> {
   if (!task.settings.automation || screen(script, { allowSorry: true })) return false;
   const stage = task.trace.stage('salvage', 'Mend the steps that fail', parent);
-  const submit = (text: string, summary: string): Promise<string | undefined> => task.submit({ script: text, stage: 'salvage', summary: `A model's draft, mended: ${summary}.` });
+  const submit = (text: string, summary: string): Promise<string | undefined> =>
+    task.submit({ script: text, stage: 'salvage', summary: `A model's draft, mended: ${summary}.` });
   const bench = scriptBench(task, (text, summary) => (holdsSorry(text) ? Promise.resolve(undefined) : submit(text, summary)));
   const messages = await bench.messages(script);
   if (!messages) return false;
@@ -118,7 +138,10 @@ export async function salvage(task: Task, script: string, parent: number): Promi
     const found: string | undefined = share > 0 ? await fillSorry(task, bench, current, hole, share, stage) : undefined;
     if (found) current = applyEdits(current, [splice(current, hole, found)]);
   }
-  const summaries = [...(mended?.summaries ?? []), ...(holes.length ? [`automation closed ${holes.length === 1 ? 'one step' : `${holes.length} steps`}`] : ['removed steps that had no goal'])];
+  const summaries = [
+    ...(mended?.summaries ?? []),
+    ...(holes.length ? [`automation closed ${holes.length === 1 ? 'one step' : `${holes.length} steps`}`] : ['removed steps that had no goal']),
+  ];
   if (!holdsSorry(current) && current !== script && !(await submit(current, summaries.join('; ')))) return true;
   task.offer(current);
   return false;

@@ -19,6 +19,8 @@ export interface Scene {
   goals(of?: Suspect): Promise<string[]>;
   /** Runs scripts in place of the suspect's step, without the steps after it. */
   probe(scripts: string[]): Promise<Check[]>;
+  /** Those of the names that Lean knows above the declaration. */
+  existing(names: string[]): Promise<string[]>;
   library(): Promise<Library>;
 }
 
@@ -42,6 +44,13 @@ export const byClass =
 
 export const touchesError = ({ fault: { error, kind }, suspect }: Scene, span: { start: number; end: number }): boolean =>
   suspect.red && kind !== 'unsolved-goals' && span.start <= error.end && error.start <= span.end;
+
+export const isSyntax = ({ fault, suspect }: Scene): boolean => suspect.red && fault.kind === 'syntax';
+
+export const firstPart = (name: string): string => name.split('.')[0]!;
+
+/** Short names without words are the user's own; the rest are the library's. */
+export const looksLocal = (name: string): boolean => /^(h|ih|this)|^[^_A-Z]{1,4}$|^.$/u.test(firstPart(name)) && firstPart(name).length < 12;
 
 /** The name that Lean does not know. */
 export function unknownToken({ fault: { kind, error, suspects } }: Scene): Token | undefined {
@@ -83,7 +92,9 @@ export async function hypotheses(scene: Scene, of?: Suspect): Promise<Hypothesis
 /** The names that the step itself binds before the offset, with `fun`. Lean's goal does not show them. */
 export function boundWithin({ text, suspect: { step } }: Scene, offset = step.end): string[] {
   const patterns = [...text.slice(step.start, offset).matchAll(/(?:\bfun|λ)([^=↦]*)(?:=>|↦)/g)];
-  return [...new Set(patterns.flatMap(([, pattern]) => namesIn(pattern!.replace(/:[^)]*/g, ''))).reverse())].filter((name) => name !== '_' && name !== 'rfl');
+  return [...new Set(patterns.flatMap(([, pattern]) => namesIn(pattern!.replace(/:[^)]*/g, ''))).reverse())].filter(
+    (name) => name !== '_' && name !== 'rfl',
+  );
 }
 
 /** The goal that Lean was stuck on. */

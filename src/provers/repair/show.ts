@@ -5,16 +5,29 @@ import type { Message } from '../../lean/types';
 import type { Trace } from '../trace';
 import type { Draft } from './draft';
 
-export const firstLine = ({ text }: Message): string => text.trim().split('\n')[0]!.replace(/[:,.]$/, '');
+export const firstLine = ({ text }: Message): string =>
+  text
+    .trim()
+    .split('\n')[0]!
+    .replace(/[:,.]$/, '');
 
-export function showAttempt(trace: Trace, fields: { stage: number; author: string; from?: number }, text: string, errors: Message[], ms: number): number {
+export function showAttempt(
+  trace: Trace,
+  fields: { stage: number; author: string; from?: number },
+  text: string,
+  errors: Message[],
+  ms: number,
+): number {
   const lines = new Lines(text);
   const located = errors.map(({ start, end, text: message }) => {
     const [from, to] = [start, end].map((offset) => lines.positionAt(Math.min(Math.max(offset, 0), text.length)));
     return { line: from!.line, column: from!.character, endLine: to!.line, endColumn: to!.character, message };
   });
   const goals = errors.flatMap((error) => goalsIn(error.text));
-  return trace.attempt({ ...fields, proof: text }, { status: errors.length ? 'error' : 'closed', errors: located, goals, suggestions: [], warnings: [], ms: Math.round(ms) });
+  return trace.attempt(
+    { ...fields, proof: text },
+    { status: errors.length ? 'error' : 'closed', errors: located, goals, suggestions: [], warnings: [], ms: Math.round(ms) },
+  );
 }
 
 /** Opens a stage for a draft's fault. `shown` is the attempt that already shows the draft, if one does. */

@@ -1,10 +1,9 @@
 // An application with an argument too few, too many or out of place, or a proof that needs turning round.
 import { slice, type Span } from '../../../lean/text';
 import { change, insert, quote, ranked, removeFrom, replace, swap, together, type Fix } from '../fix';
-import { applicationsIn, spanOf, splitAtCommas } from '../../../lean/phrases';
+import { applicationsIn, isKeyword, spanOf, splitAtCommas } from '../../../lean/phrases';
 import { partnersOf } from '../../../lean/steps';
-import { boundWithin, byClass, hypotheses, namesBelow, contextOf, touchesError, unknownToken, type Rule, type Scene } from '../scene';
-import { looksLocal } from './names';
+import { boundWithin, byClass, hypotheses, looksLocal, namesBelow, contextOf, touchesError, unknownToken, type Rule, type Scene } from '../scene';
 
 const BINDS = /(^|[\s;(·])(intros?|rintro|fun|λ|ext|funext|rename_i|next|case|with|at|have|obtain|let|generalizing|unfold|clear|\|)\s+$/;
 
@@ -12,7 +11,9 @@ const BINDS = /(^|[\s;(·])(intros?|rintro|fun|λ|ext|funext|rename_i|next|case|
 function applications(scene: Scene): { parts: Span[]; blame: number }[] {
   const { text, suspect } = scene;
   const isTactic = (parts: Span[]): boolean => suspect.scope.mode === 'tactic' && parts[0]!.start === suspect.step.start;
-  const runs = applicationsIn(suspect.tokens).filter((parts) => !isTactic(parts) && !BINDS.test(text.slice(Math.max(0, parts[0]!.start - 20), parts[0]!.start)));
+  const runs = applicationsIn(suspect.tokens).filter(
+    (parts) => !isTactic(parts) && !BINDS.test(text.slice(Math.max(0, parts[0]!.start - 20), parts[0]!.start)),
+  );
   const blamed = runs.filter((parts) => touchesError(scene, spanOf(parts)));
   const inSimp = /^(simp|grind|dsimp)/.test(suspect.tokens[0]?.text ?? '') && !suspect.tokens.some((token) => token.text === 'using');
   return runs.map((parts) => {
@@ -32,7 +33,8 @@ const withArgument = (scene: Scene, parts: Span[], argument: string, chance: num
     return insert(part.end, ` ${argument}`, `passed ${quote(argument)} to ${quote(slice(scene.text, parts[0]!))}`, chance * fit);
   });
 
-const misfit = (scale: number) => (scene: Scene) => scale * byClass({ arguments: 1, 'type-mismatch': 1, instance: 0.6, rewrite: 0.3, 'unknown-name': 0, 'no-goals': 0.1 }, 0.3, 0.5)(scene);
+const misfit = (scale: number) => (scene: Scene) =>
+  scale * byClass({ arguments: 1, 'type-mismatch': 1, instance: 0.6, rewrite: 0.3, 'unknown-name': 0, 'no-goals': 0.1 }, 0.3, 0.5)(scene);
 
 const missing: Rule = {
   name: 'a missing argument',
@@ -40,9 +42,24 @@ const missing: Rule = {
   async propose(scene) {
     const known = (await hypotheses(scene)).slice(0, 14);
     const named = known.map(({ name, isProof }, rank): [string, number] => [name, (isProof ? 1 : 0.5) / (1 + rank * 0.25)]);
-    const fillers: [string, number][] = [...named, ['_', 0.9], ['_ _', 0.3], ['‹_›', 0.2], ['rfl', 0.15], ['(by omega)', 0.12], ['(by simp)', 0.1], ['_ _ _', 0.08], ['..', 0.08]];
-    const bound = (parts: Span[]): [string, number][] => boundWithin(scene, parts[0]!.start).slice(0, 4).map((name) => [name, 0.9]);
-    return eachApplication(scene, (parts) => [...bound(parts), ...fillers].flatMap(([argument, chance]) => withArgument(scene, parts, argument, chance)));
+    const fillers: [string, number][] = [
+      ...named,
+      ['_', 0.9],
+      ['_ _', 0.3],
+      ['‹_›', 0.2],
+      ['rfl', 0.15],
+      ['(by omega)', 0.12],
+      ['(by simp)', 0.1],
+      ['_ _ _', 0.08],
+      ['..', 0.08],
+    ];
+    const bound = (parts: Span[]): [string, number][] =>
+      boundWithin(scene, parts[0]!.start)
+        .slice(0, 4)
+        .map((name) => [name, 0.9]);
+    return eachApplication(scene, (parts) =>
+      [...bound(parts), ...fillers].flatMap(([argument, chance]) => withArgument(scene, parts, argument, chance)),
+    );
   },
 };
 
@@ -54,10 +71,16 @@ const misplaced: Rule = {
       const { text } = scene;
       const dropped = parts.slice(1).map((_, index) => ({ ...removeFrom(text, parts, index + 1), chance: index === parts.length - 2 ? 1 : 0.7 }));
       const swapped = parts.slice(2).map((part, index) => swap(text, parts[index + 1]!, part, 0.6));
-      const blanked = parts.slice(1).flatMap((part) => (slice(text, part) === '_' ? [replace(text, part, '‹_›', 0.1), replace(text, part, '(by omega)', 0.05)] : [replace(text, part, '_', 0.15)]));
+      const blanked = parts
+        .slice(1)
+        .flatMap((part) =>
+          slice(text, part) === '_' ? [replace(text, part, '‹_›', 0.1), replace(text, part, '(by omega)', 0.05)] : [replace(text, part, '_', 0.15)],
+        );
       // What an upgrade that makes arguments implicit leaves behind.
       const leading = parts.slice(2).map((_, index) => ({ ...removeFrom(text, parts, 1, index + 2), chance: 0.3 }));
-      const grouped = parts.slice(1, -1).flatMap((from, index) => parts.slice(index + 2, index + 5).map((to) => wrap(text, spanOf([from, to]), '(', ')', 0.25)));
+      const grouped = parts
+        .slice(1, -1)
+        .flatMap((from, index) => parts.slice(index + 2, index + 5).map((to) => wrap(text, spanOf([from, to]), '(', ')', 0.25)));
       const inList = /([[,⟨]|\b(match|exists|use|rcases))\s*$/.test(text.slice(0, parts[0]!.start));
       const parted = inList ? parts.slice(0, -1).map((part) => insert(part.end, ',', `added a comma after ${quote(slice(text, part))}`, 0.8)) : [];
       return [...dropped, ...swapped, ...blanked, ...leading, ...grouped, ...parted];
@@ -65,11 +88,24 @@ const misplaced: Rule = {
 };
 
 function wrap(text: string, span: Span, before: string, after: string, chance: number): Fix {
-  const edits = [{ start: span.start, end: span.start, text: before }, { start: span.end, end: span.end, text: after }];
+  const edits = [
+    { start: span.start, end: span.start, text: before },
+    { start: span.end, end: span.end, text: after },
+  ];
   return together(text, edits, `replaced ${quote(slice(text, span))} with ${quote(before + slice(text, span) + after)}`, chance);
 }
 
-const FIELDS: [string, number][] = [['symm', 1], ['mp', 0.45], ['mpr', 0.45], ['1', 0.4], ['2', 0.4], ['le', 0.3], ['ne', 0.12], ["ne'", 0.12], ['elim', 0.05]];
+const FIELDS: [string, number][] = [
+  ['symm', 1],
+  ['mp', 0.45],
+  ['mpr', 0.45],
+  ['1', 0.4],
+  ['2', 0.4],
+  ['le', 0.3],
+  ['ne', 0.12],
+  ["ne'", 0.12],
+  ['elim', 0.05],
+];
 
 const converted: Rule = {
   name: 'a proof that needs converting',
@@ -83,7 +119,9 @@ const converted: Rule = {
       ...(parts.length > 1 ? parts.flatMap((part, index) => project(part, false, index === 0 || part.start === fault.error.start ? 0.8 : 0.1)) : []),
       ...parts.flatMap((part) => {
         const field = /\.(symm|mpr?|le|[12])$/.exec(slice(text, part));
-        return field ? [change({ start: part.start + field.index, end: part.end }, '', `removed ${quote(field[0])} from ${quote(slice(text, part))}`)] : [];
+        return field
+          ? [change({ start: part.start + field.index, end: part.end }, '', `removed ${quote(field[0])} from ${quote(slice(text, part))}`)]
+          : [];
       }),
     ]);
   },
@@ -92,7 +130,8 @@ const converted: Rule = {
 /** The parts of `⟨…⟩`, in a term or in a pattern. */
 const tuple: Rule = {
   name: 'the parts of a tuple',
-  chance: (scene) => (scene.suspect.tokens.some(({ text }) => text === '⟨') ? byClass({ arguments: 0.5, 'type-mismatch': 0.5, 'unknown-name': 0 }, 0.2, 0.3)(scene) : 0),
+  chance: (scene) =>
+    scene.suspect.tokens.some(({ text }) => text === '⟨') ? byClass({ arguments: 0.5, 'type-mismatch': 0.5, 'unknown-name': 0 }, 0.2, 0.3)(scene) : 0,
   async propose(scene) {
     const { text, suspect } = scene;
     const unknown = unknownToken(scene)?.text.split('.')[0];
@@ -119,7 +158,9 @@ export async function unboundNames(scene: Scene): Promise<string[]> {
   const bound = new Set(contextOf((await scene.goals(scene.fault.suspects[0]))[0]).map(({ name }) => name));
   const unknown = unknownToken(scene)?.text.split('.')[0];
   const below = namesBelow({ ...scene, suspect: scene.fault.suspects[0]! });
-  return below.filter((name) => name === unknown || (looksLocal(name) && name.length <= 4 && !bound.has(name) && !/^(by|at|rw|rwa|rfl|fun|simp|with|have|show|from|only|ext|_|if|then|else|let|case|next|try|conv|left|ring|use|calc|this|lia|id)$/.test(name)));
+  return below.filter(
+    (name) => name === unknown || (looksLocal(name) && name.length <= 4 && !bound.has(name) && !isKeyword(name) && !/^(_|this|id)$/.test(name)),
+  );
 }
 
 const BINDER = /^(intros?|rintro|fun|ext|funext|rename_i|next|case|\|)$/;
@@ -127,7 +168,8 @@ const BINDER = /^(intros?|rintro|fun|ext|funext|rename_i|next|case|\|)$/;
 /** The row of names after `intro`, `fun`, `next` or an arm's tag. */
 const binders: Rule = {
   name: 'the names that a step binds',
-  chance: (scene) => (scene.suspect.tokens.some(({ text }) => BINDER.test(text)) ? byClass({ 'tactic-failed': 0.9, 'case-names': 0.9 }, 0.25, 0.5)(scene) : 0),
+  chance: (scene) =>
+    scene.suspect.tokens.some(({ text }) => BINDER.test(text)) ? byClass({ 'tactic-failed': 0.9, 'case-names': 0.9 }, 0.25, 0.5)(scene) : 0,
   async propose(scene) {
     const { text, suspect, fault } = scene;
     const unbound = unknownToken(scene) ? await unboundNames(scene) : [];
@@ -139,7 +181,9 @@ const binders: Rule = {
       const next = suspect.tokens[index + 1];
       const row = [token, ...(runs.find(([first]) => first!.start === next?.start) ?? [])];
       const add = (name: string, chance: number): Fix[] =>
-        row.map((part, at) => insert(part.end, ` ${name}`, `added ${quote(name)} to ${quote(slice(text, spanOf(row)))}`, chance * (at === row.length - 1 ? 1 : 0.7)));
+        row.map((part, at) =>
+          insert(part.end, ` ${name}`, `added ${quote(name)} to ${quote(slice(text, spanOf(row)))}`, chance * (at === row.length - 1 ? 1 : 0.7)),
+        );
       // A case's tag is not one of its names.
       if (/^(case|\|)$/.test(token.text)) row.shift();
       if (row.length === 0 || (token.text === '|' && next?.kind !== 'name')) return [];
@@ -149,7 +193,10 @@ const binders: Rule = {
         ...(unbound.length > 1 ? [...add(unbound.join(' '), 0.5), ...add(unbound.toReversed().join(' '), 0.3)] : []),
         ...unbound.slice(0, 1).flatMap((name) => names.map((part) => replace(text, part, name, slice(text, part) === '_' ? 0.9 : 0.3))),
         ...add('_', 0.6),
-        ...(names.length > 1 || !/^(fun|rename_i|rintro)$/.test(token.text) ? names : []).map((_, at) => ({ ...removeFrom(text, row, at + 1), chance: at === names.length - 1 ? 0.9 : 0.5 })),
+        ...(names.length > 1 || !/^(fun|rename_i|rintro)$/.test(token.text) ? names : []).map((_, at) => ({
+          ...removeFrom(text, row, at + 1),
+          chance: at === names.length - 1 ? 0.9 : 0.5,
+        })),
         ...names.slice(1, -1).map((_, at) => ({ ...removeFrom(text, row, at + 2, names.length), chance: 0.4 })),
         ...names.slice(1).map((part, at) => swap(text, names[at]!, part, 0.4)),
       ];

@@ -1,6 +1,7 @@
 // Arms that are misnamed, missing or surplus.
 import { namesIn, type Token } from '../../../lean/lexer';
 import { columnAt, indentAt, lineEnd } from '../../../lean/text';
+import { lastPart } from '../../../library/words';
 import { insert, quote, ranked, removeFrom, replace, type Fix } from '../fix';
 import { closestTo, type Rule, type Scene } from '../scene';
 
@@ -9,31 +10,93 @@ const ARM_CLOSERS = ['rfl', 'simp', 'omega', 'simp_all', 'contradiction', 'grind
 const barsOf = ({ text, suspect }: Scene): Token[] => suspect.tokens.filter((token) => token.text === '|' && /\s/.test(text[token.end] ?? ''));
 
 async function renamed(scene: Scene): Promise<Fix[]> {
-  const { text, fault: { error }, suspect } = scene;
+  const {
+    text,
+    fault: { error },
+    suspect,
+  } = scene;
   const [wrong = '', ...offered] = [...error.text.matchAll(/[`']([^\s`']+)[`']/g)].map((match) => match[1]!);
   const token = suspect.tokens.find((own) => own.end > error.start && (own.text === wrong || (!wrong && own.kind === 'name' && own.text !== 'case')));
   if (!token) return [];
   const tags = offered.length ? offered : (await scene.goals()).flatMap((goal) => /^case (\S+)/.exec(goal)?.[1]?.split('.').at(-1) ?? []);
-  return [...ranked(closestTo(token.text, tags).slice(0, 8).map((tag) => replace(text, token, tag))), replace(text, token, '_', 0.05)];
+  return [
+    ...ranked(
+      closestTo(token.text, tags)
+        .slice(0, 8)
+        .map((tag) => replace(text, token, tag)),
+    ),
+    replace(text, token, '_', 0.05),
+  ];
 }
 
 function added(scene: Scene, patterns: string[]): Fix[] {
-  const { text, suspect: { step, scope } } = scene;
+  const {
+    text,
+    suspect: { step, scope },
+  } = scene;
   const bar = barsOf(scene).findLast(({ start }, _, [first]) => first!.margin < 0 || columnAt(text, start) === first!.margin);
   const margin = bar && bar.margin < 0 ? ' ' : `\n${' '.repeat(bar?.margin ?? indentAt(text, step.start))}`;
   const at = margin === ' ' || !/^\s*(--.*)?$/.test(text.slice(step.end, lineEnd(text, step.end))) ? step.end : lineEnd(text, step.end);
-  const lemmas = [...new Set(namesIn(text.slice(step.start, step.end).match(/\[[^\]]*\]/g)?.join('') ?? ''))].filter((name) => name.length > 3 && !/^(h|ih)/.test(name));
+  const lemmas = [
+    ...new Set(
+      namesIn(
+        text
+          .slice(step.start, step.end)
+          .match(/\[[^\]]*\]/g)
+          ?.join('') ?? '',
+      ),
+    ),
+  ].filter((name) => name.length > 3 && !/^(h|ih)/.test(name));
   const closers = [...ARM_CLOSERS, ...(lemmas.length ? [`simp [${lemmas.join(', ')}]`, `simp_all [${lemmas.join(', ')}]`] : [])];
-  const arms = (closer: string): string => patterns.map((pattern) => `${margin}| ${pattern} => ${scope.mode === 'tactic' ? '' : 'by '}${closer}`).join('');
-  return ranked(closers.map((closer) => insert(at, arms(closer), `added the ${patterns.length > 1 ? 'cases' : 'case'} ${patterns.map(quote).join(', ')} with ${quote(closer)}`)), 1, 0.1);
+  const arms = (closer: string): string =>
+    patterns.map((pattern) => `${margin}| ${pattern} => ${scope.mode === 'tactic' ? '' : 'by '}${closer}`).join('');
+  return ranked(
+    closers.map((closer) =>
+      insert(at, arms(closer), `added the ${patterns.length > 1 ? 'cases' : 'case'} ${patterns.map(quote).join(', ')} with ${quote(closer)}`),
+    ),
+    1,
+    0.1,
+  );
 }
 
 function removed(scene: Scene): Fix[] {
-  const { text, fault: { error }, suspect: { step } } = scene;
+  const {
+    text,
+    fault: { error },
+    suspect: { step },
+  } = scene;
   const bars = barsOf(scene);
   const arms = bars.map(({ start }, index) => ({ start, end: text.slice(0, bars[index + 1]?.start ?? step.end).trimEnd().length }));
   const index = arms.findLastIndex(({ start }) => start <= error.start);
   return index < 0 || arms.length < 2 ? [] : [removeFrom(text, arms, index)];
+}
+
+/** A pattern with a wrong constructor is read as a variable, which matches everything. */
+async function constructors(scene: Scene): Promise<Fix[]> {
+  const {
+    text,
+    fault: { root, error },
+    suspect: { tokens },
+  } = scene;
+  const bare = tokens.filter(
+    (token, index) =>
+      token.kind === 'name' &&
+      token.start < error.start &&
+      /^[|,]$/.test(tokens[index - 1]?.text ?? '') &&
+      /^(=>|,)$/.test(tokens[index + 1]?.text ?? ''),
+  );
+  if (bare.length === 0) return [];
+  const library = await scene.library();
+  const names = [...new Set(namesIn(text.slice(0, root.start)))].flatMap((type) => library.constructors(type)).map(lastPart);
+  return bare.flatMap((token) =>
+    ranked(
+      closestTo(token.text, names)
+        .slice(0, 6)
+        .map((name) => replace(text, token, `.${name}`)),
+      1,
+      0.02,
+    ),
+  );
 }
 
 const arms: Rule = {
@@ -43,9 +106,20 @@ const arms: Rule = {
     const message = scene.fault.error.text;
     const absent = /^alternative [`'](\S+)[`'] has not/i.exec(message)?.[1];
     if (absent) return added(scene, [absent]);
-    if (/^missing cases/i.test(message)) return added(scene, message.split('\n').slice(1).filter(Boolean).map((pattern) => pattern.replace(/^\(([^()]*)\)$/, '$1')));
+    if (/^missing cases/i.test(message))
+      return added(
+        scene,
+        message
+          .split('\n')
+          .slice(1)
+          .filter(Boolean)
+          .map((pattern) => pattern.replace(/^\(([^()]*)\)$/, '$1')),
+      );
     if (/^too many/i.test(message)) return [];
-    return [...(/^(unused|redundant)/i.test(message) ? [] : await renamed(scene)), ...ranked(removed(scene), /^invalid/i.test(message) ? 0.04 : 0.9)];
+    return [
+      ...(/^unused/i.test(message) ? [] : /^redundant/i.test(message) ? await constructors(scene) : await renamed(scene)),
+      ...ranked(removed(scene), /^invalid/i.test(message) ? 0.04 : 0.7),
+    ];
   },
 };
 

@@ -2,13 +2,14 @@ import type { Rule, Scene } from '../scene';
 import { argumentRules } from './arguments';
 import { caseRules } from './cases';
 import { listRules } from './lists';
+import { missingStepRules } from './missing-steps';
 import { nameRules } from './names';
 import { stepRules } from './steps';
 import { syntaxRules } from './syntax';
 import { tacticRules } from './tactics';
 import { terminationRules } from './termination';
 
-const ALL = [...syntaxRules, ...caseRules, ...nameRules, ...listRules, ...tacticRules, ...argumentRules, ...stepRules];
+const ALL = [...syntaxRules, ...caseRules, ...nameRules, ...listRules, ...tacticRules, ...argumentRules, ...stepRules, ...missingStepRules];
 
 export function rulesFor({ fault, suspect }: Scene): Rule[] {
   if (fault.kind === 'syntax') return syntaxRules;

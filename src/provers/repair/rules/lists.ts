@@ -20,7 +20,9 @@ function blame(scene: Scene, call: Call, index: number): number {
 }
 
 const eachItem = (scene: Scene, propose: (call: Call, item: Token[], index: number) => Fix[]): Fix[] =>
-  calls(scene).flatMap((call) => call.items.flatMap((item, index) => propose(call, item, index).map((fix) => ({ ...fix, chance: fix.chance * blame(scene, call, index) }))));
+  calls(scene).flatMap((call) =>
+    call.items.flatMap((item, index) => propose(call, item, index).map((fix) => ({ ...fix, chance: fix.chance * blame(scene, call, index) }))),
+  );
 
 const flip: Rule = {
   name: 'the other direction',
@@ -52,12 +54,17 @@ const order: Rule = {
     eachItem(scene, (call, item, index) => {
       const next = call.items[index + 1];
       const written = slice(scene.text, spanOf(item));
-      return rewrites(call) ? [...(next ? [swap(scene.text, spanOf(item), spanOf(next), 0.6)] : []), insert(item.at(-1)!.end, `, ${written}`, `rewrote with ${quote(written)} again`)] : [];
+      return rewrites(call)
+        ? [
+            ...(next ? [swap(scene.text, spanOf(item), spanOf(next), 0.6)] : []),
+            insert(item.at(-1)!.end, `, ${written}`, `rewrote with ${quote(written)} again`),
+          ]
+        : [];
     }),
 };
 
 /** For a rewrite, the lemmas go before the rule that fails. */
-export function addLemmas(scene: Scene, call: Call, lemmas: string[], chance = 1): Fix {
+function addLemmas(scene: Scene, call: Call, lemmas: string[], chance = 1): Fix {
   const added = lemmas.join(', ');
   const summary = `added ${quote(added)} to ${quote(call.head.text)}`;
   const red = rewrites(call) ? call.items.find((item) => touchesError(scene, spanOf(item))) : undefined;
@@ -69,14 +76,21 @@ export function addLemmas(scene: Scene, call: Call, lemmas: string[], chance = 1
 function additions(scene: Scene, lemmas: string[], scale = 1, decay = 0.4): Fix[] {
   return calls(scene).flatMap((call, _, all) => {
     const present = itemTexts(scene.text, call);
-    const fresh = [...new Set(lemmas)].filter((lemma) => !present.includes(lemma) && !(lemma === '*' && (rewrites(call) || !call.head.text.startsWith('simp'))));
-    const forwards = ranked(fresh.map((lemma) => addLemmas(scene, call, [lemma])), (scale * (rewrites(call) ? 0.5 : 1)) / all.length, decay);
+    const fresh = [...new Set(lemmas)].filter(
+      (lemma) => !present.includes(lemma) && !(lemma === '*' && (rewrites(call) || !call.head.text.startsWith('simp'))),
+    );
+    const forwards = ranked(
+      fresh.map((lemma) => addLemmas(scene, call, [lemma])),
+      (scale * (rewrites(call) ? 0.5 : 1)) / all.length,
+      decay,
+    );
     const backwards = fresh.filter((lemma) => !/^(\*|←)/.test(lemma)).map((lemma) => addLemmas(scene, call, [`← ${lemma}`]));
     return [...forwards, ...ranked(backwards, scale * (rewrites(call) ? 0.2 : 0.05), decay)];
   });
 }
 
-const missingLemma = (scale: number) => withCalls((scene) => scale * byClass({ 'unknown-name': 0, 'no-goals': 0, resources: 0, arguments: 0.3 }, 1)(scene));
+const missingLemma = (scale: number) =>
+  withCalls((scene) => scale * byClass({ 'unknown-name': 0, 'no-goals': 0, resources: 0, arguments: 0.3 }, 1)(scene));
 
 const missingLocal: Rule = {
   name: 'a missing hypothesis',
@@ -137,7 +151,10 @@ const location: Rule = {
   name: 'the wrong place',
   chance: withCalls(byClass({ 'no-progress': 0.35, rewrite: 0.3, 'unknown-name': 0.02 }, 0.1, 0.25)),
   async propose(scene) {
-    const proofs = (await hypotheses(scene)).filter(({ isProof }) => isProof).map(({ name }) => name).slice(0, 6);
+    const proofs = (await hypotheses(scene))
+      .filter(({ isProof }) => isProof)
+      .map(({ name }) => name)
+      .slice(0, 6);
     return calls(scene).flatMap(({ head, list, location: own }) => {
       const old = { start: list.end, end: own.at(-1)?.end ?? list.end };
       const present = own.slice(1).map(({ text }) => text);
@@ -145,7 +162,11 @@ const location: Rule = {
       const places = present.length
         ? ['', ...(present.includes('⊢') ? [] : [`${present.join(' ')} ⊢`]), ...others.map((name) => [name, ...present].join(' ')), '*']
         : [...others, ...others.map((name) => `${name} ⊢`), '*'];
-      return ranked(places.map((place) => change(old, place && ` at ${place}`, `applied ${quote(head.text)} ${place ? quote(`at ${place}`) : 'to the goal'}`)), 1, 0.3);
+      return ranked(
+        places.map((place) => change(old, place && ` at ${place}`, `applied ${quote(head.text)} ${place ? quote(`at ${place}`) : 'to the goal'}`)),
+        1,
+        0.3,
+      );
     });
   },
 };

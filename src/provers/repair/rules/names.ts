@@ -2,17 +2,13 @@
 import { distance } from 'fastest-levenshtein';
 import { lex, NAME, type Token } from '../../../lean/lexer';
 import type { Premise } from '../../../library/library';
+import { lastPart } from '../../../library/words';
 import { readGoal } from '../../automation/goal';
 import { addStep, quote, ranked, replace, together, type Fix } from '../fix';
 import { isTerm, TACTICS } from '../../../lean/phrases';
-import { boundWithin, byClass, closestTo, hypotheses, touchesError, unknownToken, type Rule, type Scene } from '../scene';
+import { boundWithin, byClass, closestTo, firstPart, hypotheses, looksLocal, touchesError, unknownToken, type Rule, type Scene } from '../scene';
 
-const firstPart = (name: string): string => name.split('.')[0]!;
-const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 const headOf = ({ start, text }: Token) => ({ start, end: start + firstPart(text).length });
-
-/** Short names without words are the user's own; the rest are the library's. */
-export const looksLocal = (name: string): boolean => /^(h|ih|this)|^[^_A-Z]{1,4}$|^.$/u.test(firstPart(name)) && firstPart(name).length < 12;
 
 const whereUnknown = (local: number, global: number) => (scene: Scene) => {
   const token = scene.suspect.red ? unknownToken(scene) : undefined;
@@ -55,9 +51,16 @@ const nearbyName: Rule = {
     const stale = firstPart(token.text);
     if (scene.text[token.start - 1] === '.') return [];
     const above = lex(scene.text, { start: 0, end: token.start }).filter(isTerm).reverse();
-    const close = (name: string, wanted: string): boolean => distance(name, wanted) <= Math.max(1, Math.min(2, wanted.length - 1));
-    const heads = closestTo(stale, above.map(({ text }) => firstPart(text))).filter((name) => close(name, stale));
-    const wholes = closestTo(token.text, above.map(({ text }) => text)).filter((name) => close(name, token.text));
+    const close = (name: string, wanted: string): boolean =>
+      distance(name.toLowerCase(), wanted.toLowerCase()) <= 2 && (wanted.length > 3 || name[0]!.toLowerCase() === wanted[0]!.toLowerCase());
+    const heads = closestTo(
+      stale,
+      above.map(({ text }) => firstPart(text)),
+    ).filter((name) => close(name, stale));
+    const wholes = closestTo(
+      token.text,
+      above.map(({ text }) => text),
+    ).filter((name) => close(name, token.text));
     return [...renamings(scene, token, stale.length, heads.slice(0, 4)), ...renamings(scene, token, token.text.length, wholes.slice(0, 2))];
   },
 };
@@ -70,10 +73,15 @@ const staleHypothesis: Rule = {
     const stale = firstPart(token.text);
     const names = [...boundWithin(scene, token.start), ...(await hypotheses(scene)).map(({ name }) => name)].slice(0, 20);
     const { locals, naming } = readGoal((await scene.goals())[0] ?? '⊢');
-    const namings = locals.toReversed().flatMap(({ name }) => (naming(name) === name ? [] : [naming(name).split('\n')[0]!.replace(` ${name}`, ` ${stale}`)]));
+    const namings = locals
+      .toReversed()
+      .flatMap(({ name }) => (naming(name) === name ? [] : [naming(name).split('\n')[0]!.replace(` ${name}`, ` ${stale}`)]));
     return [
       ...renamings(scene, token, stale.length, [...new Set([...closestTo(stale, names).slice(0, 1), ...names])], 0.2),
-      ...ranked((scene.suspect.scope.mode === 'tactic' ? namings.slice(0, 5) : []).map((step) => addStep(scene.text, scene.suspect, step)), 0.5),
+      ...ranked(
+        (scene.suspect.scope.mode === 'tactic' ? namings.slice(0, 5) : []).map((step) => addStep(scene.text, scene.suspect, step)),
+        0.5,
+      ),
       ...renamings(scene, token, stale.length, ['this', '‹_›']).map((fix) => ({ ...fix, chance: fix.chance * 0.3 })),
     ];
   },
@@ -87,24 +95,67 @@ function spellings(written: string, { name, written: shortest }: Premise): strin
   return qualifier && looksLocal(qualifier) ? [alike, shortest] : [shortest];
 }
 
+/** The unknown name as written, without the fields after it, and the full name that Lean looked for. */
+function wrongName(scene: Scene): { token: Token; written: string; qualifier: string; sought: string; isField: boolean } {
+  const {
+    text,
+    fault: { error },
+  } = scene;
+  const token = unknownToken(scene)!;
+  const missing = /(?:does not contain|unknown constant) [`']([^\s`]+)[`']/i.exec(error.text)?.[1];
+  const parts = token.text.split('.');
+  const last = missing ? parts.lastIndexOf(lastPart(missing)) : parts.findLastIndex((part) => !/^(symm|mpr?|trans|le|ne|elim)$/.test(part));
+  const written = parts.slice(0, last < 0 ? undefined : last + 1).join('.');
+  const isField = /^invalid (field|dotted)/i.test(error.text) || text[token.start - 1] === '.';
+  return { token, written, qualifier: written.slice(0, written.length - lastPart(written).length), sought: missing ?? written, isField };
+}
+
+const COMMON_WORDS = (
+  'add sub mul div mod pow neg comm assoc zero one two succ pred left right self cancel trans symm refl antisymm distrib ' +
+  'length size append reverse cons nil map filter mem iff not eq ne le lt of pos'
+).split(' ');
+
+/** Guesses that Lean can confirm at once, so that a plain typo need not wait for the library's index. */
+const spelling: Rule = {
+  name: 'a misspelt name',
+  chance: whereUnknown(0, 1),
+  async propose(scene) {
+    const { token, written, qualifier, sought } = wrongName(scene);
+    const words = wordsOf(written);
+    const guesses = [
+      ...words.flatMap((word, index) =>
+        COMMON_WORDS.includes(word) ? [] : COMMON_WORDS.filter((other) => distance(word, other) === 1).map((other) => words.with(index, other)),
+      ),
+      ...words.slice(1).map((word, index) => words.with(index, word).with(index + 1, words[index]!)),
+      ...(words.length > 2 ? words.map((_, index) => words.toSpliced(index, 1)).reverse() : []),
+    ];
+    const namespace = sought.slice(0, sought.length - lastPart(sought).length);
+    const names = [...new Set(guesses.map((guess) => namespace + guess.join('_')))].filter((name) => new RegExp(`^${NAME}$`, 'u').test(name));
+    const found = names.length ? await scene.existing(names) : [];
+    return renamings(
+      scene,
+      token,
+      written.length,
+      found.map((name) => qualifier + lastPart(name)),
+      0.2,
+    );
+  },
+};
+
 const nearestName: Rule = {
   name: 'nearest existing name',
   chance: whereUnknown(0.1, 1),
   needs: 'library',
   async propose(scene) {
-    const { text, fault } = scene;
-    const token = unknownToken(scene)!;
-    const library = await scene.library();
-    const missing = /(?:does not contain|unknown constant) [`']([^\s`]+)[`']/i.exec(fault.error.text)?.[1];
-    const isField = /^invalid (field|dotted)/i.test(fault.error.text) || text[token.start - 1] === '.';
-    const parts = token.text.split('.');
-    // In `Nat.foo.symm` and `h.foo.mp` the fields after the wrong name stay.
-    const last = missing ? parts.lastIndexOf(lastPart(missing)) : parts.findLastIndex((part) => !/^(symm|mpr?|trans|le|ne|elim)$/.test(part));
-    const written = parts.slice(0, last < 0 ? undefined : last + 1).join('.');
-    const near = library.nearest(missing ?? written, 24);
-    const qualifier = written.slice(0, written.length - lastPart(written).length);
+    const { token, written, qualifier, sought, isField } = wrongName(scene);
+    const near = (await scene.library()).nearest(sought, 24);
     const names = near.flatMap((premise) => (isField ? [qualifier + lastPart(premise.name)] : spellings(written, premise)));
-    return renamings(scene, token, written.length, [...new Set(names)].filter((name) => name !== written));
+    return renamings(
+      scene,
+      token,
+      written.length,
+      [...new Set(names)].filter((name) => name !== written),
+    );
   },
 };
 
@@ -117,22 +168,38 @@ const sibling: Rule = {
   async propose(scene) {
     const library = await scene.library();
     const unknown = unknownToken(scene);
-    const used = scene.suspect.tokens.filter((token) => token === unknown || (isTerm(token) && library.resolve(token.text).some(({ kind }) => kind === 'theorem')));
+    const used = scene.suspect.tokens.filter(
+      (token) => token === unknown || (isTerm(token) && library.resolve(token.text).some(({ kind }) => kind === 'theorem')),
+    );
     if (used.length === 0) return [];
     const goals = (await scene.goals()).slice(0, 1);
     const relevant = library.lemmas({ goals }, 200);
-    const idle = (token: Token): boolean => scene.warnings.some((warning) => /is unused/.test(warning.text) && warning.start <= token.start && token.end <= warning.end);
+    const idle = (token: Token): boolean =>
+      scene.warnings.some((warning) => /is unused/.test(warning.text) && warning.start <= token.start && token.end <= warning.end);
     const blamed = used.filter((token) => touchesError(scene, token) || idle(token));
     return used.flatMap((token) => {
       const own = wordsOf(token.text);
-      const shared = ({ name }: Premise): number => wordsOf(name).filter((word) => own.includes(word)).length / Math.max(own.length, wordsOf(name).length);
+      const shared = ({ name }: Premise): number =>
+        wordsOf(name).filter((word) => own.includes(word)).length / Math.max(own.length, wordsOf(name).length);
       const fits = ({ name }: Premise): boolean => relevant.some((premise) => premise.name === name);
       const near = library.nearest(library.resolve(token.text)[0]?.name ?? token.text, 30).filter(({ kind }) => kind === 'theorem');
       const akin = relevant.filter((premise) => shared(premise) >= 0.5).slice(0, 8);
       const proposals = (premises: Premise[], scale: number, decay: number): Fix[] =>
-        ranked(premises.flatMap((premise) => spellings(token.text, premise).slice(0, 1)).filter((name) => name !== token.text).map((name) => replace(scene.text, token, name)), scale, decay);
+        ranked(
+          premises
+            .flatMap((premise) => spellings(token.text, premise).slice(0, 1))
+            .filter((name) => name !== token.text)
+            .map((name) => replace(scene.text, token, name)),
+          scale,
+          decay,
+        );
       const share = blamed.length ? (blamed.includes(token) ? 1 : 0.15) / Math.sqrt(blamed.length) : 1 / Math.sqrt(used.length);
-      return [...proposals(near.filter(fits), share, 0.7), ...proposals(near, share * 0.7, 0.5), ...proposals(akin, share * 0.5, 0.5), ...proposals(relevant.slice(0, 6), share * 0.1, 0.5)];
+      return [
+        ...proposals(near.filter(fits), share, 0.7),
+        ...proposals(near, share * 0.7, 0.5),
+        ...proposals(akin, share * 0.5, 0.5),
+        ...proposals(relevant.slice(0, 6), share * 0.1, 0.5),
+      ];
     });
   },
 };
@@ -142,18 +209,26 @@ const otherHypothesis: Rule = {
   chance: byClass({ 'type-mismatch': 0.35, arguments: 0.4, rewrite: 0.25, 'unknown-name': 0 }, 0.15),
   async propose(scene) {
     const known = await hypotheses(scene);
-    const used = scene.suspect.tokens.filter(({ kind, text, start }) => kind === 'name' && [...known.map(({ name }) => name), ...boundWithin(scene, start)].includes(firstPart(text)));
+    const used = scene.suspect.tokens.filter(
+      ({ kind, text, start }) => kind === 'name' && [...known.map(({ name }) => name), ...boundWithin(scene, start)].includes(firstPart(text)),
+    );
     return used.flatMap((token) => {
       const name = firstPart(token.text);
       const own = known.find((each) => each.name === name);
       const alike = known.filter((other) => !own || (own.isProof ? other.isProof : other.type === own.type)).map((other) => other.name);
       const others = [...new Set([...boundWithin(scene, token.start).slice(0, 4), ...alike])].filter((other) => other !== name).slice(0, 10);
-      return ranked(others.map((other) => replace(scene.text, headOf(token), other)), touchesError(scene, token) ? 1 : 0.6 / Math.sqrt(used.length), 0.3);
+      return ranked(
+        others.map((other) => replace(scene.text, headOf(token), other)),
+        touchesError(scene, token) ? 1 : 0.6 / Math.sqrt(used.length),
+        0.3,
+      );
     });
   },
 };
 
-const OPPOSITES = ['mp mpr', 'left right', 'inl inr', '1 2', 'fst snd', 'lhs rhs', 'conv_lhs conv_rhs', 'pos neg', 'true false', 'le lt'].map((pair) => pair.split(' '));
+const OPPOSITES = ['mp mpr', 'left right', 'inl inr', '1 2', 'fst snd', 'lhs rhs', 'conv_lhs conv_rhs', 'pos neg', 'true false', 'le lt'].map(
+  (pair) => pair.split(' '),
+);
 
 const opposite: Rule = {
   name: 'the other side',
@@ -164,9 +239,16 @@ const opposite: Rule = {
       return [...token.text.matchAll(/[^.]+/g)].flatMap(({ 0: part, index }) => {
         const other = OPPOSITES.find((pair) => pair.includes(part))?.find((word) => word !== part);
         const span = { start: token.start + index, end: token.start + index + part.length };
-        return other ? [{ ...replace(text, span, other), summary: `replaced ${quote(part)} with ${quote(other)}${part === token.text ? '' : ` in ${quote(token.text)}`}` }] : [];
+        return other
+          ? [
+              {
+                ...replace(text, span, other),
+                summary: `replaced ${quote(part)} with ${quote(other)}${part === token.text ? '' : ` in ${quote(token.text)}`}`,
+              },
+            ]
+          : [];
       });
     }),
 };
 
-export const nameRules = [hinted, nearbyName, staleHypothesis, nearestName, sibling, otherHypothesis, opposite];
+export const nameRules = [hinted, nearbyName, staleHypothesis, spelling, nearestName, sibling, otherHypothesis, opposite];

@@ -1,11 +1,12 @@
-// Text that does not parse, and the spellings of Lean 3 and of tactics that have been renamed.
+// Text that does not parse, and tactics that have been renamed.
 import { distance } from 'fastest-levenshtein';
-import { lex, nesting, type Token } from '../../../lean/lexer';
+import { lex, namesIn, nesting, type Token } from '../../../lean/lexer';
 import { allBlocks, blocksIn, partnersOf } from '../../../lean/steps';
-import { applyEdits, columnAt, difference, indentAt, lineEnd, lineStart, slice, type Edit } from '../../../lean/text';
+import { columnAt, indentAt, lineEnd, lineStart, type Span } from '../../../lean/text';
 import { change, insert, quote, ranked, replace, together, type Fix } from '../fix';
-import { TACTICS } from '../../../lean/phrases';
-import { closestTo, unknownToken, type Rule, type Scene } from '../scene';
+import { applicationsIn, isKeyword, TACTICS } from '../../../lean/phrases';
+import { closestTo, isSyntax, looksLocal, unknownToken, type Rule, type Scene } from '../scene';
+import { lean3 } from './lean3';
 
 const KEYWORDS = 'with using only at generalizing fun from by'.split(' ');
 
@@ -41,67 +42,13 @@ const RENAMED: Record<string, string[]> = {
   aesop: ['simp_all', 'grind'],
 };
 
-/** Each rewrites one Lean 3 form, and is harmless on a line of Lean 4. */
-const LEAN_3: [RegExp, string | ((...groups: string[]) => string)][] = [
-  [/\b(?:λ|fun) ([^,=↦\n]+),|λ ?([^,=↦\n]+),/g, (_, a, b) => `fun ${a ?? b} =>`],
-  [/\bassume ([^,\n]+),(?= *\S)/g, 'fun $1 =>'],
-  [/\b(rwa?|erw|simp only) +((?:(?:←|<-) *)?[^\s[(,←](?:[^,;\n}]*?))(?= at |[,;}]| *$| <;>| --)/gm, (whole, head, rule) => (/^at\b/.test(rule!) ? whole! : `${head} [${rule}]`)],
-  [/\b(rwa?|erw) +((?:← *)?\(.*\))(?= at |[,;}]| *$)/gm, '$1 [$2]'],
-  [/\b(have [^\n]*?), *from /g, '$1 := '],
-  [/\b(have [^\n]*?), *by /g, '$1 := by '],
-  [/\b(show [^\n]*?), *(from|by) /g, '$1 $2 '],
-  [/(?<![.\w])(refl|reflexivity)\b(?!\.)/g, 'rfl'],
-  [/\b(nat|int|list|eq|or|and|iff|exists|finset|set|real|function|classical|bool|option|fin|false|true)\.(?=[a-z])/g, (whole) => whole![0]!.toUpperCase() + whole!.slice(1)],
-];
-
-/** The commas that end Lean 3's tactics: outside all brackets but braces, at the end of a line or before a tactic. */
-function tacticCommas(text: string): Edit[] {
-  let depth = 0;
-  let binders = 0;
-  return lex(text).flatMap((token, index, tokens) => {
-    if (!'{}'.includes(token.text)) depth += nesting(token);
-    if (depth === 0 && /^[∀∃∑∏]$/.test(token.text)) binders++;
-    if (token.text !== ',' || depth !== 0 || (binders > 0 && binders--)) return [];
-    const next = tokens[index + 1];
-    if (!next || next.margin >= 0 || next.text === '}' || next.text === 'end') return [{ ...token, text: '' }];
-    return TACTICS.includes(next.text) ? [{ ...token, text: ';' }] : [];
-  });
-}
-
-/** Changes code only, and leaves comments as they are. */
-function fromLean3(text: string): string {
-  const pieces = text.split(/(--.*|\/-[^]*?-\/)/);
-  const code = pieces.map((piece, index) => (index % 2 ? piece : LEAN_3.reduce((done, [pattern, by]) => done.replace(pattern, by as string), piece))).join('');
-  return applyEdits(code, tacticCommas(code)).replace(/^\s*begin\b([^]*?)\s*\bend\s*$/, ' by$1');
-}
-
-const isSyntax = ({ fault, suspect }: Scene): boolean => suspect.red && fault.kind === 'syntax';
-
-const lean3: Rule = {
-  name: 'Lean 3 spelling',
-  chance: (scene) => (isSyntax(scene) || (scene.suspect.red && /^(begin|assume|[a-z]+\..*)$/.test(unknownToken(scene)?.text ?? '')) ? 1 : 0),
-  propose({ text, fault: { root, error }, suspect: { step } }) {
-    const line = { start: Math.max(root.start, lineStart(text, error.start)), end: Math.min(root.end, lineEnd(text, error.start)) };
-    const body = { start: text.slice(0, root.start).trimEnd().length, end: root.end };
-    const translated = [body, line].map((span) => {
-      const edit = difference(slice(text, span), fromLean3(slice(text, span)));
-      return change({ start: span.start + edit.start, end: span.start + edit.end }, edit.text, 'rewrote Lean 3 syntax for Lean 4');
-    });
-    const [, head, subject, names] = /^(cases|induction)'? (.+) with ([^|\n,]+)/.exec(text.slice(step.start, line.end)) ?? [];
-    if (!names) return ranked(translated, 1, 0.1);
-    const row = names.trim().split(/ +/);
-    const span = { start: step.start, end: text.indexOf(names, text.indexOf(' with ', step.start)) + names.trimEnd().length };
-    const patterns = [`⟨${row.join(', ')}⟩`, row.join(' | '), `_ | ${row.length > 1 ? `⟨${row.join(', ')}⟩` : row[0]}`];
-    const scripts = head === 'cases' ? patterns.map((pattern) => `rcases ${subject} with ${pattern}`) : [`induction' ${subject} with ${row.join(' ')}`, `induction ${subject} <;> try rename_i ${row.join(' ')}`];
-    return [...ranked(scripts.map((script) => replace(text, span, script)), 1, 0.1), ...ranked(translated, 0.9, 0.1)];
-  },
-};
-
 /** The tokens on the error's line and the one before them, since a parser often stumbles a little after the slip. */
 function tokensNear({ text, fault: { root, error } }: Scene): Token[] {
   const tokens = lex(text, root);
   const first = tokens.findIndex(({ start }) => start >= lineStart(text, error.start));
-  return tokens.slice(Math.max(0, (first < 0 ? tokens.length : first) - 1)).filter(({ start }) => start <= lineEnd(text, Math.max(error.start, error.end)));
+  return tokens
+    .slice(Math.max(0, (first < 0 ? tokens.length : first) - 1))
+    .filter(({ start }) => start <= lineEnd(text, Math.max(error.start, error.end)));
 }
 
 const misspelt: Rule = {
@@ -111,14 +58,25 @@ const misspelt: Rule = {
     const { text, fault } = scene;
     const unknown = unknownToken(scene);
     const blamed = (token: Token): boolean => token.start <= fault.error.start && fault.error.start <= token.end;
-    const tokens = isSyntax(scene) ? tokensNear(scene) : unknown && unknown.text.length > 3 && unknown.start === scene.suspect.step.start ? [unknown] : [];
+    const tokens = isSyntax(scene)
+      ? tokensNear(scene)
+      : unknown && unknown.text.length > 3 && unknown.start === scene.suspect.step.start
+        ? [unknown]
+        : [];
     return tokens.flatMap((token) => {
       if (token.kind !== 'name') return [];
       const renamed = blamed(token) && Object.hasOwn(RENAMED, token.text) ? RENAMED[token.text]! : [];
       const known = [...TACTICS, ...KEYWORDS];
       const limit = token.text.length > 3 || blamed(token) ? 2 : 0;
-      const near = known.includes(token.text) ? [] : closestTo(token.text, known).filter((word) => distance(word, token.text.toLowerCase()) <= limit).slice(0, 3);
-      return ranked([...renamed, ...near].map((word) => replace(text, token, word)), blamed(token) ? 1 : 0.4);
+      const near = known.includes(token.text)
+        ? []
+        : closestTo(token.text, known)
+            .filter((word) => distance(word, token.text.toLowerCase()) <= limit)
+            .slice(0, 3);
+      return ranked(
+        [...renamed, ...near].map((word) => replace(text, token, word)),
+        blamed(token) ? 1 : 0.4,
+      );
     });
   },
 };
@@ -138,40 +96,94 @@ const brackets: Rule = {
       if (nesting(token) < 0) {
         const opener = Object.keys(CLOSER_OF).find((key) => CLOSER_OF[key] === token.text) ?? '(';
         const places = line.filter(({ start, kind }) => start < token.start && kind === 'name').slice(1);
-        return [dropped, ...ranked(places.map(({ start }) => insert(start, opener, `added a missing ${quote(opener)}`)), 0.7, 0.2)];
+        return [
+          dropped,
+          ...ranked(
+            places.map(({ start }) => insert(start, opener, `added a missing ${quote(opener)}`)),
+            0.7,
+            0.2,
+          ),
+        ];
       }
       const closer = CLOSER_OF[token.text] ?? ')';
       const after = tokens.filter(({ start }) => start > token.start && start <= Math.max(error.start, lineEnd(text, token.start)));
       const next = (own: Token): Token | undefined => tokens[tokens.indexOf(own) + 1];
-      const endsPhrase = (own: Token): boolean => own.text !== ',' && (!next(own) || next(own)!.margin >= 0 || /^(at|using|with|:=|<;>|;)$/.test(next(own)!.text) || nesting(next(own)!) < 0);
+      const endsPhrase = (own: Token): boolean =>
+        own.text !== ',' && (!next(own) || next(own)!.margin >= 0 || /^(at|using|with|:=|<;>|;)$/.test(next(own)!.text) || nesting(next(own)!) < 0);
       const places = [...after.filter(endsPhrase), ...after.filter((own) => !endsPhrase(own) && next(own)?.start !== own.end)].slice(0, 10);
       const wrong = lone.filter((other) => nesting(other) < 0 && other.start > token.start).slice(0, 1);
-      return [...wrong.map((other) => replace(text, other, closer)), ...ranked(places.map(({ end }) => insert(end, closer, `added a missing ${quote(closer)}`)), 0.95, 0.2), dropped];
+      return [
+        ...wrong.map((other) => replace(text, other, closer)),
+        ...ranked(
+          places.map(({ end }) => insert(end, closer, `added a missing ${quote(closer)}`)),
+          0.95,
+          0.2,
+        ),
+        dropped,
+      ];
     });
   },
 };
 
-const MISTAKEN: Record<string, string[]> = { ',': ['=>', ';'], '=': [':=', '=>'], ':=': ['=>', ':'], '=>': [':='], '->': ['=>'], '→': ['=>'], ':': [':=', '=>'], ';': [','], '-': ['·'], '*': ['·'], '•': ['·'] };
+const MISTAKEN: Record<string, string[]> = {
+  ',': ['=>', ';'],
+  '=': [':=', '=>'],
+  ':=': ['=>', ':'],
+  '=>': [':='],
+  '->': ['=>'],
+  '→': ['=>'],
+  ':': [':=', '=>'],
+  ';': [','],
+  '-': ['·'],
+  '*': ['·'],
+  '•': ['·'],
+};
 
 /** The parser says what it expected. */
 const expected: Rule = {
   name: 'a missing or stray token',
   chance: (scene) => (isSyntax(scene) ? 0.7 : 0),
   propose(scene) {
-    const { text, fault: { error } } = scene;
+    const {
+      text,
+      fault: { error },
+    } = scene;
     const tokens = tokensNear(scene);
-    const wanted = [...(/\bexpected (.*)/.exec(error.text)?.[1] ?? '').matchAll(/'([^' ]+)'/g)].map((match) => match[1]!).filter((word) => !/^[()[\]{}⟨⟩↦]$/.test(word));
+    const wanted = [...(/\bexpected (.*)/.exec(error.text)?.[1] ?? '').matchAll(/'([^' ]+)'/g)]
+      .map((match) => match[1]!)
+      .filter((word) => !/^[()[\]{}⟨⟩↦]$/.test(word));
     const at = tokens.find(({ start }) => start >= error.start) ?? tokens.at(-1);
     const before = tokens.findLast(({ end }) => end <= error.start);
-    const add = (after: Token, word: string, chance: number): Fix => insert(after.end, word === ',' ? word : ` ${word}`, `added a missing ${quote(word)}`, chance);
-    const drop = (token: Token): Fix => change({ start: token.start, end: token.end + (text[token.start - 1] === ' ' && text[token.end] === ' ' ? 1 : 0) }, '', `removed a stray ${quote(token.text)}`, token === at ? 0.6 : 0.3);
+    const add = (after: Span, word: string, chance: number): Fix =>
+      insert(after.end, word === ',' ? word : ` ${word}`, `added a missing ${quote(word)}`, chance);
+    const drop = (token: Token): Fix =>
+      change(
+        { start: token.start, end: token.end + (text[token.start - 1] === ' ' && text[token.end] === ' ' ? 1 : 0) },
+        '',
+        `removed a stray ${quote(token.text)}`,
+        token === at ? 0.6 : 0.3,
+      );
     const line = tokens.filter(({ start }) => start < error.start);
+    const seen = namesIn(text, { start: 0, end: error.start });
+    const unseen = namesIn(text, { start: error.start, end: scene.suspect.scope.end })
+      .map((name) => name.split('.')[0]!)
+      .filter((name) => looksLocal(name) && !seen.includes(name) && !isKeyword(name));
+    // The terms on either side of a missing token were read as one application.
+    const above = lex(text, { start: Math.min(scene.suspect.step.start, line[0]?.start ?? Infinity), end: error.start });
+    const gaps = applicationsIn(above.slice(-40)).flatMap((parts) => parts.slice(0, -1));
     return [
       ...(at && Object.hasOwn(MISTAKEN, at.text) ? MISTAKEN[at.text]!.map((word) => replace(text, at, word, wanted.includes(word) ? 1 : 0.5)) : []),
-      ...(before ? [...wanted.slice(0, 3).map((word) => add(before, word, 0.9)), ...['with', 'by', ':= by', '=>'].map((word) => add(before, word, 0.3))] : []),
+      ...(before
+        ? [...wanted.slice(0, 3).map((word) => add(before, word, 0.9)), ...['with', 'by', ':= by', '=>'].map((word) => add(before, word, 0.3))]
+        : []),
       ...[at, before].flatMap((token) => (token && (token.kind === 'symbol' || KEYWORDS.includes(token.text)) ? [drop(token)] : [])),
+      ...(before && /^(fun|λ)$/.test(before.text) ? ranked([...unseen.slice(0, 3), '_'].map((name) => add(before, name, 1))) : []),
       ...line.flatMap((token) => (token.text === '=' ? [replace(text, token, ':=', 0.2)] : [])),
-      ...ranked(line.toReversed().slice(1, 8).flatMap((token) => wanted.slice(0, 1).map((word) => add(token, word, 1))), 0.25, 0.1),
+      ...ranked(
+        gaps.slice(0, 10).flatMap((part) => wanted.slice(0, 1).map((word) => add(part, word, 1))),
+        0.4,
+        0.1,
+      ),
     ];
   },
 };
@@ -181,20 +193,29 @@ const mode: Rule = {
   name: 'a missing or surplus `by`',
   chance: (scene) => (scene.suspect.red ? (isSyntax(scene) ? 0.8 : TACTICS.includes(unknownToken(scene)?.text ?? '') ? 1 : 0) : 0),
   propose(scene) {
-    const { text, fault: { root, error } } = scene;
+    const {
+      text,
+      fault: { root, error },
+    } = scene;
     const tokens = lex(text, root);
     const missing = tokens.flatMap((token, index) => {
       const previous = tokens[index - 1];
       if (!TACTICS.includes(token.text) || token.start > error.end || !/^(:=|=>|\(|⟨|,|from|)$/.test(previous?.text ?? '')) return [];
       const after = previous?.end ?? text.slice(0, token.start).trimEnd().length;
       const added = token.margin >= 0 ? insert(after, ' by', 'added a missing `by`') : insert(token.start, 'by ', 'added a missing `by`');
-      return token.text === 'exact' ? [change({ start: token.start, end: tokens[index + 1]?.start ?? token.end }, '', 'removed `exact`'), added] : [added];
+      return token.text === 'exact'
+        ? [change({ start: token.start, end: tokens[index + 1]?.start ?? token.end }, '', 'removed `exact`'), added]
+        : [added];
     });
     const steps = allBlocks(blocksIn(text, root)).flatMap((block) => block.steps);
     const step = steps.findLast(({ start }) => start <= error.end);
     const head = step?.tokens[0];
-    const surplus = head?.text === 'by' && step!.tokens[1] ? [change({ start: head.start, end: step!.tokens[1].start }, '', 'removed a surplus `by`')] : [];
-    const bare = head && !TACTICS.includes(head.text) && head.text !== 'by' ? [insert(head.start, 'exact ', 'added a missing `exact`', 0.6), insert(head.start, 'apply ', 'added a missing `apply`', 0.3)] : [];
+    const surplus =
+      head?.text === 'by' && step!.tokens[1] ? [change({ start: head.start, end: step!.tokens[1].start }, '', 'removed a surplus `by`')] : [];
+    const bare =
+      head && !TACTICS.includes(head.text) && head.text !== 'by'
+        ? [insert(head.start, 'exact ', 'added a missing `exact`', 0.6), insert(head.start, 'apply ', 'added a missing `apply`', 0.3)]
+        : [];
     return [...ranked(missing.reverse().slice(0, 4)), ...surplus, ...bare];
   },
 };
@@ -205,17 +226,33 @@ const indentation: Rule = {
   propose({ text, fault: { root, error, kind }, suspect }) {
     const tokens = lex(text, root);
     const heads = tokens.filter((token) => token.margin >= 0 && (kind === 'syntax' || TACTICS.includes(token.text)));
-    const near = heads.filter(({ start }) => start <= lineEnd(text, Math.max(error.end, error.start)) + (kind === 'syntax' ? 0 : 80)).slice(-2).reverse();
+    const near = heads
+      .filter(({ start }) => start <= lineEnd(text, Math.max(error.end, error.start)) + (kind === 'syntax' ? 0 : 80))
+      .slice(-2)
+      .reverse();
     const blocks = allBlocks(blocksIn(text, { start: 0, end: root.end }));
     return near.flatMap((token, rank) => {
-      const columns = blocks.filter(({ start }) => start < token.start).map(({ start }) => columnAt(text, start)).reverse();
+      const columns = blocks
+        .filter(({ start }) => start < token.start)
+        .map(({ start }) => columnAt(text, start))
+        .reverse();
       const below = heads.find(({ start }) => start > token.start);
       // Without a syntax error, only a line that was read as part of the step above is suspect.
       if (kind !== 'syntax' && !suspect.tokens.slice(1).includes(suspect.tokens.find(({ start }) => start === token.start)!)) return [];
       const choices = [...new Set([...columns, ...(below ? [below.margin] : [])])].filter((column) => column !== token.margin);
       const reindent = (column: number): Fix =>
-        together(text, [{ start: lineStart(text, token.start), end: lineStart(text, token.start) + indentAt(text, token.start), text: ' '.repeat(column) }], `corrected the indentation of ${quote(text.slice(token.start, lineEnd(text, token.start)))}`);
-      return ranked(choices.toSorted((a, b) => Math.abs(a - token.margin) - Math.abs(b - token.margin)).slice(0, 3).map(reindent), 1 / (1 + rank));
+        together(
+          text,
+          [{ start: lineStart(text, token.start), end: lineStart(text, token.start) + indentAt(text, token.start), text: ' '.repeat(column) }],
+          `corrected the indentation of ${quote(text.slice(token.start, lineEnd(text, token.start)))}`,
+        );
+      return ranked(
+        choices
+          .toSorted((a, b) => Math.abs(a - token.margin) - Math.abs(b - token.margin))
+          .slice(0, 3)
+          .map(reindent),
+        1 / (1 + rank),
+      );
     });
   },
 };

@@ -71,9 +71,20 @@ const family: Rule = {
       if (!(token.margin >= 0 || AFTER.test(text.slice(step.start, token.start))) || (scope.mode !== 'tactic' && index === 0)) return [];
       const span = { start: token.start, end: tokens[index + 1]?.text === 'only' ? tokens[index + 1]!.end : token.end };
       const others = Object.hasOwn(FAMILIES, slice(text, span)) ? FAMILIES[slice(text, span)]!.split(', ') : [];
-      const rest = tokens.slice(index + 1).filter(({ start }) => start >= span.end).map((own) => own.text).join(' ').split('<;>')[0]!;
+      const rest = tokens
+        .slice(index + 1)
+        .filter(({ start }) => start >= span.end)
+        .map((own) => own.text)
+        .join(' ')
+        .split('<;>')[0]!;
       const choices = rest.includes('? _') && others.includes('refine') ? ['refine'] : others;
-      return ranked(choices.filter((other) => !CLASHES.some(([tactic, after]) => tactic.test(other) && after.test(rest))).map((other) => replace(text, span, other)), 1, 0.9);
+      return ranked(
+        choices
+          .filter((other) => !CLASHES.some(([tactic, after]) => tactic.test(other) && after.test(rest)))
+          .map((other) => replace(text, span, other)),
+        1,
+        0.9,
+      );
     }),
 };
 
@@ -81,11 +92,17 @@ const family: Rule = {
 function reshaped({ text, suspect }: Scene): Fix[] {
   const { tokens, step } = suspect;
   const written = slice(text, step);
-  const as = (scripts: string[], scale = 1): Fix[] => ranked(scripts.map((script) => replaceStep(text, suspect, script)), scale);
-  if (suspect.scope.mode !== 'tactic') return written.includes('\n') ? [] : as([`apply ${written} <;> assumption`, `simpa using ${written}`, `exact_mod_cast ${written}`]);
+  const as = (scripts: string[], scale = 1): Fix[] =>
+    ranked(
+      scripts.map((script) => replaceStep(text, suspect, script)),
+      scale,
+    );
+  if (suspect.scope.mode !== 'tactic')
+    return written.includes('\n') ? [] : as([`apply ${written} <;> assumption`, `simpa using ${written}`, `exact_mod_cast ${written}`]);
   if (written.includes('\n') || tokens.some((token) => token.text === '<;>')) return [];
   const [, head, rest = '', at = ''] = /^(\S+) (.*?)( at .*)?$/.exec(written) ?? [];
-  if (head === 'exact' || head === 'apply') return as([`apply ${rest} <;> assumption`, `rw [${rest}]`, `simp [${rest}]`, `simp only [${rest}]`, `rw [← ${rest}]`]);
+  if (head === 'exact' || head === 'apply')
+    return as([`apply ${rest} <;> assumption`, `rw [${rest}]`, `simp [${rest}]`, `simp only [${rest}]`, `rw [← ${rest}]`]);
   if (head === 'unfold') return as([`simp only [${rest.split(' ').join(', ')}]${at}`, `rw [${rest.split(' ').join(', ')}]${at}`]);
   if (head === 'subst') return as([`rw [${rest}]`, 'subst_vars', `simp only [${rest}] at *`]);
   if (head === 'simpa' && rest.includes('using ')) return as([`exact ${rest.replace(/.*?using /, '')}`]);
@@ -94,7 +111,7 @@ function reshaped({ text, suspect }: Scene): Fix[] {
   return lemma && more.length === 0 ? as([`unfold ${lemma}${at}`, ...(at ? [] : [`exact ${lemma}`, `apply ${lemma}`])]) : [];
 }
 
-const form: Rule = { name: 'the same lemma in another tactic', chance: byClass({ 'unknown-name': 0 }, 0.15, 0.1), propose: reshaped };
+const form: Rule = { name: 'the same lemma in another tactic', chance: byClass({ 'unknown-name': 0 }, 0.1, 0.08), propose: reshaped };
 
 /** `;` runs the next step on the first goal only, and `<;>` on all of them. */
 const reach: Rule = {
@@ -106,12 +123,17 @@ const reach: Rule = {
     const gap = previous && { start: previous.end, end: step.start };
     const name = quote(slice(text, step));
     const chained = tokens.filter((token) => token.text === '<;>');
-    const spread = gap && slice(text, gap).trim() === ';' ? change(gap, ' <;> ', `ran ${name} on every goal`) : insert(step.start, 'all_goals ', `ran ${name} on every goal`, 0.8);
+    const spread =
+      gap && slice(text, gap).trim() === ';'
+        ? change(gap, ' <;> ', `ran ${name} on every goal`)
+        : insert(step.start, 'all_goals ', `ran ${name} on every goal`, 0.8);
     const generalised = tokens[0]!.text === 'induction' && !tokens.some((token) => token.text === 'generalizing');
     return [
       ...(fault.kind === 'unsolved-goals' && !generalised && !slice(text, step).includes('\n') ? [spread] : []),
       ...chained.map((token) => insert(token.end, ' try', `let the step after \`<;>\` fail on some goals`, 0.2)),
-      ...chained.map((token) => together(text, [{ start: text.slice(0, token.start).trimEnd().length, end: token.end, text: ';' }], 'replaced `<;>` with `;`', 0.5)),
+      ...chained.map((token) =>
+        together(text, [{ start: text.slice(0, token.start).trimEnd().length, end: token.end, text: ';' }], 'replaced `<;>` with `;`', 0.5),
+      ),
     ];
   },
 };

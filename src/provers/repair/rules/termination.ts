@@ -4,15 +4,16 @@ import { commandAt, THEOREMS } from '../../../lean/outline';
 import { indentAt, slice } from '../../../lean/text';
 import { change, quote, ranked, replace } from '../fix';
 import { applicationsIn, isTerm, spanOf } from '../../../lean/phrases';
-import { contextOf, type Rule } from '../scene';
-import { looksLocal } from './names';
+import { contextOf, looksLocal, type Rule } from '../scene';
 
 const DECREASING = ['all_goals omega', 'all_goals (simp_wf; omega)', 'all_goals simp_all', 'all_goals grind'];
 
 /** The variables that the statement binds before its colon. */
 function parameters(statement: string): { name: string; type: string }[] {
   const binders = [...statement.matchAll(/[({]([^:(){}]+) : ([^(){}]+)[)}]/g)].map(([, names, type]) => `${names} : ${type}`);
-  return contextOf(`${binders.join('\n')}\n⊢`).filter(({ isProof, type }) => !isProof && !/Type|Sort|Prop|→/.test(type)).reverse();
+  return contextOf(`${binders.join('\n')}\n⊢`)
+    .filter(({ isProof, type }) => !isProof && !/Type|Sort|Prop|→/.test(type))
+    .reverse();
 }
 
 const measure: Rule = {
@@ -24,10 +25,16 @@ const measure: Rule = {
     const before = (offset?: number): number => text.slice(0, offset).trimEnd().length;
     const margin = `\n${' '.repeat(indentAt(text, 0))}`;
     const variables = parameters(text.slice(0, root.start));
-    const sizes = variables.map(({ name, type }) => (/^(List|String)\b/.test(type) ? `${name}.length` : /^Array\b/.test(type) ? `${name}.size` : name));
+    const sizes = variables.map(({ name, type }) =>
+      /^(List|String)\b/.test(type) ? `${name}.length` : /^Array\b/.test(type) ? `${name}.size` : name,
+    );
     const counters = variables.filter(({ type }) => /^(Nat|ℕ)$/.test(type)).map(({ name }) => name);
-    const gaps = counters.flatMap((counter) => sizes.filter((size) => size !== counter).flatMap((size) => [`${size} - ${counter}`, `${size} + 1 - ${counter}`]));
-    const old = stated ? { start: stated.start, end: before((proved ?? local)?.start) } : { start: before((proved ?? local)?.start), end: before((proved ?? local)?.start) };
+    const gaps = counters.flatMap((counter) =>
+      sizes.filter((size) => size !== counter).flatMap((size) => [`${size} - ${counter}`, `${size} + 1 - ${counter}`]),
+    );
+    const old = stated
+      ? { start: stated.start, end: before((proved ?? local)?.start) }
+      : { start: before((proved ?? local)?.start), end: before((proved ?? local)?.start) };
     const clause = (written: string) => (stated ? replace(text, old, written) : change(old, margin + written, `added ${quote(written)}`));
     const measures = [...sizes, ...gaps].slice(0, 16).map((size) => `termination_by ${size}`);
     if (proved) return ranked(measures.map(clause), 1, 0.1);
@@ -48,10 +55,25 @@ const call: Rule = {
     return applicationsIn(tokens).flatMap((parts) => {
       const [head, ...given] = parts;
       if (slice(text, head!).split('.').at(-1) !== own) return [];
-      const bound = [...new Set(tokens.filter((token) => token.end < head!.start && isTerm(token) && looksLocal(token.text) && !token.text.includes('.')).map((token) => token.text).reverse())];
-      const hypotheses = bound.filter((name) => name.startsWith('ih')).flatMap((name) => [replace(text, spanOf(parts), name), replace(text, head!, name)]);
-      const smaller = given.flatMap((part) => bound.slice(0, 4).map((name) => replace(text, part, name, slice(text, part).includes(name) ? 0.8 : 0.3)));
-      return [...ranked(hypotheses), ...smaller];
+      const bound = [
+        ...new Set(
+          tokens
+            .filter((token) => token.end < head!.start && isTerm(token) && looksLocal(token.text) && !token.text.includes('.'))
+            .map((token) => token.text)
+            .reverse(),
+        ),
+      ];
+      const hypotheses = bound
+        .filter((name) => name.startsWith('ih'))
+        .flatMap((name) => [replace(text, spanOf(parts), name), replace(text, head!, name)]);
+      const smaller = given.flatMap((part) =>
+        bound.slice(0, 4).map((name) => replace(text, part, name, slice(text, part).includes(name) ? 0.8 : 0.3)),
+      );
+      const before = tokens.findLast(({ end }) => end <= head!.start);
+      const closed = /^(exact|apply)$/.test(before?.text ?? '')
+        ? ['omega', 'simp_all', 'grind'].map((closer) => replace(text, spanOf([before!, ...parts]), closer))
+        : [];
+      return [...ranked(hypotheses), ...smaller, ...ranked(closed, 0.3)];
     });
   },
 };

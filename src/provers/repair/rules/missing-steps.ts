@@ -1,0 +1,183 @@
+// A step that was left out.
+import { namesIn } from '../../../lean/lexer';
+import { allBlocks, parseBlock } from '../../../lean/steps';
+import { slice, unhang } from '../../../lean/text';
+import { addStep, ranked, replaceStep, type Fix } from '../fix';
+import { contextOf, hypotheses, looksLocal, namesBelow, targetOf, unknownToken, type Rule, type Scene } from '../scene';
+import { unboundNames } from './arguments';
+import { canClose, inTactics, isEnd, lineCount, MOST_LINES } from './steps';
+
+const missingStep = (scale: number) =>
+  inTactics((scene) => {
+    const unknown = unknownToken(scene);
+    if (scene.fault.kind === 'no-goals' && scene.suspect.red) return 0;
+    return scale * (unknown ? (looksLocal(unknown.text) ? 0.5 : 0.02) : 1) * (scene.suspect.red ? 1 : 0.7);
+  });
+
+const steps = ({ text, suspect }: Scene, scripts: string[], scale = 1, decay = 0.3): Fix[] =>
+  ranked(
+    [...new Set(scripts)].map((script) => addStep(text, suspect, script)),
+    scale,
+    decay,
+  );
+
+function orders(names: string[]): string[][] {
+  return names.length < 2 ? [names] : names.flatMap((name) => orders(names.filter((other) => other !== name)).map((rest) => [name, ...rest]));
+}
+
+/** A step that binds the names which the steps below use. */
+const missingBinder: Rule = {
+  name: 'a missing binder',
+  chance: inTactics((scene) => (looksLocal(unknownToken(scene)?.text ?? 'Unknown') ? 0.5 : missingStep(0.2)(scene))),
+  async propose(scene) {
+    const [goal] = await scene.goals();
+    const names = (await unboundNames(scene)).slice(0, 3);
+    if (names.length === 0) return /∀|→|¬|≠|⊆/.test(targetOf(goal)) ? steps(scene, ['intro _', 'intros', 'intro _ _']) : [];
+    const stated = namesIn(/^∀ (.*?),/s.exec(targetOf(goal))?.[1]?.replace(/:[^)}⦄]*/g, '') ?? '');
+    const rows = [
+      [names[0]!],
+      ...orders(names),
+      ...orders(names.slice(0, 2)),
+      [...stated, ...names.filter((name) => !stated.includes(name))],
+      ['_', ...names],
+      [...names, '_'],
+    ];
+    const sources = (await hypotheses(scene)).filter(({ type }) => /∃|∧|∣|↔/.test(type)).slice(0, 3);
+    const patterns = [
+      ...orders(names),
+      ...names.slice(0, 1).flatMap((name) => [
+        [name, 'rfl'],
+        ['_', name],
+        [name, '_'],
+      ]),
+    ]
+      .filter((row) => row.length > 1)
+      .map((row) => `⟨${row.join(', ')}⟩`);
+    return [
+      ...steps(
+        scene,
+        rows.map((row) => `intro ${row.join(' ')}`),
+      ),
+      ...steps(
+        scene,
+        [`ext ${names[0]}`, `funext ${names[0]}`, `ext ${names.join(' ')}`, `by_contra ${names[0]}`, `split <;> rename_i ${names[0]}`],
+        0.6,
+      ),
+      ...steps(
+        scene,
+        [
+          ...sources.flatMap(({ name }) => patterns.map((pattern) => `obtain ${pattern} := ${name}`)),
+          ...patterns.map((pattern) => `rintro ${pattern}`),
+        ],
+        0.5,
+        0.15,
+      ),
+    ];
+  },
+};
+
+const PLAIN_STEPS = [
+  'constructor',
+  'simp only',
+  'simp',
+  'dsimp only',
+  'split',
+  'symm',
+  'subst_vars',
+  'ext',
+  'congr 1',
+  'exfalso',
+  'left',
+  'right',
+  'simp at *',
+  'simp_all',
+  'push_cast',
+  'norm_cast',
+  'ring_nf',
+  'classical',
+];
+
+const missingPlain: Rule = {
+  name: 'a missing step',
+  chance: missingStep(0.2),
+  async propose(scene) {
+    const known = await hypotheses(scene);
+    const below = namesBelow(scene);
+    const proofs = known.filter(({ isProof }) => isProof).slice(0, 8);
+    const equations = proofs.filter(({ type }) => /[=↔]/.test(type));
+    const target = namesIn(targetOf((await scene.goals())[0])).map((name) => name.split('.')[0]);
+    const data = known.filter(({ name, isProof }) => !isProof && target.includes(name)).slice(0, 3);
+    const root = parseBlock(scene.text, scene.fault.root);
+    const own = allBlocks([root]).flatMap((block) => block.steps.filter((step) => step.blocks.length === 0).map((step) => unhang(scene.text, step)));
+    const each = (list: { name: string }[], ...forms: string[]): string[] => list.flatMap(({ name }) => forms.map((form) => form.replace('$', name)));
+    return [
+      ...steps(scene, PLAIN_STEPS, 1, 0.15),
+      ...steps(scene, each(equations, 'subst $', 'rw [$]', 'simp only [$]', 'rw [← $]'), 1, 0.15),
+      ...steps(scene, each(proofs, 'apply $', 'simp [$]', 'cases $'), 0.6, 0.15),
+      ...steps(
+        scene,
+        each(
+          proofs.toSorted((a, b) => Number(below.includes(b.name)) - Number(below.includes(a.name))),
+          'simp at $',
+          'simp only at $',
+        ),
+        0.6,
+      ),
+      ...steps(scene, each(data, 'cases $', 'induction $'), 0.3),
+      ...steps(scene, own.slice(0, 20), 0.5, 0.1),
+    ];
+  },
+};
+
+const missingFromLibrary: Rule = {
+  name: 'a missing step from the library',
+  chance: missingStep(0.15),
+  needs: 'library',
+  async propose(scene) {
+    const library = await scene.library();
+    const goals = (await scene.goals()).slice(0, 1);
+    const definitions = library.definitions({ goals }, 6).map(({ written }) => written);
+    const lemmas = library.lemmas({ goals }, 16).map(({ written }) => written);
+    const context = contextOf(goals[0]).filter(({ isProof }) => isProof);
+    const unfoldAt = definitions.flatMap((name) =>
+      context
+        .filter(({ type }) => type.includes(name.split('.').at(-1)!))
+        .slice(0, 2)
+        .map((own) => `simp only [${name}] at ${own.name}`),
+    );
+    const present = new Set(
+      allBlocks([parseBlock(scene.text, scene.fault.root)]).flatMap((block) => block.steps.map((step) => slice(scene.text, step))),
+    );
+    const borrowed = library
+      .transfers({ goals }, 8)
+      .flatMap(({ script }) =>
+        allBlocks([parseBlock(script, { start: 0, end: script.length })]).flatMap((block) => block.steps.map((step) => unhang(script, step))),
+      )
+      .filter((step) => !present.has(step) && lineCount(step) <= MOST_LINES && !/^[·.]/.test(step));
+    const replacing =
+      canClose(scene) && !isEnd(scene)
+        ? ranked(
+            borrowed.slice(0, 16).map((step) => replaceStep(scene.text, scene.suspect, step)),
+            0.2,
+            0.2,
+          )
+        : [];
+    return [
+      ...steps(
+        scene,
+        definitions.flatMap((name) => [`unfold ${name}`, `${isEnd(scene) ? 'simp' : 'simp only'} [${name}]`]),
+      ),
+      ...steps(scene, borrowed.slice(0, 30), 0.9, 0.15),
+      ...steps(
+        scene,
+        lemmas.flatMap((name) => [`rw [${name}]`, `apply ${name}`, `${isEnd(scene) ? 'simp' : 'simp only'} [${name}]`, `rw [← ${name}]`]),
+        0.5,
+        0.12,
+      ),
+      ...steps(scene, unfoldAt, 0.5),
+      ...replacing,
+    ];
+  },
+};
+
+export const missingStepRules = [missingBinder, missingPlain, missingFromLibrary];
