@@ -73,6 +73,16 @@ const COSTS = { library: 0.5, time: 0.1 };
 const isFix = (job: Job): job is FixJob => 'fix' in job;
 const passed = ({ status }: Check): boolean => status === 'closed' || status === 'open';
 const closed = (check: Check): boolean => passed(check) && check.goals.length === 0;
+
+/** Ends a batch once a script has closed and all before it have failed, so that the likelier fix wins whichever process is quicker. */
+function firstClosed(): (check: Check, index: number) => boolean {
+  const results: boolean[] = [];
+  return (check, index) => {
+    results[index] = closed(check);
+    return results[results.findIndex((result) => result !== false)] === true;
+  };
+}
+
 /** These errors point at their own cause, so one fixed is no guess, and a second is no sign that the first fix was wrong. */
 const isPlain = ({ fault }: Draft): boolean => /^(syntax|unknown-name|case-names)$/.test(fault.kind);
 
@@ -225,7 +235,7 @@ class Mender {
       quiet: true,
       allowSorry,
       limitMs: SCRIPT_LIMIT_MS,
-      until: test === 'close' ? closed : undefined,
+      until: test === 'close' ? firstClosed() : undefined,
     });
     const ran = scripts.filter((_, index) => checks[index]!.status !== 'skipped');
     trace.tries(line.stage, ran, performance.now() - began);

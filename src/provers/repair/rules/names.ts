@@ -2,7 +2,7 @@
 import { distance } from 'fastest-levenshtein';
 import { lex, NAME, type Token } from '../../../lean/lexer';
 import type { Premise } from '../../../library/library';
-import { lastPart } from '../../../library/words';
+import { lastPart, parentOf } from '../../../library/words';
 import { readGoal } from '../../automation/goal';
 import { addStep, quote, ranked, replace, together, type Fix } from '../fix';
 import { isTerm, TACTICS } from '../../../lean/phrases';
@@ -189,7 +189,7 @@ const sibling: Rule = {
           premises
             .flatMap((premise) => spellings(token.text, premise).slice(0, 1))
             .filter((name) => name !== token.text)
-            .map((name) => replace(scene.text, token, name)),
+            .map((name) => replace(scene.text, token, name, parentOf(name) === parentOf(token.text) ? 1 : 0.3)),
           scale,
           decay,
         );

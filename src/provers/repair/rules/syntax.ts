@@ -165,7 +165,7 @@ const expected: Rule = {
       );
     const line = tokens.filter(({ start }) => start < error.start);
     const seen = namesIn(text, { start: 0, end: error.start });
-    const unseen = namesIn(text, { start: error.start, end: scene.suspect.scope.end })
+    const unseen = namesIn(text, { start: Math.max(0, error.start), end: scene.suspect.scope.end })
       .map((name) => name.split('.')[0]!)
       .filter((name) => looksLocal(name) && !seen.includes(name) && !isKeyword(name));
     // The terms on either side of a missing token were read as one application.
