@@ -1,6 +1,7 @@
 // Times the packaged extension in a real editor: activation, and from a command to its edit.
 // Usage: node scripts/bench-editor.mjs [--vsix FILE] [FILE.lean[:LINE]]...
 // Each file given is repaired at that line, or else at its first error. No file is saved.
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { ensureChromium, prepare, ROOT } from './setup.mjs';
@@ -8,7 +9,10 @@ import { ensureChromium, prepare, ROOT } from './setup.mjs';
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { vsix: { type: 'string' } } });
 const env = prepare();
 process.env.RATCHET_CHROMIUM = ensureChromium();
-const { launch } = (await import('tsx/cjs/api')).require('../test/editor/launch.ts', import.meta.url);
+// Only now are the packages sure to be there.
+const load = createRequire(import.meta.url);
+load('tsx/cjs');
+const { launch } = load('../test/editor/launch.ts');
 
 await launch({
   module: join(ROOT, 'test', 'editor', 'timing.ts'),

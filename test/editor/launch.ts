@@ -76,7 +76,8 @@ async function onCodeServer(layout: Layout): Promise<void> {
   const flags = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy', '--disable-workspace-trust'];
   const server = spawn(node, [...entry, ...flags], { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
   const stop = (): void => void (server.exitCode === null && process.kill(-server.pid!));
-  process.once('exit', stop);
+  // It has a process group of its own, which a signal to this one does not reach.
+  process.once('exit', stop).once('SIGTERM', () => process.exit(143));
   const browser = await launchBrowser([`--remote-debugging-port=${port}`]);
   try {
     const host = await new Promise<string>((resolve, reject) => {
@@ -140,7 +141,7 @@ export async function launch({ module, env, packages, folder }: Launch): Promise
     const port = await freePort();
     const reporting = { RATCHET_WINDOW_PORT: String(port), RATCHET_OUTPUT_PORT: String((output.address() as AddressInfo).port) };
     // Journals stay out of the user's own folders.
-    const layout = { home, folder, driver, port, packages: packages ?? [vsix], env: { ...env, ...reporting, XDG_STATE_HOME: home, XDG_CACHE_HOME: home } };
+    const layout = { home, folder, driver, port, packages: packages ?? [vsix], env: { ...env, ...reporting, XDG_STATE_HOME: home } };
     const desktop = await findDesktop();
     await (desktop ? onDesktop(desktop, layout) : onCodeServer(layout));
   } finally {

@@ -1,5 +1,6 @@
 // Runs the editor suite against the packaged extension. Usage: node test/editor/run.mjs [--grep PATTERN] [--vsix FILE]
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -8,7 +9,10 @@ import { ensureChromium, prepare, ROOT } from '../../scripts/setup.mjs';
 const { values } = parseArgs({ options: { grep: { type: 'string' }, vsix: { type: 'string' } } });
 const env = prepare();
 process.env.RATCHET_CHROMIUM = ensureChromium();
-const { launch } = (await import('tsx/cjs/api')).require('./launch.ts', import.meta.url);
+// Only now are the packages sure to be there.
+const load = createRequire(import.meta.url);
+load('tsx/cjs');
+const { launch } = load('./launch.ts');
 
 const scratch = mkdtempSync(join(tmpdir(), 'ratchet-stats-'));
 const statsFile = join(scratch, 'stats.json');
