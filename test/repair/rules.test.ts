@@ -100,6 +100,15 @@ theorem t (p q : Prop) (f : p → q) : p → q := by
   intro hp
   apply f
 ⟦   ⟹  ⟧exact hp`,
+  'a first line indented too far': `
+theorem t (p q : Prop) (f : p → q) : p → q := by
+⟦   ⟹  ⟧intro hp
+  apply f
+  exact hp`,
+  'a term whose error Lean puts on its arm': `
+theorem t : ∀ {m n : Nat}, m ∣ n → m = 0 → m = n
+  | 0, _, h, _ => (Nat.eq_zero_of_zero_dvd h)⟦⟹.symm⟧
+  | _ + 1, _, _, h => nomatch h`,
   'Lean 3': `
 theorem t (a b : Nat) : ∀ c, a + b + c = b + a + c := by
   intro c⟦,⟹⟧ -- any, really

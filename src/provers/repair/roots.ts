@@ -51,7 +51,10 @@ function partsOf(text: string, body: Span): Span[] {
 /** In a theorem, all of the body is a proof. */
 export function rootInProof(text: string, body: Span, error: Message): Scope {
   const kind = classifyError(error.text);
-  const part = kind === 'syntax' || kind === 'termination' ? undefined : partsOf(text, body).find((span) => contains(span, error.start));
+  // Lean puts some of a term's errors on its whole arm.
+  const holdsError = (span: Span): boolean =>
+    contains(span, error.start) || (kind !== 'case-names' && error.start < span.start && span.end === error.end);
+  const part = kind === 'syntax' || kind === 'termination' ? undefined : partsOf(text, body).find(holdsError);
   const tokens = lex(text, body);
   return part ? scopeOf(text, part) : termScope(text, tokens.length ? spanOf(tokens) : body, 'whole');
 }

@@ -65,12 +65,14 @@ const missing: Rule = {
 
 const misplaced: Rule = {
   name: 'an argument too many or out of place',
-  chance: (scene) => (/^function expected/i.test(scene.fault.error.text) && scene.suspect.red ? 1 : misfit(0.6)(scene)),
+  chance: (scene) => (/^function expected/i.test(scene.fault.error.text) && scene.suspect.red ? 1 : misfit(0.75)(scene)),
   propose: (scene) =>
     eachApplication(scene, (parts) => {
       const { text } = scene;
       const dropped = parts.slice(1).map((_, index) => ({ ...removeFrom(text, parts, index + 1), chance: index === parts.length - 2 ? 1 : 0.7 }));
-      const swapped = parts.slice(2).map((part, index) => swap(text, parts[index + 1]!, part, 0.6));
+      const swapped = parts
+        .slice(2)
+        .map((part, index) => swap(text, parts[index + 1]!, part, parts[index + 1]!.start === scene.fault.error.start ? 1 : 0.6));
       const blanked = parts
         .slice(1)
         .flatMap((part) =>
@@ -82,8 +84,8 @@ const misplaced: Rule = {
         .slice(1, -1)
         .flatMap((from, index) => parts.slice(index + 2, index + 5).map((to) => wrap(text, spanOf([from, to]), '(', ')', 0.25)));
       const inList = /([[,⟨]|\b(match|exists|use|rcases))\s*$/.test(text.slice(0, parts[0]!.start));
-      const parted = inList ? parts.slice(0, -1).map((part) => insert(part.end, ',', `added a comma after ${quote(slice(text, part))}`, 0.8)) : [];
-      return [...dropped, ...swapped, ...blanked, ...leading, ...grouped, ...parted];
+      const parted = inList ? parts.slice(0, -1).map((part) => insert(part.end, ',', `added a comma after ${quote(slice(text, part))}`)) : [];
+      return [...parted, ...swapped, ...dropped, ...blanked, ...leading, ...grouped];
     }),
 };
 

@@ -14,5 +14,5 @@ const ALL = [...syntaxRules, ...caseRules, ...nameRules, ...listRules, ...tactic
 export function rulesFor({ fault, suspect }: Scene): Rule[] {
   if (fault.kind === 'syntax') return syntaxRules;
   if (suspect.scope.mode !== 'whole') return ALL;
-  return fault.kind === 'termination' ? terminationRules : [...syntaxRules, ...caseRules, ...nameRules];
+  return fault.kind === 'termination' ? terminationRules : [...syntaxRules, ...caseRules, ...nameRules, ...argumentRules];
 }

@@ -245,13 +245,14 @@ const indentation: Rule = {
           text,
           [{ start: lineStart(text, token.start), end: lineStart(text, token.start) + indentAt(text, token.start), text: ' '.repeat(column) }],
           `corrected the indentation of ${quote(text.slice(token.start, lineEnd(text, token.start)))}`,
+          column === below?.margin ? 1 : 0.6,
         );
       return ranked(
         choices
           .toSorted((a, b) => Math.abs(a - token.margin) - Math.abs(b - token.margin))
           .slice(0, 3)
           .map(reindent),
-        1 / (1 + rank),
+        rank ? 0.8 : 1,
       );
     });
   },
