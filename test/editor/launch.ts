@@ -8,9 +8,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { downloadAndUnzipVSCode, resolveCliArgsFromVSCodeExecutablePath, runTests } from '@vscode/test-electron';
-import { createVSIX } from '@vscode/vsce';
 import { build } from 'esbuild';
-import { CACHE, ensureConda, ROOT } from '../../scripts/setup.mjs';
+import { CACHE, ensureConda, ROOT, step } from '../../scripts/setup.mjs';
 import { launchBrowser } from '../support/browser';
 
 const VERSION = '1.114.0';
@@ -137,7 +136,7 @@ export async function launch({ module, env, packages, folder }: Launch): Promise
     cpSync(join(ROOT, 'test', 'editor', 'driver'), driver, { recursive: true });
     const outside = ['mocha', 'playwright-core'].map((name) => [name, require.resolve(name)]);
     await build({ entryPoints: [module], outfile: join(driver, 'tests.js'), bundle: true, platform: 'node', sourcemap: 'inline', alias: Object.fromEntries(outside), external: ['vscode', ...outside.map(([, path]) => path)] });
-    if (!packages) await createVSIX({ cwd: ROOT, packagePath: vsix });
+    if (!packages) step('npm', ['run', 'package', '--', '--out', vsix], { stdio: ['ignore', 'ignore', 2], shell: process.platform === 'win32' });
     const port = await freePort();
     const reporting = { RATCHET_WINDOW_PORT: String(port), RATCHET_OUTPUT_PORT: String((output.address() as AddressInfo).port) };
     // Journals stay out of the user's own folders.

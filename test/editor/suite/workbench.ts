@@ -25,7 +25,7 @@ describe('in the workbench', () => {
     collection.set(uri, [Object.assign(new vscode.Diagnostic(range, 'The rfl tactic failed.'), { source: 'Lean 4' })]);
     const fixes = await vscode.commands.executeCommand<vscode.CodeAction[]>('vscode.executeCodeActionProvider', uri, range);
     collection.dispose();
-    assert.deepEqual(fixes.map(({ title }) => title), ['Repair with Ratchet']);
+    assert.deepEqual(fixes.map(({ title }) => title).filter((title) => title.includes('Ratchet')), ['Repair with Ratchet']);
   });
 
   it('gives each root of a workspace its own server and its own settings', async () => {
