@@ -35,6 +35,8 @@ interface Line {
   /** The attempt that shows its fault. */
   attempt: number;
   began: number;
+  /** Its fixes are all trusted and its own fault is not yet mended, so fallbacks come due on it. */
+  isLeading: boolean;
 }
 
 interface RuleJob {
@@ -149,7 +151,7 @@ class Mender {
 
   private worthOf(job: Job): number {
     if (isFix(job)) return job.worth / Math.sqrt(Math.max(1, (job.test === 'whole' ? 0 : (job.place?.ms ?? 0)) / USUAL_MS));
-    const isDue = job.line.weight === 1 && performance.now() - job.line.began > (job.rule.dueMs ?? Infinity);
+    const isDue = job.line.isLeading && performance.now() - job.line.began > (job.rule.dueMs ?? Infinity);
     const { needs } = job.rule;
     return isDue ? DUE_WORTH + job.worth : job.worth * (needs && !(needs === 'library' && this.isIndexed) ? COSTS[needs] : 1);
   }
@@ -161,7 +163,12 @@ class Mender {
   }
 
   private follow(start: Pick<Line, 'draft' | 'summaries' | 'weight' | 'guessed'>, parent?: number, from?: number): void {
-    const line: Line = { ...start, ...showFault(this.context.trace, start.draft, parent, from), began: performance.now() };
+    const line: Line = {
+      ...start,
+      ...showFault(this.context.trace, start.draft, parent, from),
+      began: performance.now(),
+      isLeading: start.weight === 1,
+    };
     for (const scene of scenesOf(this.context, this.options.bench, line.draft)) {
       for (const rule of this.options.rulesFor(scene, line.stage)) {
         const chance = line.weight * scene.suspect.weight * rule.chance(scene);
@@ -312,7 +319,7 @@ class Mender {
       !remaining || remaining.some(({ start }) => suspect.step.start <= start && start <= suspect.scope.end);
     this.jobs = this.jobs.filter((job) => job.line !== line || (reaches(job) && !job.rule.dueMs));
     for (const job of this.jobs) if (job.line === line) job.worth *= remaining ? 1 : 0.3;
-    line.weight *= 0.99;
+    line.isLeading = false;
   }
 }
 
