@@ -231,8 +231,10 @@ export class SiteChecker implements Checker {
       const [before, rest] = applyEdits(text.slice(start, end), [{ ...edit, start: edit.start - start, end: edit.end - start }]).split(PLACEHOLDER) as [string, string];
       // One `sorry` stands for the first goal only.
       const head = site.mode === 'tactic' && holdsSorry(slice(text, site)) && site.end - site.start === 5 ? `${before}(focus ` : `${before}(`;
-      const depth = commandAt(text, site.start)?.tokens.reduce((sum, token) => sum + (token.start < site.start ? nesting(token) : 0), 0);
-      const canCut = depth === 0 && rest.trim() !== '' && !rest.startsWith(')') && !commandAt(text, site.start)?.mutual;
+      const { tokens = [], mutual } = commandAt(text, site.start) ?? {};
+      const above = tokens.filter((token) => token.start < site.start);
+      // In brackets the rest is needed to parse; among a structure's fields, a later one may fix the goal.
+      const canCut = above.reduce((depth, token) => depth + nesting(token), 0) === 0 && !above.some((token) => token.text === 'where') && !mutual && !/^\s*$|^\)/.test(rest);
       for (const tail of canCut ? [')', `)${rest}`] : [`)${rest}`]) if (await this.probe({ head, tail }, '', signal)) return { head, tail };
       return undefined;
     };

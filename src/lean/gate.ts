@@ -1,16 +1,19 @@
 // The one place that says "proved". It judges the exact text to be written, in the true file.
 import { within } from './batch';
 import { isError, type LeanFile } from './file';
-import { axiomsIn, isStandard, judgeDependencies } from './leaning';
-import { commandAt, DECLARATIONS, OTHER_COMMANDS, outline, THEOREMS, type Command } from './outline';
+import { axiomsIn, changesSignature, isStandard, judgeDependencies, nameBelow } from './leaning';
+import { commandAt, DECLARATIONS, extentAt, OTHER_COMMANDS, outline, THEOREMS, type Command } from './outline';
 import { asksForSuggestion, offences } from './screen';
 import { groupByCommand } from './targets';
 import { applyEdits, difference, placed, shift, slice, type Edit, type Span } from './text';
 import type { Change, Message, Verdict } from './types';
+import { isTimeout } from './worker';
 
 export interface GateOptions {
   signal: AbortSignal;
   allowedAxioms?: string[];
+  /** For the theorems themselves, once the text above is loaded. A proof that the elaborator takes at once can keep the kernel for ever. */
+  limitMs?: number;
 }
 
 /** One change, with its declaration before and after all the changes. */
@@ -48,12 +51,6 @@ function textualFault(text: string, { edit }: Change): string | undefined {
   const [offence] = without(offences(changed), offences(old.slice(0, from) + old.slice(from + (/^\s*(sorry|admit)$/.test(slice(text, edit)) ? end - start : 0))));
   if (offence) return `Refused: ${offence}.`;
   return asksForSuggestion(edit.text) && !asksForSuggestion(slice(text, edit)) ? 'A search tactic is left unexpanded.' : undefined;
-}
-
-/** A name for the declaration that is sure to mean it on the line after it. */
-function nameBelow({ name, fullName, modifiers, keyword }: Command): string | undefined {
-  if (!name || !DECLARATIONS.has(keyword)) return undefined;
-  return modifiers.includes('protected') ? `_root_.${fullName}` : name.text;
 }
 
 /** The text up to the last place that the changes can affect. Below a theorem only its statement matters. */
@@ -117,6 +114,8 @@ async function judge(file: LeanFile, text: string, changes: Change[], options: G
     const used = axioms.get(after);
     if (after.start !== shift(before, edits).start) verdicts.push(failed('The edit starts a new command.'));
     else if (error) verdicts.push(failed(`Lean rejects it: ${firstLine(error)}`));
+    else if (change.kind === 'hole' && !isProof(after) && (await changesSignature(file, text, changed, subject, options.signal)))
+      verdicts.push(failed('It uses a section variable, which would become a new argument of the definition.'));
     else if (own.length === 0 && used?.every((axiom) => isStandard(axiom, options))) verdicts.push({ verdict: 'proved' });
     else verdicts.push(await judgeDependencies(file, text, changed, subject, own, options));
   }
@@ -129,10 +128,22 @@ function isUnknown(command: Command | undefined, declaration: Command, text: str
   return commandAt(text, command.start - 1) === declaration;
 }
 
+async function judgeInTime(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
+  const { limitMs, signal } = options;
+  if (limitMs === undefined || !changes.every(({ edit }) => isProof(commandAt(text, edit.start)!))) return judge(file, text, changes, options);
+  await file.load(text, extentAt(text, changes[0]!.edit.start).start, signal);
+  try {
+    return await judge(file, text, changes, { ...options, signal: AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(limitMs))]) });
+  } catch (error) {
+    if (signal.aborted || !isTimeout(error)) throw error;
+    return changes.map(() => ({ verdict: 'unchecked', reason: `Lean did not finish checking the proof in ${Math.round(limitMs / 1000)} s; allow more time.` }));
+  }
+}
+
 /** Judges the changes as made all together, and gives a verdict for each. They must not overlap. */
 export async function gate(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
   const faults = changes.map((change) => textualFault(text, change));
   const sound = changes.filter((_, index) => !faults[index]).sort((a, b) => a.edit.start - b.edit.start);
-  const verdicts = sound.length ? await judge(file, text, sound, options) : [];
+  const verdicts = sound.length ? await judgeInTime(file, text, sound, options) : [];
   return changes.map((change, index) => (faults[index] ? failed(faults[index]) : verdicts[sound.indexOf(change)]!));
 }

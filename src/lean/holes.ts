@@ -34,6 +34,12 @@ export const proposeHoles = (text: string): Target[] =>
 /** The end of the block that an "unsolved goals" error covers. */
 export function earlyStop(text: string, command: Command, error: Message): Site | undefined {
   const blocks = command.body ? allBlocks(blocksIn(text, command.body)) : [];
-  const block = blocks.find(({ kind, start, end, steps }) => kind === 'proof' && steps.length > 0 && start > error.start && end === error.end);
-  return block && { start: block.end, end: block.end, mode: 'tactic', column: columnAt(text, block.start) };
+  for (const { kind, start, end, steps } of blocks) {
+    const last = steps.at(-1);
+    if (kind !== 'proof' || !last) continue;
+    const isOnDone = last.start === error.start && last.tokens[0]!.text === 'done';
+    const at = isOnDone ? steps.at(-2)?.end : start > error.start && end <= error.end && /^\s*;?$/.test(text.slice(end, error.end)) ? error.end : undefined;
+    if (at !== undefined) return { start: at, end: at, mode: 'tactic', column: columnAt(text, start) };
+  }
+  return undefined;
 }

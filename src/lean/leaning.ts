@@ -7,7 +7,7 @@ import { holesIn } from './holes';
 import { lex, namesIn } from './lexer';
 import { commandAt, type Command } from './outline';
 import { splice } from './splice';
-import { applyEdits, columnAt, placed, slice, type Edit } from './text';
+import { applyEdits, columnAt, contains, placed, slice, type Edit, type Span } from './text';
 import type { Message, Verdict } from './types';
 
 const STANDARD = new Set(['propext', 'Classical.choice', 'Quot.sound']);
@@ -89,6 +89,9 @@ interface Reading {
   given: string[];
 }
 
+/** A name for the declaration that is sure to mean it on the line after it. */
+export const nameBelow = ({ name, fullName, modifiers }: Command): string | undefined => (name && modifiers.includes('protected') ? `_root_.${fullName}` : name?.text);
+
 /** An `example` or an instance with no name leaves nothing to ask about, so it gets one. */
 function named({ keyword, keywordAt, name, tokens }: Command): Edit[] {
   if (keyword === 'example') return [{ start: keywordAt, end: keywordAt + keyword.length, text: `def ${UNNAMED}` }];
@@ -131,7 +134,7 @@ async function readHole(file: LeanFile, changed: string, { after, span }: Subjec
 /** Prints the whole declaration. What the old text named is not new. */
 async function readDeclaration(file: LeanFile, original: string, changed: string, { before, after }: Subject, signal: AbortSignal): Promise<Reading | undefined> {
   const inquiry = new Inquiry(file, applyEdits(changed.slice(0, (after.mutual ?? after).end), prepared(changed, after)), signal);
-  const name = after.modifiers.includes('protected') ? `_root_.${after.fullName}` : (after.name?.text ?? UNNAMED);
+  const name = nameBelow(after) ?? UNNAMED;
   const [whole, statement] = await inquiry.ask([`set_option pp.raw true in #print ${name}`, `set_option pp.raw true in #check @${name}`]);
   if (!whole?.includes(':=') || !statement) return undefined;
   const isSelf = (constant: string): boolean => constant === after.fullName || constant.endsWith(UNNAMED);
@@ -141,16 +144,44 @@ async function readDeclaration(file: LeanFile, original: string, changed: string
   return { inquiry, own, given: [...constantsIn(statement).filter((constant) => !isSelf(constant)), ...own.filter(wasNamed)] };
 }
 
+const lastPart = (name: string): string => name.replace(/[«»]/g, '').split('.').at(-1)!;
+
+/** The helpers that `where` and `let rec` declare. In the declaration they are variables, so no term shows what they rest on. */
+function helpersOf(text: string, { tokens, keyword, body, end }: Command): (Span & { name: string })[] {
+  const clause = tokens.findIndex((token) => token.text === 'where' && token.start !== body?.start && keyword !== 'instance');
+  const column = tokens[clause + 1] && columnAt(text, tokens[clause + 1]!.start);
+  const names = tokens.filter((token, index) => token.kind === 'name' && (tokens[index - 1]?.text === 'rec' || (clause >= 0 && index > clause && (index === clause + 1 || token.margin === column))));
+  return names.map(({ text: name, start }, index) => ({ name, start, end: names[index + 1]?.start ?? end }));
+}
+
+/** The helpers with a hole in them, if the new text names any helper at all. */
+function openHelpers(changed: string, { after, span }: Subject): string[] {
+  const helpers = helpersOf(changed, after);
+  const used = namesIn(changed, span).flatMap((name) => name.replace(/[«»]/g, '').split('.'));
+  const holes = holesIn(changed, after);
+  return helpers.some(({ name }) => used.includes(name)) ? helpers.filter((helper) => holes.some(({ start }) => contains(helper, start))).map(({ name }) => `${after.fullName ?? after.keyword}.${name}`) : [];
+}
+
 /** Lean accepts a theorem's use of itself only once the recursion is shown to end, which an error or a hole can put off. */
 function mayBeCircular(changed: string, { after, span }: Subject, errors: Message[]): boolean {
-  const words = after.tokens.map(({ text }) => text);
-  const isUnchecked = errors.length > 0 || after.mutual !== undefined || /\b(partial|unsafe)\b/.test(after.modifiers.join(' ')) || (words.includes('decreasing_by') && holesIn(changed, after).length > 0);
-  const last = (name: string): string => name.split('.').at(-1)!;
+  const isPutOff = after.tokens.some(({ text }) => text === 'decreasing_by') && holesIn(changed, after).length > 0;
+  const isUnchecked = errors.length > 0 || after.mutual !== undefined || /\b(partial|unsafe)\b/.test(after.modifiers.join(' ')) || isPutOff;
   const siblings = after.mutual ? namesIn(changed, after.mutual).filter((_, index, all) => /^(theorem|lemma|def)$/.test(all[index - 1] ?? '')) : [];
-  const local = words.filter((_, index) => /^(rec|where)$/.test(words[index - 1] ?? ''));
-  const selves = [after.name?.text ?? '', ...siblings, ...local].map(last);
-  const isSelf = (name: string): boolean => selves.includes(last(name)) && (!/^[A-Z]/.test(name) || !name.includes('.') || `.${after.fullName}`.endsWith(`.${name}`) || siblings.includes(name));
+  const selves = [after.name?.text ?? '', ...siblings, ...helpersOf(changed, after).map(({ name }) => name)].map(lastPart);
+  const isElsewhere = (name: string): boolean => /^[A-Z].*\./.test(name) && !`.${after.fullName}`.endsWith(`.${name}`) && !siblings.includes(name);
+  const isSelf = (name: string): boolean => name.replace(/[«»]/g, '').split('.').some((part, index, parts) => selves.includes(part) && !isElsewhere(parts.slice(0, index + 1).join('.')));
   return isUnchecked && namesIn(changed, span).some(isSelf);
+}
+
+/** A definition takes as arguments the section variables that its body uses, so filling a hole can change its type. */
+export async function changesSignature(file: LeanFile, original: string, changed: string, { before, after }: Subject, signal: AbortSignal): Promise<boolean> {
+  if (!namesIn(original, { start: 0, end: before.keywordAt }).includes('variable')) return false;
+  const signatureIn = async (text: string, command: Command): Promise<string | undefined> => {
+    const inquiry = new Inquiry(file, applyEdits(text.slice(0, (command.mutual ?? command).end), named(command)), signal);
+    return (await inquiry.ask([`#check @${nameBelow(command) ?? UNNAMED}`]))[0]?.replace(/\bu_\d+/g, 'u');
+  };
+  const was = await signatureIn(original, before);
+  return was !== undefined && was !== (await signatureIn(changed, after));
 }
 
 const unchecked = (reason: string): Verdict => ({ verdict: 'unchecked', reason });
@@ -178,7 +209,7 @@ export async function judgeDependencies(file: LeanFile, original: string, change
   if (intruder) return { verdict: 'failed', reason: `It brings in the axiom \`${intruder}\`.` };
 
   const excused = await inquiry.unproved(given);
-  const leansOn = (await inquiry.unproved(own, excused)).map((name) => name.replace(/\._(proof|simp|aux)\w*$/, ''));
+  const leansOn = [...(change.kind === 'hole' ? openHelpers(changed, subject) : []), ...(await inquiry.unproved(own, excused))].map((name) => name.replace(/\._(proof|simp|aux)\w*$/, ''));
   if (leansOn.some((name) => name === after.fullName || name.endsWith(UNNAMED))) return { verdict: 'failed', reason: 'It leaves a `sorry` in the proof.' };
   return leansOn.length > 0 ? { verdict: 'conditional', leansOn: [...new Set(leansOn)] } : { verdict: 'proved' };
 }

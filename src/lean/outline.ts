@@ -111,6 +111,16 @@ function leadIn(tokens: Token[], index: number, floor: number): number {
   return start - 1 > floor && tokens[start - 1]!.kind === 'doc' ? start - 1 : start;
 }
 
+/** Tells the bar of an alternative from that of `|x|`: it has space on both sides, or its `=>` comes before any other bar. */
+export function opensArm(tokens: readonly Token[], index: number): boolean {
+  const token = tokens[index]!;
+  if (token.text !== '|' || (tokens[index - 1]?.end ?? 0) === token.start) return false;
+  if (tokens[index + 1]?.start !== token.end) return true;
+  let next = index + 1;
+  while (next < tokens.length && !/^(\||=>|:=|fun)$/.test(tokens[next]!.text)) next++;
+  return tokens[next]?.text === '=>';
+}
+
 const BINDS = words('let have letI haveI let_fun');
 
 /** A statement may hold `:=` and `|` of its own, in `let`, `match` and `fun`, or as an absolute value. */
@@ -125,7 +135,7 @@ function bodyStart(tokens: Token[]): number | undefined {
     else if (token.text === ':=' && bindings-- === 0) return token.end;
     else if (token.text === 'where') return token.start;
     else if (token.text === 'match' || (token.text === 'fun' && tokens[index + 1]?.text === '|')) inMatch = true;
-    else if (token.text === '|' && !inMatch && (tokens[index + 1]?.start ?? 0) > token.end && (tokens[index - 1]?.end ?? 0) < token.start) return token.start;
+    else if (!inMatch && opensArm(tokens, index)) return token.start;
   }
   return undefined;
 }

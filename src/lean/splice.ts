@@ -1,5 +1,5 @@
 // Fits a script to its site, so that it reads as if it had been typed there.
-import { lex, nesting, type Token } from './lexer';
+import { closing, lex, nesting, type Token } from './lexer';
 import { commandAt } from './outline';
 import { columnAt, hang, indent, indentAt, lineEnd, lineStart, type Edit } from './text';
 import type { Site } from './types';
@@ -34,14 +34,23 @@ interface Around {
   nested: number;
 }
 
+/** The column of the last step, field or `calc` step that starts on the site's line. A block below must stand to its right. */
+function innermostColumn(text: string, line: Token[], site: Site): number {
+  const opens = (token: Token, index: number): boolean =>
+    /^(·|calc|where|=>|by|;)$/.test(token.text) || (token.text === '.' && index === 0) || (token.text === '{' && closing(line, index) === line.length - 1 && line.at(-1)!.text !== '}');
+  const isBullet = (index: number): boolean => /^[·.]$/.test(line[index]?.text ?? '');
+  const first = line.findLast((token, index) => index > 0 && token.text !== 'by' && opens(line[index - 1]!, index - 1) && !isBullet(index));
+  return first ? columnAt(text, first.start) : indentAt(text, site.start);
+}
+
 function around(text: string, site: Site): Around {
   const command = commandAt(text, site.start);
   const tokens = command?.tokens ?? [];
   const before = tokens.findLast(({ end }) => end <= site.start);
   const after = tokens.find(({ start }) => start >= site.end);
   const isWholeProof = command?.body !== undefined && /^\s*(by\s*)?$/.test(text.slice(command.body.start, site.start));
-  const bullets = /^ *(?:[·.] +)*/.exec(text.slice(lineStart(text, site.start), site.start))![0].length;
-  const nested = (isWholeProof ? indentAt(text, command.keywordAt) : bullets) + 2;
+  const line = tokens.filter(({ start, end }) => start >= lineStart(text, site.start) && end <= site.start);
+  const nested = (isWholeProof ? indentAt(text, command.keywordAt) : innermostColumn(text, line, site)) + 2;
   return { before, after, endsLine: !after || after.start > lineEnd(text, site.end), nested };
 }
 
@@ -54,7 +63,7 @@ function spliceTerm(text: string, site: Site, script: string): string {
   const column = columnAt(text, site.start);
   const opensTerm = /^(:=|=>|↦|\(|⟨|,|from|<\||\$)$/.test(before?.text ?? '');
   const continuesBelow = endsLine && after !== undefined && !closesTerm(after) && after.margin >= nested && !/^(\||_)$/.test(after.text);
-  const standsAlone = opensTerm && (endsLine ? !continuesBelow : closesTerm(after) && !endsInComment(script));
+  const standsAlone = opensTerm && (endsLine ? !continuesBelow : (closesTerm(after) || (before?.text === '(' && after?.text === ':' && isOneStep(script) && !/\b(have|show|at)\b/.test(script))) && !endsInComment(script));
   if (!standsAlone || (after?.text === '|' && script.includes('|') && script.includes('\n') === false)) return bracketed(`by ${hang(script, 3)}`, column);
   const term = /^exact (?!.*\brfl$)([^\n;]+)$/.exec(script)?.[1];
   if (term && before?.text === ':=' && endsLine && !term.includes('<;>') && fits(text, site.start, term)) return term;
@@ -68,7 +77,7 @@ function append(text: string, site: Site, script: string): Edit {
   const { before, endsLine, nested } = around(text, site);
   const onNewLine = (column: number): Edit => {
     const end = lineEnd(text, site.end);
-    const at = endsLine && /^\s*(--.*)?$/.test(text.slice(site.end, end)) ? end : site.end;
+    const at = endsLine && /^\s*(\/-.*-\/\s*)?(--.*)?$/.test(text.slice(site.end, end)) ? end : site.end;
     return { start: at, end: at, text: `\n${indent(wrap(script, column), column)}` };
   };
   const here = (inserted: string): Edit => ({ start: site.start, end: site.end, text: inserted });
@@ -80,7 +89,7 @@ function append(text: string, site: Site, script: string): Edit {
   const line = text.slice(lineStart(text, site.start), site.start);
   const sharesLineWithOpener = line.length > site.column && /[^ ·.]/.test([...line].slice(0, site.column).join(''));
   const insideInnerBlock = lex(text, { start: lineStart(text, site.start) + site.column, end: site.start }).some((token) => /^(by|·|=>)$/.test(token.text));
-  return sharesLineWithOpener && !insideInnerBlock && isOneStep(script) && fits(text, site.start, `; ${script}`) ? here(`; ${script}`) : onNewLine(site.column);
+  return before?.text !== ';' && sharesLineWithOpener && !insideInnerBlock && isOneStep(script) && fits(text, site.start, `; ${script}`) ? here(`; ${script}`) : onNewLine(site.column);
 }
 
 export function splice(text: string, site: Site, given: string): Edit {

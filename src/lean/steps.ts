@@ -1,6 +1,7 @@
 // Proposes how a tactic proof divides into steps and blocks, by Lean's layout rules and without running Lean.
 // It accepts any text: a bracket with no partner counts as an ordinary token.
 import { lex, nesting, type Token } from './lexer';
+import { opensArm } from './outline';
 import { columnAt, type Span } from './text';
 
 export interface Step extends Span {
@@ -67,12 +68,6 @@ function readerOf(text: string, span: Span): Reader {
   return { text, tokens, partners: partnersOf(tokens), at: 0 };
 }
 
-/** Tells the bar of an alternative from that of `|x|`. */
-function isBar({ text, tokens }: Reader, index: number): boolean {
-  const token = tokens[index]!;
-  return token.text === '|' && /\s/.test(text[token.end] ?? ' ') && /\s/.test(text[token.start - 1] ?? ' ');
-}
-
 /** Reads a term up to `end`, or one bracket, for the `by` blocks in it. */
 function readTerm(reader: Reader, around: Around, blocks: Block[]): void {
   while (reader.at < around.end) {
@@ -105,7 +100,7 @@ function readStep(reader: Reader, kind: Block['kind'], around: Around, column: n
     const index = reader.at;
     const { text, margin } = tokens[index]!;
     const head = tokens[headAt]!.text;
-    const bar = isBar(reader, index);
+    const bar = opensArm(tokens, index);
     if (index > first) {
       if (AFTER_PROOF.has(text)) break;
       if (bar && !takesBars && !WITH_PATTERNS.has(head) && !(head === 'intro' && index === headAt + 1)) break;

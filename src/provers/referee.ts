@@ -13,17 +13,22 @@ export interface Offer extends Change {
 
 /** Once a proof is in hand but cannot be called proved, a better one is looked for this much longer. */
 const GRACE_MS = 5000;
+const OVERTIME_MS = 8000;
 
 export class Referee {
   /** The first proved offer; else the first conditional one; else one that could not be checked. */
   best?: Offer & Verdict;
+  private deadline = Infinity;
   private readonly clock = new AbortController();
   private readonly timers: NodeJS.Timeout[] = [];
   private readonly refusals = new Map<string, string>();
-  /** Fires on cancel and when time is up. The gate is not subject to the second. */
+  /** Fires on cancel and when time is up. The gate has a little longer. */
   readonly signal: AbortSignal;
 
-  constructor(private readonly run: Run) {
+  constructor(
+    private readonly run: Run,
+    private readonly timeoutMs: number,
+  ) {
     this.signal = AbortSignal.any([run.signal, this.clock.signal]);
   }
 
@@ -31,7 +36,17 @@ export class Referee {
     return this.clock.signal.aborted;
   }
 
-  allow(ms: number): void {
+  /** How long a proof in hand may still take to check. */
+  get leftMs(): number {
+    return Math.max(0, Math.min(this.timeoutMs, this.deadline - performance.now())) + OVERTIME_MS;
+  }
+
+  get lastRefusal(): string | undefined {
+    return [...this.refusals.values()].at(-1);
+  }
+
+  allow(ms = this.timeoutMs): void {
+    this.deadline = Math.min(this.deadline, performance.now() + ms);
     if (!this.isLate) this.timers.push(setTimeout(() => this.stop(), ms));
   }
 
@@ -46,7 +61,7 @@ export class Referee {
     const key = JSON.stringify(offer.edit);
     if (this.best?.verdict === 'proved') return undefined;
     if (this.refusals.has(key)) return this.refusals.get(key);
-    const verdict = (await gate(file, text, [offer], { signal, allowedAxioms: settings.allowedAxioms }))[0]!;
+    const verdict = (await gate(file, text, [offer], { signal, allowedAxioms: settings.allowedAxioms, limitMs: this.leftMs }))[0]!;
     const ranks = ['failed', 'unchecked', 'conditional', 'proved'];
     if (ranks.indexOf(verdict.verdict) > ranks.indexOf(this.best?.verdict ?? 'failed')) this.best = { ...offer, ...verdict };
     if (verdict.verdict === 'proved') return undefined;

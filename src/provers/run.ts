@@ -88,12 +88,13 @@ function adviceFor({ models, hint }: Context, hasPartial: boolean): string {
 async function prove(run: Run, context: Context, referee: Referee, site: Site, prover: Prover): Promise<Failure> {
   const task = await taskAt({ ...context, signal: run.signal }, site, run.target.kind, referee, run.signal);
   task.signal = context.signal;
-  if (task.goals.length === 0) return { verdict: 'unchecked', reason: 'Lean does not reach this hole, because of an error before it; repair that first.' };
+  if (task.goals.length === 0) return { verdict: 'unchecked', reason: 'Lean has no goal at this hole, most likely because of an error before it; repair the proof first.' };
   const problem = await untilStopped(prover(task), run);
   if (referee.best) return { reason: '' };
   const partial = await partialOf(task, run);
   const reason = problem?.message ?? (referee.isLate ? `No proof was found in ${timeoutOf(run.settings, run.models)} s.` : 'No proof was found.');
-  return { reason, problem, partial, advice: problem ? undefined : adviceFor(context, partial !== undefined) };
+  const refusal = !problem && referee.lastRefusal ? ` The closest was turned down. ${referee.lastRefusal}` : '';
+  return { reason: reason + refusal, problem, partial, advice: problem ? undefined : adviceFor(context, partial !== undefined) };
 }
 
 /** A declaration's whole proof, as a site and as a script. */
@@ -148,7 +149,7 @@ export async function runTarget(run: Run): Promise<Outcome> {
     run.emit(event);
   });
   const end = (outcome: Outcome): Outcome => (trace.emit({ type: 'end', outcome }), outcome);
-  const referee = new Referee(run);
+  const referee = new Referee(run, timeoutOf(settings, models) * 1000);
   let indexing: Promise<Library> | undefined;
   const late = new Promise<never>((_, reject) => referee.signal.addEventListener('abort', () => reject(referee.signal.reason as Error)));
   late.catch(() => undefined);
@@ -158,7 +159,7 @@ export async function runTarget(run: Run): Promise<Outcome> {
   const context: Context = { file, text, settings, models, hint, trace, signal: referee.signal, library };
   trace.emit(startEvent(run));
   // The search begins at once, on the abridged text. Its time runs from when the true text is loaded.
-  const allow = (): void => referee.allow(timeoutOf(settings, models) * 1000);
+  const allow = (): void => referee.allow();
   file.load(text, extentAt(text, target.declaration.start).start, signal).then(allow, allow);
   try {
     const prover = (): Prover => run.prover ?? (run.only === undefined ? proverFor(context, run.startFrom) : onlyScript(run.only));

@@ -1,8 +1,9 @@
 // Proves the goal at one site: sets the task, and prepares what the provers find for the gate.
-import { lex } from '../lean/lexer';
+import { lex, type Token } from '../lean/lexer';
 import { commandAt } from '../lean/outline';
 import { splice } from '../lean/splice';
-import { applyEdits, hang } from '../lean/text';
+import { allBlocks, blocksIn, type Step } from '../lean/steps';
+import { applyEdits, contains, hang } from '../lean/text';
 import type { Site, Target } from '../lean/types';
 import { closeQuickly } from './automation/automation';
 import type { Referee } from './referee';
@@ -16,8 +17,12 @@ export interface SiteTask extends Task {
   draft?: string;
 }
 
-const runsForEachGoal = (text: string, site: Site): boolean =>
-  site.mode === 'tactic' && /^(<;>|all_goals)$/.test(commandAt(text, site.start)?.tokens.findLast(({ end }) => end <= site.start)?.text ?? '');
+function runsForEachGoal(text: string, site: Site): boolean {
+  const body = commandAt(text, site.start)?.body;
+  const around = body && site.mode === 'tactic' ? allBlocks(blocksIn(text, body)).flatMap(({ steps }) => steps.filter((step) => contains(step, site.start))) : [];
+  const isOwn = (step: Step, { start }: Token): boolean => start < site.start && !step.blocks.some((block) => contains(block, start));
+  return around.some((step) => step.tokens.some((token) => /^(<;>|all_goals)$/.test(token.text) && isOwn(step, token)));
+}
 
 const alternatives = (scripts: string[]): string =>
   scripts.some((script) => script.includes('\n')) ? `solve\n${scripts.map((script) => `| ${hang(script, 2)}`).join('\n')}` : `solve | ${scripts.join(' | ')}`;
@@ -49,7 +54,7 @@ export async function taskAt(context: Context, site: Site, kind: Target['kind'],
     checker,
     offer: (script) => void (task.draft = script),
     async submit(found) {
-      const expanded = await expand(checker, found.script, cancel);
+      const expanded = await expand(checker, found.script, AbortSignal.any([cancel, AbortSignal.timeout(Math.ceil(referee.leftMs))]));
       if (expanded === undefined) return 'A search tactic in it gave no suggestion that works.';
       // Tidying is not spent on proofs that will most likely lean on the same unproved lemma.
       const tidied = referee.best ? expanded : await tidy(task, expanded, cancel);

@@ -72,7 +72,7 @@ export async function sweep(options: Sweep): Promise<Map<Target, Outcome>> {
   const won = new Map<Target, string>();
   for (let left = holes; left.length > 0; ) left = await pass(options, left, closers, won);
   const changes = [...won].map(([target, proof]) => ({ target, proof, kind: target.kind, edit: splice(text, target.site, proof) }));
-  const verdicts = await gate(file, text, changes, { signal, allowedAxioms: settings.allowedAxioms });
+  const verdicts = await gate(file, text, changes, { signal, allowedAxioms: settings.allowedAxioms, limitMs: 2 * HOLE_LIMIT_MS + 3 * (performance.now() - began) });
   const ms = Math.round((performance.now() - began) / holes.length);
   const lines = new Lines(text);
   const outcomes = new Map<Target, Outcome>();

@@ -51,6 +51,9 @@ const HOLES: [string, string, string][] = [
   ['an early stop that is not finished', 'theorem t (a : Nat) : a < 5 → a < 4 := by\n  intro h⟦⟹\n  skip⟧', 'failed'],
   ['a field of an instance with no name', 'class C where\n  n : Nat\n  h : n < n + 1\ninstance : C where\n  n := sorry\n  h := ⟦sorry⟹Nat.lt_succ_self _⟧', 'proved'],
   ['a definition whose change breaks the text below', 'def d : Fin 2 := ⟨1, ⟦sorry⟹by omega⟧⟩\n/-- info: \'d\' depends on axioms: [sorryAx] -/\n#guard_msgs in\n#print axioms d', 'failed'],
+  ['a definition that would gain an argument', 'variable (n : Nat) (h : 5 < n)\ndef z : Fin (n + 1) := ⟨3, ⟦sorry⟹by omega⟧⟩', 'failed'],
+  ['a definition that keeps its arguments', 'variable (n : Nat) (h : 5 < n)\ndef z : Fin (n + 1) := ⟨0, ⟦sorry⟹Nat.succ_pos n⟧⟩', 'proved'],
+  ['an unproved helper', 'theorem t (a : Nat) : a < 5 := two a\nwhere\n  one (b : Nat) : b < 4 := sorry\n  two (b : Nat) : b < 5 := ⟦sorry⟹Nat.lt_succ_of_lt (one b)⟧', 'leans on t.one'],
   ['several at once', 'theorem a : 1 < 0 := ⟦sorry⟹by omega⟧\ntheorem b : 1 < 0 := ⟦sorry⟹a⟧\ntheorem c : 0 < 1 := ⟦sorry⟹by omega⟧\ntheorem d : 0 < 1 := ⟦sorry⟹c⟧', 'failed, leans on a, proved, proved'],
   ['a module', 'module\npublic section\nprivate theorem w : 1 < 0 := sorry\ntheorem t : 1 < 0 ∧ 1 < 0 := ⟨sorry, ⟦sorry⟹w⟧⟩', 'leans on w'],
 ];
@@ -66,6 +69,12 @@ const REPAIRS: [string, string, string][] = [
 ];
 
 describe('the gate', () => {
+  it('gives up on a proof that the kernel cannot finish', async () => {
+    const text = 'def h : Nat → Nat → Nat\n  | 0, x => x\n  | n + 1, x => h n (2 * x) + h n (2 * x + 1)\n@[irreducible] def big := h 40 0\ntheorem t : big + 1 = Nat.succ big := sorry';
+    const edit = { start: text.length - 5, end: text.length, text: 'Eq.refl (big + 1)' };
+    const [verdict] = await gate(await buffer(), text, [{ kind: 'hole', edit }], { signal: never, limitMs: 1000 });
+    assert.equal(verdict!.verdict, 'unchecked');
+  });
   for (const [name, marked, expected] of HOLES) it(`on ${name}`, async () => assert.equal(await verdicts(marked), expected));
   for (const [name, marked, expected] of REPAIRS) it(`on a repair: ${name}`, async () => assert.equal(await verdicts(marked, 'repair'), expected));
 });

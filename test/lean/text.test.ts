@@ -99,13 +99,13 @@ describe('the screen', () => {
   const FORBIDDEN = ['#eval f', 'run_tac f', 'exact by_elab f', 'exact include_str "a"', 'native_decide', 'decide +native', 'sorry', 'exact _root_.sorryAx _ false', 'set_option debug.skipKernelTC true in rfl', '#exit', 'axiom a : False', 'macro "x" : term => y', 'exact unsafe f', 'exact eval% f'];
 
   it('passes ordinary Lean', () => {
-    const ordinary = ['exact #[1]', 'exact 5#8', 'exact 0#w', 'simp [List.head?, eval, r.stop]', 'exact le_of #s', 'exact #v[1]', 'open Nat in simp', 'set_option maxRecDepth 999 in decide', 'cases stop <;> simp', 'omega -- no sorry here', "exact xs[i]'h", 'simp [Expr.eval]'];
+    const ordinary = ['exact #[1]', 'exact 5#8', 'exact 0#w', 'simp [List.head?, eval, r.stop]', 'exact le_of #s', 'exact #v[1]', 'open Nat in simp', 'set_option maxRecDepth 999 in decide', 'cases stop <;> simp', 'omega -- no sorry here', "exact xs[i]'h", 'simp [Expr.eval]', 'simp [sleep, register_write, unsafeHead]', 'have native := h', 'exact 0#count', 'simp [a,\n  stop]'];
     assert.deepEqual(ordinary.filter((script) => screen(script)), []);
     assert.deepEqual(['simp [head?]', 'exact hint', 'exact?', 'skip; simp? [a]'].map(asksForSuggestion), [false, false, true, true]);
   });
 
   it('refuses what would break out of its place', () => {
-    assert.deepEqual(['rfl)', 'rfl /- open', 'exact "open', 'stop omega', 'exact s!"{by_elab f}"'].filter((script) => !screen(script)), []);
+    assert.deepEqual(['rfl)', 'rfl /- open', 'exact "open', 'stop omega', 'skip , .syntax "go" : command', 'have : {x : Int //-x = x} := y\nnotation "a" => b -- -/ }', 'decide +«native»', 'exact s!"{by_elab f}"'].filter((script) => !screen(script)), []);
   });
 
   it('refuses a command or an escape wherever it stands', () => {

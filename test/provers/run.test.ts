@@ -61,6 +61,22 @@ describe('automation', () => {
   });
 });
 
+describe('a proof of several lines', () => {
+  const P = 'theorem t (a b : Nat) (h : a = b) :';
+  const PLACES = {
+    'a first calc step': `${P} 0 + a ≤ b + 1 := by\n  calc 0 + a = b := by sorry\n    _ ≤ b + 1 := Nat.le_succ b\n`,
+    'an empty calc step': `${P} 0 + a ≤ b + 1 :=\n  calc 0 + a = b := by\n    _ ≤ b + 1 := Nat.le_succ b\n`,
+    'a field in braces': `${P} 0 + a = b ∧ True := by\n  exact { left := by sorry\n          right := trivial }\n`,
+    'a field before the data': 'structure S (b : Nat) where\n  v : Nat\n  p : 0 + v = b\ndef s (a b : Nat) (h : a = b) : S b where\n  p := sorry\n  v := a\n',
+    'a `have` in an arm': `${P} 0 + a = b := by\n  next => have k : 0 + a = b := by sorry\n          exact k\n`,
+    'a helper': `${P} 0 + a = b := aux\nwhere aux : 0 + a = b := sorry\n`,
+    'an arm with no space': 'theorem t (a b : Nat) (h : a = b) : Unit → 0 + a = b\n  |() => sorry\n',
+    'a proof that ends in a semicolon': `${P} 0 + a = b := by\n  skip;\n`,
+    'a proof that ends in `done`': `${P} 0 + a = b := by\n  skip\n  done\n`,
+  };
+  for (const [name, text] of Object.entries(PLACES)) it(`fits ${name}`, () => proves(text, { only: 'rw [Nat.zero_add]\nexact h' }));
+});
+
 describe('a found proof', () => {
   const GOAL = `${TOTAL}theorem t (a : Nat) : total [a] = a ∧ total [a, 0] = a := by\n  sorry\n`;
 
