@@ -13,9 +13,15 @@ describe('repair', () => {
     await until("Lean's error", () => errorsOf(document).length);
     await page.locator('.squiggly-error').first().waitFor();
     await show(document, 'add_com');
-    await page.locator('.lightBulbWidget, .glyph-margin-widgets [class*=lightbulb]').first().click();
-    // The menu ignores the pointer until it has moved.
     const fix = page.locator('.action-widget').getByText('Repair with Ratchet');
+    // The bulb moves, and its menu closes, whenever Lean's messages arrive. Playwright's own retries would scroll the editor.
+    await until('the menu', async () => {
+      if (await fix.isVisible()) return true;
+      const box = await page.locator('.lightBulbWidget:visible').boundingBox({ timeout: 1000 }).catch(() => null);
+      if (box) await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
+      return fix.waitFor({ timeout: 2000 }).then(() => true, () => false);
+    });
+    // The menu ignores the pointer until it has moved.
     await fix.hover({ force: true });
     await fix.click();
     await until('the repair', () => document.getText() === MENDED);
