@@ -51,7 +51,7 @@ async function examine(task: Task, scripts: string[], origin: Origin, found: Omi
   const refusal = check.status === 'closed' ? await task.submit({ ...found, script }) : undefined;
   if (check.status === 'closed' && refusal === undefined) return { proved: true };
   if (refusal) trace.note(refusal, 'info', origin.stage);
-  return { proved: false, candidate: { id, script, check, goals: check.goals, errors: faultsOf(script, check, refusal) } };
+  return { proved: false, candidate: { id, script, check, errors: faultsOf(script, check, refusal) } };
 }
 
 interface Turn {

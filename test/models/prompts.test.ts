@@ -15,7 +15,7 @@ const briefAfter = (above: string, more = {}) =>
   ({ text: `${above}${STATEMENT} := sorry\ndef below := 1`, at: above.length, name: 't', statement: STATEMENT, goals: [GOAL], showGoals: true, lemmas: [], definitions: [], similar: [], ...more });
 const brief = briefAfter('import A\n');
 const CODE = `import A\n\n${STATEMENT} := by`;
-const revision = { script: 'intro h\nexact nope\ndone', errors: [{ line: 1, column: 6, endLine: 1, endColumn: 10, message: 'Unknown' }], goals: [], round: 0, meant: [] };
+const revision = { script: 'intro h\nexact nope\ndone', errors: [{ line: 1, column: 6, endLine: 1, endColumn: 10, message: 'Unknown' }], round: 0, meant: [] };
 const contents = ({ messages }) => messages.map(({ content }) => content);
 const lemma = (name: string, statement = ': True') => ({ name, statement, signature: `${name} ${statement}` });
 const filler = (count: number) => Array.from({ length: count }, (_, index) => `theorem filler${index} (α : Type) : ∀ x : α, x = x := by\n  simp\n\n`).join('');

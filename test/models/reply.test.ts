@@ -58,6 +58,7 @@ describe('reading a reply', () => {
     'an end-of-turn mark': ['omega<|im_end|>\n<|im_start|>user', 'omega'],
     'a continuation': ['\n  intro h\n  simp\n```\nThis is `it`.\n```lean\nfoo', 'intro h\nsimp', { continues: true }],
     'a continuation that goes on to another theorem': ['\n  simp\n\ntheorem next : Q := by\n  omega', 'simp', { continues: true }],
+    'a continuation that is cut off after its proof': ['\n  simp\n\n@[simp]\ntheorem next : Q := by\n  ome', 'simp', { continues: true, cutOff: true }],
     'helpers, in the order of their use': [
       lean(`lemma one (n : Nat) : Q n := by\n  simp\nlemma unused : R := r\ntheorem A.two : Q 1 :=\n  one 1\n${T} by\n  exact A.two.1`),
       'have one (n : Nat) : Q n := by\n  simp\nhave A_two : Q 1 :=\n  one 1\nexact A_two.1',

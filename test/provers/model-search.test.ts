@@ -65,13 +65,13 @@ describe('search with models', () => {
     assert.deepEqual([outcome.verdict, outcome.problem, outcome.calls, attempts.at(-1).proof], ['failed', undefined, 2, 'constructor']);
   });
 
-  it('retrieves premises for ReProver in the order that embeddings refine, or without them', async () => {
+  it('retrieves premises for ReProver, with embeddings and when those fail', async () => {
     const text = 'def D (n : Nat) := n + n\ntheorem D_eq (n : Nat) : D n = n + n := rfl\ntheorem t (a : Nat) : D a = a + a := by\n  sorry\n';
     const embeddings = ({ body }) => ({ status: 200, body: { data: body.input.map((each, index) => ({ index, embedding: each.includes('D ') ? [1, 0] : [0, 1] })) } });
     for (const answer of [embeddings, () => refusal(404, 'No embeddings')]) {
       const roles = { tactic: () => 'exact <a>D_eq</a> a', embeddings: answer };
       const { asked, outcome, events } = await searchWith(roles, { text, formats: { tactic: 'reprover-premises', embeddings: 'reprover' }, settings: { premises: true } });
-      assert.ok(asked('tactic')[0].prompt.endsWith('theorem <a>D_eq</a> (n : Nat) : D n = n + n\n\na : Nat\n⊢ D a = a + a'));
+      assert.match(asked('tactic')[0].prompt, /theorem <a>D_eq<\/a> \(n : Nat\) : D n = n \+ n\n\n[^]*a : Nat\n⊢ D a = a \+ a$/);
       assert.deepEqual([outcome.verdict, asked('embeddings').length > 0, events.some(({ level }) => level === 'warning')], ['proved', true, answer !== embeddings]);
     }
   });

@@ -7,8 +7,6 @@ import { clip } from '../tokens';
 export interface Failure {
   script: string;
   errors: ScriptError[];
-  /** Those that it left open. */
-  goals: string[];
 }
 
 const MOST_ERRORS = 8;

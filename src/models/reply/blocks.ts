@@ -72,6 +72,9 @@ export function codeBlocks(reply: string, { continues, cutOff = false }: BlockOp
   // A server that wraps the prompt in a chat template makes the model start afresh, with a fence of its own.
   const carriesOn = fence && !fence[1] && answer.slice(0, fence.index).trim() && (continues || answer.split(/`{3,}/).length === 2) && !/:\s*$/.test(answer.slice(0, fence.index));
   if (carriesOn) return [answer.slice(0, fence.index)];
+  // A continuation that runs on into other commands has finished its proof, even if it is cut off later.
+  const next = continues && !fence ? /\n(?=theorem |lemma |example|def |instance|end\b|namespace |section|@\[|\/--|#[a-z])/.exec(answer) : null;
+  if (next && cutOff) return [answer.slice(0, next.index)];
   const blocks = fenced(answer, cutOff);
   if (blocks.length || cutOff) return blocks.map(inJson);
   const tagged = /(?:\[TAC\]|<(?:answer|proof|code|lean4?|tactic)>)([^]*?)(?:\[\/TAC\]|<\/\w+>|$)/.exec(answer)?.[1];
