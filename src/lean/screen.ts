@@ -89,6 +89,6 @@ const SEARCH_TACTIC = /^(exact|apply|rw|rws|simp|simp_all|simpa|dsimp|grind|try|
 
 /** Whether the script asks Lean for a suggestion. Such a step is run to be replaced, and is never written. */
 export const asksForSuggestion = (script: string): boolean =>
-  scan(script).some((token, index, tokens) => token.kind === 'name' && SEARCH_TACTIC.test(token.text) && (token.text !== 'hint' || index === 0 || token.margin >= 0));
+  scan(script).some((token, index) => token.kind === 'name' && SEARCH_TACTIC.test(token.text) && (token.text !== 'hint' || index === 0 || token.margin >= 0));
 
 export const holdsSorry = (script: string): boolean => scan(script).some(({ kind, text }) => kind === 'name' && (text === 'sorry' || text === 'admit'));
