@@ -1,5 +1,5 @@
 // Candidates a second, and time until ready, beside the community Lean REPL.
-//   npm run bench:checker -- [--repl PATH] [--sizes 50,500,2500] [--batches 4]
+//   npm run bench:checker -- [--repl PATH] [--sizes 50,500,2500] [--batches 12]
 import { execFileSync, spawn } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -15,7 +15,7 @@ const STATEMENT = 'theorem benchGoal (xs ys : List Nat) (h : xs.length < ys.leng
 const TACTICS = ['rfl', 'simp', 'omega', 'simp_all', 'assumption', 'constructor', 'intro x', 'induction xs', 'cases ys', 'rw [List.length_append]', 'simp only [List.length_append]', 'exact h', 'apply Nat.lt_of_le_of_lt', 'decide', 'contradiction', 'simp; omega'];
 const BATCH = 64;
 
-const { values } = parseArgs({ options: { repl: { type: 'string' }, sizes: { type: 'string', default: '50,500,2500' }, batches: { type: 'string', default: '4' } } });
+const { values } = parseArgs({ options: { repl: { type: 'string' }, sizes: { type: 'string', default: '50,500,2500' }, batches: { type: 'string', default: '12' } } });
 const prefix = execFileSync('lean', ['--print-prefix'], { encoding: 'utf8' }).trim();
 const folder = mkdtempSync(join(tmpdir(), 'ratchet-bench-'));
 const signal = new AbortController().signal;
@@ -37,12 +37,19 @@ interface Measure {
   closed: number;
 }
 
-async function measure(count: number, check: (scripts: string[]) => Promise<boolean[]>): Promise<Measure> {
-  await check(candidates(TACTICS.length));
+/** Keeps `width` batches under way, as the search does. */
+async function measure(count: number, check: (scripts: string[], slot: number) => Promise<boolean[]>, width: number): Promise<Measure> {
+  const slots = Array.from({ length: width }, (_, slot) => slot);
+  await Promise.all(slots.map((slot) => check(candidates(TACTICS.length), slot)));
   const began = performance.now();
-  let closed = 0;
-  for (let done = 0; done < count; done += BATCH) closed += (await check(candidates(BATCH))).filter(Boolean).length;
-  return { perSecond: (count * 1000) / (performance.now() - began), closed: closed / count };
+  const results: boolean[] = [];
+  let left = count;
+  await Promise.all(
+    slots.map(async (slot) => {
+      while ((left -= BATCH) >= 0) results.push(...(await check(candidates(BATCH), slot)));
+    }),
+  );
+  return { perSecond: (count * 1000) / (performance.now() - began), closed: results.filter(Boolean).length / count };
 }
 
 async function ours(above: string, count: number): Promise<{ readyMs: number; whole: Measure; steps: Measure }> {
@@ -57,7 +64,7 @@ async function ours(above: string, count: number): Promise<{ readyMs: number; wh
   while (file.inUse) await new Promise((resolve) => setTimeout(resolve, 50));
   const through = (quiet: boolean) => async (scripts: string[]) => (await checker.check(scripts, { signal, quiet, after: '' })).map(({ status }) => status === 'closed');
   // Refinement and repair read the errors of whole proofs; the search needs only the goals that a step leaves.
-  const result = { readyMs, whole: await measure(count, through(false)), steps: await measure(count, through(true)) };
+  const result = { readyMs, whole: await measure(count, through(false), 2), steps: await measure(count, through(true), 2) };
   pool.dispose();
   return result;
 }
@@ -94,19 +101,15 @@ async function startRepl(path: string, above: string) {
 
 async function theirs(path: string, above: string, count: number) {
   const repls = [await startRepl(path, above), await startRepl(path, above)];
-  const on = (size: number, mode: 'command' | 'tactic') => async (scripts: string[]) => {
+  const on = (mode: 'command' | 'tactic') => async (scripts: string[], slot: number) => {
     const results: boolean[] = [];
-    await Promise.all(
-      repls.slice(0, size).map(async (repl) => {
-        for (let script = scripts.pop(); script; script = scripts.pop()) results.push(await repl[mode](script));
-      }),
-    );
+    for (const script of scripts) results.push(await repls[slot]![mode](script));
     return results;
   };
   const result = {
     readyMs: repls[0]!.readyMs,
-    command: [await measure(BATCH, on(1, 'command')), await measure(BATCH, on(2, 'command'))] as const,
-    tactic: [await measure(count, on(1, 'tactic')), await measure(count, on(2, 'tactic'))] as const,
+    command: [await measure(BATCH, on('command'), 1), await measure(2 * BATCH, on('command'), 2)] as const,
+    tactic: [await measure(count, on('tactic'), 1), await measure(count, on('tactic'), 2)] as const,
   };
   for (const repl of repls) repl.stop();
   return result;

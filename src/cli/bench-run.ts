@@ -2,7 +2,6 @@ import { constants, mkdirSync, writeFileSync } from 'node:fs';
 import { access, mkdir } from 'node:fs/promises';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { version } from '../../package.json';
 import { analyse, type Analysis } from '../batch/bench/analysis';
 import { datasetTasks } from '../batch/bench/datasets';
@@ -10,6 +9,7 @@ import { identityOf, parseMethods } from '../batch/bench/methods';
 import { FORMAT, mergeResults, type BenchResults } from '../batch/bench/results';
 import { BenchBudget, runBench, type BenchEvent } from '../batch/bench/run';
 import { toCsv, toText } from '../batch/bench/tables';
+import { replaceFile } from '../lean/source';
 import { maskedTasks, sample, type BenchTask } from '../batch/bench/tasks';
 import { digest, Journal } from '../batch/journal';
 import { renderReport } from '../batch/report';
@@ -122,13 +122,19 @@ async function makeFolder(folder: string): Promise<void> {
 }
 
 async function save(folder: string, results: BenchResults, { summary, tables, plots }: Analysis, shard?: Shard): Promise<void> {
-  const write = (name: string, content: string): Promise<void> => writeFileAtomic(join(folder, name), content).catch((error: unknown) => Promise.reject(unwritable(folder, error)));
+  const write = (name: string, content: string): void => {
+    try {
+      replaceFile(join(folder, name), content);
+    } catch (error) {
+      throw unwritable(folder, error);
+    }
+  };
   await makeFolder(folder);
-  await write(fileName('results', shard, 'json'), `${JSON.stringify(results)}\n`);
+  write(fileName('results', shard, 'json'), `${JSON.stringify(results)}\n`);
   if (shard) return;
-  for (const [name, table] of Object.entries(tables)) await write(`${name}.csv`, toCsv(table));
+  for (const [name, table] of Object.entries(tables)) write(`${name}.csv`, toCsv(table));
   const shown = Object.values(tables).filter((table) => table !== tables.trials && table.rows.length > 0);
-  await write('report.html', await renderReport({ title: 'lean-ratchet bench', summary, runs: [], tables: shown, plots }, ASSETS));
+  write('report.html', await renderReport({ title: 'lean-ratchet bench', summary, runs: [], tables: shown, plots }, ASSETS));
 }
 
 function show({ summary, tables: { dropped, proofs, trials, ...figures } }: Analysis): void {

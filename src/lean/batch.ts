@@ -5,7 +5,7 @@
 import { hang, indent, Lines, type Span } from './text';
 import type { Message, ScriptError } from './types';
 
-export type Mark = 'start' | 'closed' | 'open' | 'end';
+export type Mark = 'start' | 'closed' | 'open' | 'end' | 'past';
 
 export interface Layout {
   /** Runs first. */
@@ -23,12 +23,20 @@ export interface Frame extends Span {
 
 export interface Batch {
   text: string;
+  /**
+   * Follows the declaration, and says that Lean is through with it. It then keeps the file unfinished until the next edit,
+   * since on finishing Lean indexes the references in all of it once more, which takes as long as a batch.
+   */
+  epilogue: string;
   frames: Frame[];
-  /** Where the goals after `after` are traced, which is also the last thing to be traced. */
+  /** Where a batch of no scripts traces the goals that `after` leaves. */
   finish: Span;
   /** The script and the mark that a line of standard error reports, if it is from this batch. */
   read(line: string): { index: number; mark: Mark } | undefined;
 }
+
+const THROUGH = 'ratchet: through';
+export const isThrough = (messages: Message[]): boolean => messages.findLast(({ text }) => text === THROUGH) !== undefined;
 
 const MARGIN = 6;
 let batches = 0;
@@ -55,14 +63,15 @@ export function layOut(scripts: readonly string[], { after, loud, focus }: Layou
   });
   // Failing at the end spares the kernel and the linters. The goals are cleared first, or the failure would print them.
   const finish = { start: offset + text.length, end: 0 };
-  text += `    ${scripts.length ? 'trace "end"' : focus ? 'focus trace_state' : 'trace_state'}\n`;
+  if (scripts.length === 0) text += '    trace_state\n';
   finish.end = offset + text.length;
   text += `    ${mark(scripts.length, 'end')}\n    all_goals sorry\n    fail)`;
   const read: Batch['read'] = (line) => {
     const [index, name] = line.split(prefix)[1]?.split(':') ?? [];
     return name ? { index: Number(index), mark: name.trim() as Mark } : undefined;
   };
-  return { text, frames, finish, read };
+  const epilogue = `\n#print "${THROUGH}"\nexample : True := by first | (${mark(-1, 'past')}; (iterate 60 sleep 20); exact True.intro)\n`;
+  return { text, epilogue, frames, finish, read };
 }
 
 export const within = (messages: Message[], span: Span): Message[] => messages.filter(({ start }) => span.start <= start && start < span.end);

@@ -1,11 +1,13 @@
 // Checks scripts at one site, many to an edit. A script that hangs, crashes Lean or does not parse costs only its own result.
-import { goalsIn, layOut, locate, splitGoals, suggestionsIn, within, type Batch, type Layout, type Mark } from './batch';
+import { setImmediate } from 'node:timers/promises';
+import { goalsIn, isThrough, layOut, locate, splitGoals, suggestionsIn, within, type Batch, type Layout, type Mark } from './batch';
 import { isError, type LeanFile } from './file';
 import { namesIn, nesting } from './lexer';
 import { commandAt, extentAt } from './outline';
 import { asksForSuggestion, holdsSorry, screen } from './screen';
 import { splice } from './splice';
 import { applyEdits, hang, slice } from './text';
+import { isAtLeast } from './toolchain';
 import type { Check, Checker, CheckOptions, Message, Site } from './types';
 import { isTimeout, superseded, WorkerDied } from './worker';
 
@@ -56,6 +58,7 @@ export class SiteChecker implements Checker {
   private surround?: Promise<Surround | undefined>;
   private readonly goalsAfter = new Map<string, string[]>();
   private busyMs = 0;
+  private calls = 0;
 
   constructor(
     private readonly file: LeanFile,
@@ -84,9 +87,12 @@ export class SiteChecker implements Checker {
     const call: Call = { ...options, scripts, checks, layout: { after: after ?? '', focus }, waiting: focus ? goals.slice(1) : [], doubted: new Set(), done: new AbortController() };
     if (this.busyMs > SPREAD_AFTER_MS) this.file.warm(this.text, this.start, signal);
     const pending = scripts.flatMap((_, index) => (checks[index] ? [] : [index]));
-    const shares = Math.max(1, Math.min(this.file.readyLanes(this.text, this.start), Math.floor(pending.length / LEAST_SHARE)));
+    this.calls++;
+    // With another call under way, each process has a batch of its own, and splitting would only add edits.
+    await setImmediate();
+    const shares = Math.max(1, Math.min(this.calls > 1 ? 1 : this.file.readyLanes(this.text, this.start), Math.floor(pending.length / LEAST_SHARE)));
     // Dealt out in turn, so that the likeliest scripts come first on every process.
-    await Promise.all(Array.from({ length: shares }, (_, share) => this.drain(call, pending.filter((_, place) => place % shares === share))));
+    await Promise.all(Array.from({ length: shares }, (_, share) => this.drain(call, pending.filter((_, place) => place % shares === share)))).finally(() => this.calls--);
     signal.throwIfAborted();
     return checks.map((check) => check ?? blank('skipped'));
   }
@@ -174,8 +180,13 @@ export class SiteChecker implements Checker {
         const batch = layOut(scripts, layout, this.start + head.length);
         const seen = (observed = { batch, messages: [], results: [] } as Observed);
         let since = 0;
+        let isPast = false;
         const onMark = (line: string): void => {
           const { index, mark } = batch.read(line) ?? {};
+          if (mark === 'past') {
+            isPast = true;
+            return clearTimeout(timer);
+          }
           // A site under `<;>` runs once for each goal. Only the first counts.
           if (index === undefined || !mark || seen.running === scripts.length) return;
           const now = performance.now();
@@ -193,12 +204,11 @@ export class SiteChecker implements Checker {
         };
         const enough = (messages: Message[]): boolean => {
           seen.messages = messages;
-          if (seen.running !== scripts.length) return false;
-          if (!layout.loud && scripts.length > 0 && seen.results.every(({ mark }) => mark !== 'open')) return true;
-          const explained = (place: number): boolean => !layout.loud || seen.results[place]?.mark !== 'end' || within(messages, batch.frames[place]!).some(isError);
-          return within(messages, batch.finish).length > 0 && scripts.every((_, place) => explained(place));
+          const isSettled = !layout.loud && scripts.length > 0 && seen.running === scripts.length && seen.results.every(({ mark }) => mark !== 'open');
+          // The marks and the messages come by different pipes, so either may be ahead.
+          return isSettled || (isThrough(messages) && isPast);
         };
-        const messages = await run(head + batch.text + tail, { signal: AbortSignal.any([signal, late.signal]), onMark, enough, fallback: `${head}fail${tail}` });
+        const messages = await run(head + batch.text + tail + batch.epilogue, { signal: AbortSignal.any([signal, late.signal]), onMark, enough, fallback: `${head}fail${tail}` });
         seen.messages = messages ?? [];
       });
     } catch (error) {
@@ -230,7 +240,8 @@ export class SiteChecker implements Checker {
       const end = Math.max(extentAt(text, site.start).end, edit.end);
       const [before, rest] = applyEdits(text.slice(start, end), [{ ...edit, start: edit.start - start, end: edit.end - start }]).split(PLACEHOLDER) as [string, string];
       // One `sorry` stands for the first goal only.
-      const head = site.mode === 'tactic' && holdsSorry(slice(text, site)) && site.end - site.start === 5 ? `${before}(focus ` : `${before}(`;
+      const focus = site.mode === 'tactic' && /^(sorry|admit)$/.test(slice(text, site)) ? 'focus ' : '';
+      const head = `${isAtLeast(this.file.toolchain, 19) ? 'set_option Elab.async false in\n' : ''}${before}(${focus}`;
       const { tokens = [], mutual } = commandAt(text, site.start) ?? {};
       const above = tokens.filter((token) => token.start < site.start);
       // In brackets the rest is needed to parse; among a structure's fields, a later one may fix the goal.

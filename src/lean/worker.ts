@@ -89,23 +89,23 @@ export class Worker {
     if (job.text.slice(0, job.headerEnd) !== this.header) this.stop();
     this.header = job.text.slice(0, job.headerEnd);
     return new Promise((resolve, reject) => {
-      const settle = (deliver: () => void, finished: boolean): void => {
+      const settle = (deliver: () => void): void => {
         if (this.current?.job !== job) return;
         this.current = undefined;
         clearTimeout(this.watchdog);
         this.abandoned = this.marked && job.signal.aborted ? job.fallback : undefined;
         job.signal.removeEventListener('abort', abort);
-        if (!finished) this.giveUp(job);
+        if (job.signal.aborted) this.giveUp(job);
         deliver();
       };
-      const fail = (error: unknown): void => settle(() => reject(error as Error), false);
+      const fail = (error: unknown): void => settle(() => reject(error as Error));
       const abort = (): void => fail(job.signal.reason);
-      const succeed = (finished: boolean): void => settle(() => resolve(this.messages), finished);
-      this.current = { job, fail, poll: () => job.enough?.(this.messages) && succeed(false) };
+      const succeed = (): void => settle(() => resolve(this.messages));
+      this.current = { job, fail, poll: () => job.enough?.(this.messages) && succeed() };
       job.signal.addEventListener('abort', abort);
       this.marked = false;
       if (job.fallback === this.abandoned) this.watchdog = setTimeout(() => this.stop('it hung'), HUNG_MS);
-      void this.send(job.text).then((finished) => finished && succeed(true));
+      void this.send(job.text).then((finished) => finished && succeed());
     });
   }
 
