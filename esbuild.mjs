@@ -28,7 +28,13 @@ const bundles = {
     external: ['vscode', './engine'],
     supported: { 'dynamic-import': false },
   },
-  webview: { platform: 'browser', format: 'iife', target: 'es2022', entryPoints: { webview: 'src/webview/main.tsx' }, loader: { '.ttf': 'dataurl' } },
+  webview: {
+    platform: 'browser',
+    format: 'iife',
+    target: 'es2022',
+    entryPoints: { webview: 'src/webview/main.tsx' },
+    loader: { '.ttf': 'dataurl' },
+  },
 };
 
 /** zod exports its messages in every language, which would be a seventh of what each start has to parse. */

@@ -10,7 +10,9 @@ function importsOf(layer, index) {
   const later = [...LAYERS.slice(index + 1), ...(layer === 'cli' ? ['editor'] : [])];
   const isFile = layer.endsWith('.ts');
   const names = later.map((name) => (name.endsWith('.ts') ? `${name.slice(0, -3)}$` : `${name}/`));
-  const patterns = [{ regex: `^${isFile ? '\\./' : '(\\.\\./)+'}(${names.join('|')})`, message: `Imports go one way: ${LAYERS.join(' < ')}.` }];
+  const patterns = [
+    { regex: `^${isFile ? '\\./' : '(\\.\\./)+'}(${names.join('|')})`, message: `Imports go one way: ${LAYERS.join(' < ')}.` },
+  ];
   if (layer !== 'editor') patterns.push({ regex: '^vscode(-languageclient(/.*)?)?$', message: 'Only src/editor may know of the editor.' });
   return { files: [isFile ? `src/${layer}` : `src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }

@@ -23,12 +23,16 @@ const SHAPES = [
   (n: number) => `(a : Int) (h : ${n} < a) : a ≠ 0`,
   (n: number) => `(p q : Nat → Prop) (h : p ${n} ∧ q ${n}) : q ${n} ∧ p ${n}`,
 ];
-const holes = (size: number): string => Array.from({ length: size }, (_, n) => `theorem t${n} ${SHAPES[n % SHAPES.length]!(n)} := by\n  sorry\n`).join('\n');
+const holes = (size: number): string =>
+  Array.from({ length: size }, (_, n) => `theorem t${n} ${SHAPES[n % SHAPES.length]!(n)} := by\n  sorry\n`).join('\n');
 
 /** Megabytes in a process, and in it with all below it. On Linux, pages that they share are counted once. */
 async function memory(root: number): Promise<{ own: number; all: number }> {
   const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
-  const rows = stdout.trim().split('\n').map((line) => line.trim().split(/\s+/).map(Number) as [number, number, number]);
+  const rows = stdout
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/).map(Number) as [number, number, number]);
   const size = (pid: number): number => {
     try {
       if (existsSync('/proc')) return Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1] ?? 0) / 1024;
@@ -72,12 +76,21 @@ async function main(): Promise<void> {
         rmSync(cwd, { recursive: true });
       }
     }
-    const [seconds, lean, node, all] = (['seconds', 'lean', 'node', 'all'] as const).map((key) => median(runs.map((run) => run[key]))) as [number, number, number, number];
+    const [seconds, lean, node, all] = (['seconds', 'lean', 'node', 'all'] as const).map((key) => median(runs.map((run) => run[key]))) as [
+      number,
+      number,
+      number,
+      number,
+    ];
     rows.push({ size, seconds, lean, node, all });
   }
-  console.log('| holes a file | prove (s) | against the first row | plain lean (s) | against plain lean | peak MB, Node | peak MB, with Lean |\n|---|---|---|---|---|---|---|');
+  console.log(
+    '| holes a file | prove (s) | against the first row | plain lean (s) | against plain lean | peak MB, Node | peak MB, with Lean |\n|---|---|---|---|---|---|---|',
+  );
   for (const { size, seconds, lean, node, all } of rows) {
-    console.log(`| ${size} | ${seconds.toFixed(1)} | ${(seconds / rows[0]!.seconds).toFixed(1)}x | ${lean.toFixed(1)} | ${(seconds / lean).toFixed(1)}x | ${node.toFixed(0)} | ${all.toFixed(0)} |`);
+    console.log(
+      `| ${size} | ${seconds.toFixed(1)} | ${(seconds / rows[0]!.seconds).toFixed(1)}x | ${lean.toFixed(1)} | ${(seconds / lean).toFixed(1)}x | ${node.toFixed(0)} | ${all.toFixed(0)} |`,
+    );
   }
 }
 

@@ -12,10 +12,29 @@ import { LeanPool } from '../src/lean/pool';
 import { Lines } from '../src/lean/text';
 
 const STATEMENT = 'theorem benchGoal (xs ys : List Nat) (h : xs.length < ys.length) : (xs ++ ys).length < 2 * ys.length := by';
-const TACTICS = ['rfl', 'simp', 'omega', 'simp_all', 'assumption', 'constructor', 'intro x', 'induction xs', 'cases ys', 'rw [List.length_append]', 'simp only [List.length_append]', 'exact h', 'apply Nat.lt_of_le_of_lt', 'decide', 'contradiction', 'simp; omega'];
+const TACTICS = [
+  'rfl',
+  'simp',
+  'omega',
+  'simp_all',
+  'assumption',
+  'constructor',
+  'intro x',
+  'induction xs',
+  'cases ys',
+  'rw [List.length_append]',
+  'simp only [List.length_append]',
+  'exact h',
+  'apply Nat.lt_of_le_of_lt',
+  'decide',
+  'contradiction',
+  'simp; omega',
+];
 const BATCH = 64;
 
-const { values } = parseArgs({ options: { repl: { type: 'string' }, sizes: { type: 'string', default: '50,500,2500' }, batches: { type: 'string', default: '12' } } });
+const { values } = parseArgs({
+  options: { repl: { type: 'string' }, sizes: { type: 'string', default: '50,500,2500' }, batches: { type: 'string', default: '12' } },
+});
 const prefix = execFileSync('lean', ['--print-prefix'], { encoding: 'utf8' }).trim();
 const folder = mkdtempSync(join(tmpdir(), 'ratchet-bench-'));
 const signal = new AbortController().signal;
@@ -30,7 +49,8 @@ function textAbove(lines: number): string {
 
 /** Each has a comment of its own, so that no layer can answer from a cache. */
 let serial = 0;
-const candidates = (count: number): string[] => Array.from({ length: count }, (_, index) => `${TACTICS[(index + (index >> 4)) % TACTICS.length]} /- ${serial++} -/`);
+const candidates = (count: number): string[] =>
+  Array.from({ length: count }, (_, index) => `${TACTICS[(index + (index >> 4)) % TACTICS.length]} /- ${serial++} -/`);
 
 interface Measure {
   perSecond: number;
@@ -62,7 +82,8 @@ async function ours(above: string, count: number): Promise<{ readyMs: number; wh
   const readyMs = performance.now() - began;
   file.warm(text, above.length, signal);
   while (file.inUse) await new Promise((resolve) => setTimeout(resolve, 50));
-  const through = (quiet: boolean) => async (scripts: string[]) => (await checker.check(scripts, { signal, quiet, after: '' })).map(({ status }) => status === 'closed');
+  const through = (quiet: boolean) => async (scripts: string[]) =>
+    (await checker.check(scripts, { signal, quiet, after: '' })).map(({ status }) => status === 'closed');
   // Refinement and repair read the errors of whole proofs; the search needs only the goals that a step leaves.
   const result = { readyMs, whole: await measure(count, through(false), 2), steps: await measure(count, through(true), 2) };
   pool.dispose();
@@ -94,7 +115,8 @@ async function startRepl(path: string, above: string) {
   return {
     readyMs,
     command: async (script: string) => isClean(await ask({ cmd: `${STATEMENT}\n  ${script}`, env })),
-    tactic: async (script: string) => ask({ tactic: `(${script})`, proofState }).then((answer) => isClean(answer) && answer.goals?.length === 0),
+    tactic: async (script: string) =>
+      ask({ tactic: `(${script})`, proofState }).then((answer) => isClean(answer) && answer.goals?.length === 0),
     stop: () => child.kill(),
   };
 }
@@ -120,7 +142,8 @@ async function main(): Promise<void> {
   const table: Record<string, Record<string, string>> = {};
   for (const size of values.sizes.split(',').map(Number)) {
     const above = textAbove(size);
-    const put = (row: string, value: number, unit = ''): string => ((table[row] ??= {})[`${above.split('\n').length - 1} lines`] = `${value.toFixed(unit ? 2 : 0)}${unit}`);
+    const put = (row: string, value: number, unit = ''): string =>
+      ((table[row] ??= {})[`${above.split('\n').length - 1} lines`] = `${value.toFixed(unit ? 2 : 0)}${unit}`);
     const { readyMs, whole, steps } = await ours(above, count);
     put('ready: ours', readyMs / 1000, ' s');
     put('whole proofs/s: ours', whole.perSecond);
@@ -128,7 +151,8 @@ async function main(): Promise<void> {
     if (!values.repl) continue;
     const repl = await theirs(values.repl, above, count);
     const shares = [whole, steps, ...repl.command, ...repl.tactic].map(({ closed }) => closed);
-    if (new Set(shares).size > 1 || whole.closed === 0) throw new Error(`The checkers disagree on the share of candidates that close the goal: ${shares.join(', ')}.`);
+    if (new Set(shares).size > 1 || whole.closed === 0)
+      throw new Error(`The checkers disagree on the share of candidates that close the goal: ${shares.join(', ')}.`);
     put('ready: REPL', repl.readyMs / 1000, ' s');
     put('ready: ours / REPL', readyMs / repl.readyMs, 'x');
     for (const [index, name] of ['REPL', 'two REPLs'].entries()) {

@@ -21,6 +21,16 @@ function show(shown, command, args) {
 
 console.error('Working in a copy of example/, with no model and no key.');
 // The strategy keeps out any model that the user's own config names, and the time allows for a slow machine.
-show('lean-ratchet prove . --write --diff', process.execPath, [join(ROOT, 'dist', 'cli.js'), 'prove', '.', '--write', '--diff', '--strategy', 'automation', '--timeout', '120']);
+show('lean-ratchet prove . --write --diff', process.execPath, [
+  join(ROOT, 'dist', 'cli.js'),
+  'prove',
+  '.',
+  '--write',
+  '--diff',
+  '--strategy',
+  'automation',
+  '--timeout',
+  '120',
+]);
 show('lake build --wfail', 'lake', ['build', '--wfail']);
 console.error('\nLake builds it with no `sorry` left. For a project of your own: node dist/cli.js prove PATH');

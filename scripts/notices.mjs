@@ -16,11 +16,14 @@ function visit(name, from) {
 
 const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((name) => /\.(tsx?|css)$/.test(name));
 const source = files.map((name) => readFileSync(join(ROOT, 'src', name), 'utf8')).join('\n');
-for (const name of Object.keys(manifestIn(ROOT).devDependencies)) if (new RegExp(`(from |import[ (])'${name}['/]`).test(source)) visit(name, ROOT);
+for (const name of Object.keys(manifestIn(ROOT).devDependencies))
+  if (new RegExp(`(from |import[ (])'${name}['/]`).test(source)) visit(name, ROOT);
 
 const notices = [...folders].sort().map((folder) => {
   const { name, version, license } = manifestIn(folder);
-  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file)).map((file) => readFileSync(join(folder, file), 'utf8').trim());
+  const texts = readdirSync(folder)
+    .filter((file) => /^(licen[cs]e|notice)/i.test(file))
+    .map((file) => readFileSync(join(folder, file), 'utf8').trim());
   return [`==== ${name} ${version} (${license}) ====`, ...texts].join('\n\n');
 });
 mkdirSync(join(ROOT, 'dist'), { recursive: true });

@@ -27,7 +27,8 @@ export function fail(message) {
 /** Runs a step of the set-up, with its output on standard error, and exits if it fails. */
 export function step(command, args, options = {}) {
   const { status, error } = spawnSync(command, args, { cwd: ROOT, stdio: ['ignore', 2, 2], ...options });
-  if (status !== 0) fail(`\`${[command, ...args].join(' ')}\` failed${error ? ` (${error.message})` : ''}; mend what it reports and run this again.`);
+  if (status !== 0)
+    fail(`\`${[command, ...args].join(' ')}\` failed${error ? ` (${error.message})` : ''}; mend what it reports and run this again.`);
 }
 
 export function ensurePackages() {
@@ -62,7 +63,8 @@ export function ensureConda(name, spec) {
   // conda-meta appears early, so by itself it does not tell a whole install from one that was cut short.
   const unfinished = `${prefix}.installing`;
   if (existsSync(join(prefix, 'conda-meta')) && !existsSync(unfinished)) return prefix;
-  const conda = condaProgram() ?? fail(`Installing ${spec} needs micromamba or conda, and neither is on PATH; install one and run this again.`);
+  const conda =
+    condaProgram() ?? fail(`Installing ${spec} needs micromamba or conda, and neither is on PATH; install one and run this again.`);
   console.error(`Installing ${spec} in ${prefix}…`);
   mkdirSync(CACHE, { recursive: true });
   writeFileSync(unfinished, '');
@@ -102,7 +104,9 @@ export function ensureChromium() {
   console.error('Installing Chromium…');
   if (process.getuid?.() === 0 && existsSync('/etc/debian_version') && !existsSync('/etc/lsb-release')) {
     step('apt-get', ['update', '-qq']);
-    step('apt-get', ['install', '-qq', '--no-install-recommends', 'chromium'], { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
+    step('apt-get', ['install', '-qq', '--no-install-recommends', 'chromium'], {
+      env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+    });
     return '/usr/bin/chromium';
   }
   step(process.execPath, [join('node_modules', 'playwright-core', 'cli.js'), 'install', '--no-shell', 'chromium']);

@@ -6,5 +6,9 @@ import { prepare, ROOT } from './setup.mjs';
 
 const env = prepare();
 const mocha = join(ROOT, 'node_modules', 'mocha', 'bin', 'mocha.js');
-const { status } = spawnSync(process.execPath, [mocha, '--timeout', '1800000', 'test/servers/*.test.ts', ...process.argv.slice(2)], { cwd: ROOT, env, stdio: 'inherit' });
+const { status } = spawnSync(process.execPath, [mocha, '--timeout', '1800000', 'test/servers/*.test.ts', ...process.argv.slice(2)], {
+  cwd: ROOT,
+  env,
+  stdio: 'inherit',
+});
 process.exitCode = status ?? 1;

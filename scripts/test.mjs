@@ -23,7 +23,16 @@ async function suite(args, read) {
   total.failed += counts.failed || Number(code !== 0 || counts.passed === 0);
 }
 
-const mocha = ['node_modules/mocha/bin/mocha.js', 'test/**/*.test.ts', '--ignore', 'test/editor/suite/**', '--ignore', 'test/servers/**', '--forbid-only', '--forbid-pending'];
+const mocha = [
+  'node_modules/mocha/bin/mocha.js',
+  'test/**/*.test.ts',
+  '--ignore',
+  'test/editor/suite/**',
+  '--ignore',
+  'test/servers/**',
+  '--forbid-only',
+  '--forbid-pending',
+];
 await suite([...mocha, process.stdout.isTTY ? '--color' : '--no-color'], (line) => {
   const [, amount, word] = /^ {2}(\d+) (passing|failing)\b/.exec(line) ?? [];
   return word && { [word === 'passing' ? 'passed' : 'failed']: Number(amount) };

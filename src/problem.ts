@@ -1,15 +1,5 @@
 export type ProblemKind =
-  | 'no-lean'
-  | 'project'
-  | 'unbuilt-import'
-  | 'broken-import'
-  | 'lean-failed'
-  | 'file'
-  | 'limit'
-  | 'setting'
-  | 'endpoint'
-  | 'key'
-  | 'quota';
+  'no-lean' | 'project' | 'unbuilt-import' | 'broken-import' | 'lean-failed' | 'file' | 'limit' | 'setting' | 'endpoint' | 'key' | 'quota';
 
 /** Trouble that the user can cure. The message gives the cause and the cure; any other error is our bug. */
 export class Problem extends Error {

@@ -3,15 +3,23 @@ import { z } from 'zod';
 import { modelSettings } from './models/settings';
 import { Problem } from './problem';
 
-const count = (least: number, most: number, usual: number, description: string) => z.int().min(least).max(most).default(usual).describe(description);
+const count = (least: number, most: number, usual: number, description: string) =>
+  z.int().min(least).max(most).default(usual).describe(description);
 const toggle = (usual: boolean, description: string) => z.boolean().default(usual).describe(description);
 
 export const settingsSchema = z.strictObject({
   strategy: z
     .enum(['auto', 'automation', 'refine', 'search'])
     .default('auto')
-    .describe('How to prove a goal. `auto` starts automation, then runs the models beside it. `automation` uses no model. `refine` revises whole proofs. `search` goes tactic by tactic.'),
-  timeout: z.number().positive().max(86_400).optional().describe('Seconds for each target, from when its file is loaded. Unset: 30 with no model, 600 with one.'),
+    .describe(
+      'How to prove a goal. `auto` starts automation, then runs the models beside it. `automation` uses no model. `refine` revises whole proofs. `search` goes tactic by tactic.',
+    ),
+  timeout: z
+    .number()
+    .positive()
+    .max(86_400)
+    .optional()
+    .describe('Seconds for each target, from when its file is loaded. Unset: 30 with no model, 600 with one.'),
   automation: z
     .union([z.boolean(), z.literal('autosolve')])
     .default(true)
@@ -21,15 +29,25 @@ export const settingsSchema = z.strictObject({
   salvage: toggle(true, "Give a failed draft's failing steps to repair and automation before asking a model again."),
   skipSeen: toggle(true, 'Neither check nor judge a proof that was seen before.'),
   rounds: count(0, 1000, 12, 'Refinement: the most rounds (K). A round is a revision, or fresh drafts after stagnation.'),
-  patience: z.int().min(1).max(1000).optional().describe('Refinement: revisions rejected in a row before both models draft afresh (N). Unset: a quarter of `rounds`.'),
+  patience: z
+    .int()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe('Refinement: revisions rejected in a row before both models draft afresh (N). Unset: a quarter of `rounds`.'),
   judge: z
     .enum(['hybrid', 'model', 'compiler', 'none'])
     .default('hybrid')
-    .describe("Refinement: who keeps or replaces the current best. `hybrid` asks a model only when Lean's evidence is close. `none` always takes the newest."),
+    .describe(
+      "Refinement: who keeps or replaces the current best. `hybrid` asks a model only when Lean's evidence is close. `none` always takes the newest.",
+    ),
   samples: count(1, 256, 8, 'Search: tactics sampled at each state (K).'),
   repairs: count(0, 16, 1, 'Search: the most repairs of each rejected tactic (R).'),
   acceptConditional: toggle(false, 'Write proofs that lean on a lemma that is itself unproved.'),
-  allowedAxioms: z.array(z.string()).default([]).describe("Axioms that a proof may use, beyond Lean's three standard ones and the project's own."),
+  allowedAxioms: z
+    .array(z.string())
+    .default([])
+    .describe("Axioms that a proof may use, beyond Lean's three standard ones and the project's own."),
   leanMemory: count(512, 1_048_576, 8192, 'Megabytes that one Lean process may use before it is replaced.'),
   ...modelSettings,
 });

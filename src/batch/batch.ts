@@ -40,14 +40,21 @@ class FileRun {
     private readonly shared: Shared,
   ) {
     const { options, signal } = shared;
-    this.ledger = new Ledger(planned.file, options, [planned.leanVersion, options.settings, imports.map(({ ledger }) => ledger.memory?.context)]);
+    this.ledger = new Ledger(planned.file, options, [
+      planned.leanVersion,
+      options.settings,
+      imports.map(({ ledger }) => ledger.memory?.context),
+    ]);
     this.passes = new Passes(this.ledger, options, signal);
     this.loaded = !planned.wanted;
   }
 
   private get broken(): BatchFile | undefined {
     const { file } = this.planned;
-    const stillRed = file.items.some(({ target: { kind, site }, accepted }) => (kind === 'repair' || site.start === site.end) && (!accepted || file.written !== file.result));
+    const stillRed = file.items.some(
+      ({ target: { kind, site }, accepted }) =>
+        (kind === 'repair' || site.start === site.end) && (!accepted || file.written !== file.result),
+    );
     return this.brokenImport ?? (stillRed || file.problem?.kind === 'broken-import' ? file : undefined);
   }
 
@@ -89,7 +96,10 @@ class FileRun {
 
   private blocked({ path, written, result }: BatchFile): Problem {
     const cure = written === result ? 'mend that file' : 'write the changes to that file';
-    return new Problem('broken-import', `${basename(this.planned.file.path)} was not checked, as it imports ${basename(path)}, which has errors; ${cure} and run again.`);
+    return new Problem(
+      'broken-import',
+      `${basename(this.planned.file.path)} was not checked, as it imports ${basename(path)}, which has errors; ${cure} and run again.`,
+    );
   }
 
   private cheap(): Promise<void> {
@@ -104,7 +114,8 @@ class FileRun {
     const { ledger, passes } = this;
     if (!this.loaded) await this.cheap();
     if (ledger.file.items.length === 0) return;
-    const mayChange = (): boolean => ledger.draft.edits.length > 0 || this.importsWrittenAt > 0 || this.shared.options.settings.acceptConditional;
+    const mayChange = (): boolean =>
+      ledger.draft.edits.length > 0 || this.importsWrittenAt > 0 || this.shared.options.settings.acceptConditional;
     if (ledger.pending.length > 0 || passes.conditional.size > 0) await this.withLean((lean) => this.load(lean));
     // Repairs may have uncovered more, which each round looks for.
     do {
@@ -136,7 +147,12 @@ class FileRun {
 
   finish(): void {
     for (const item of this.ledger.pending) {
-      this.ledger.settle(item, this.failed ? { verdict: 'unchecked', ...NO_COST, reason: 'There was trouble with its file.' } : { verdict: 'cancelled', ...NO_COST });
+      this.ledger.settle(
+        item,
+        this.failed
+          ? { verdict: 'unchecked', ...NO_COST, reason: 'There was trouble with its file.' }
+          : { verdict: 'cancelled', ...NO_COST },
+      );
     }
   }
 }
@@ -151,14 +167,25 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
 
   const runs = new Map<BatchFile, FileRun>();
   for (const planned of await plan(options, signal)) {
-    runs.set(planned.file, new FileRun(planned, planned.imports.map((file) => runs.get(file)!), shared));
+    runs.set(
+      planned.file,
+      new FileRun(
+        planned,
+        planned.imports.map((file) => runs.get(file)!),
+        shared,
+      ),
+    );
     if (planned.file.problem) options.listener?.({ type: 'problem', file: planned.file });
   }
   for (const pass of ['cheap', 'full'] as const) {
     const done = new Map<FileRun, Promise<void>>();
     // With nothing written, a file gains nothing from its imports' full pass.
     const before = (run: FileRun): Promise<void>[] => (pass === 'cheap' || options.write ? run.imports.map((each) => done.get(each)!) : []);
-    for (const run of runs.values()) done.set(run, Promise.all(before(run)).then(() => run.run(pass)));
+    for (const run of runs.values())
+      done.set(
+        run,
+        Promise.all(before(run)).then(() => run.run(pass)),
+      );
     await Promise.all(done.values());
   }
   clearTimeout(timer);
@@ -168,7 +195,8 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
   if (!stopped) {
     options.journal?.clear();
     // Proofs that could not be written are kept for the next run.
-    for (const { ledger } of runs.values()) if (options.keepProofs || (options.write && ledger.file.written !== ledger.file.result)) ledger.keepProofs();
+    for (const { ledger } of runs.values())
+      if (options.keepProofs || (options.write && ledger.file.written !== ledger.file.result)) ledger.keepProofs();
   }
   return { files: [...runs.keys()], stopped, ms: Math.round(performance.now() - began) };
 }

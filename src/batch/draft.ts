@@ -72,7 +72,9 @@ export const NO_COST = { ms: 0, calls: 0, tokens: { prompt: 0, completion: 0 } }
 export function moveOutcome(outcome: Outcome, to: (edit: Edit) => Edit | undefined): Outcome {
   if ('edit' in outcome) {
     const edit = to(outcome.edit);
-    return edit ? { ...outcome, edit } : { verdict: 'unchecked', ...costOf(outcome), reason: 'Its edit overlaps another one; run again once that is written.' };
+    return edit
+      ? { ...outcome, edit }
+      : { verdict: 'unchecked', ...costOf(outcome), reason: 'Its edit overlaps another one; run again once that is written.' };
   }
   if (outcome.verdict !== 'failed' || !outcome.partial) return outcome;
   const edit = to(outcome.partial.edit);

@@ -11,13 +11,15 @@ async function expand(given: string): Promise<string[]> {
   const real = await realpath(given).catch(() => undefined);
   // Reading it says what is wrong, and the other files still run.
   if (!real) return [resolve(given)];
-  if (isDependency(real)) throw new Problem('file', `${given} belongs to a dependency, and those are never edited; work in that package's own repository.`);
+  if (isDependency(real))
+    throw new Problem('file', `${given} belongs to a dependency, and those are never edited; work in that package's own repository.`);
   if ((await stat(real)).isDirectory()) {
     const found = await glob('**/*.lean', { cwd: real, ignore: NOT_SOURCES, followSymbolicLinks: false });
     if (found.length === 0) throw new Problem('file', `${given} holds no .lean file; name a Lean file, or a folder that has some.`);
     return found.sort().map((name) => join(real, name));
   }
-  if (!given.endsWith('.lean') && !real.endsWith('.lean')) throw new Problem('file', `${given} is not a .lean file; name a Lean file or a folder.`);
+  if (!given.endsWith('.lean') && !real.endsWith('.lean'))
+    throw new Problem('file', `${given} is not a .lean file; name a Lean file or a folder.`);
   // A link keeps its own name, since that decides its project and its module.
   return [join(await realpath(dirname(resolve(given))), basename(given))];
 }

@@ -15,7 +15,8 @@ const TARGETS_A_CALL = process.platform === 'win32' ? 250 : 4000;
 /** The last root is Lean's own. */
 const ownRoots = ({ sourceRoots }: Toolchain): string[] => sourceRoots.slice(0, -1).filter((root) => !isDependency(root));
 
-export const sourceOf = (toolchain: Toolchain, module: string, roots = ownRoots(toolchain)): string | undefined => locate(roots, module, '.lean')?.path;
+export const sourceOf = (toolchain: Toolchain, module: string, roots = ownRoots(toolchain)): string | undefined =>
+  locate(roots, module, '.lean')?.path;
 
 /** Reads no further than the last line that could be an import, as most of a project's text lies below it. */
 function importedModules(text: string): string[] {
@@ -42,7 +43,10 @@ export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, str
     const imports = importedModules(texts.get(path) ?? textOnDisk(path)).flatMap((module) => sourceOf(toolchain, module) ?? []);
     imports.forEach(visit);
     // An import that is not in the graph yet closes a cycle, which Lake reports.
-    graph.set(path, imports.filter((each) => graph.has(each)));
+    graph.set(
+      path,
+      imports.filter((each) => graph.has(each)),
+    );
   };
   for (const path of texts.keys()) visit(path);
   return graph;
@@ -55,16 +59,24 @@ export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, str
 export async function staleModules(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<string[]> {
   const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build', ...targets], placeOf(toolchain), signal);
   const named = ok ? [] : [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => module!);
-  if (!ok && named.length === 0) throw new Problem('project', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`);
+  if (!ok && named.length === 0)
+    throw new Problem('project', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`);
   return named;
 }
 
 /** Those of the files whose build is up to date with these texts. They have no error, so Lean need not read them again. */
-export async function builtFiles(toolchain: Toolchain, texts: ReadonlyMap<string, string>, graph: Map<string, string[]>, signal: AbortSignal): Promise<Set<string>> {
+export async function builtFiles(
+  toolchain: Toolchain,
+  texts: ReadonlyMap<string, string>,
+  graph: Map<string, string[]>,
+  signal: AbortSignal,
+): Promise<Set<string>> {
   const libraries = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
   // Lake refuses the whole call if one file is in no library, and such a file has no .olean.
   const hasOlean = (path: string): boolean =>
-    ownRoots(toolchain).some((root) => libraries.some((library) => existsSync(join(library, relative(root, path).replace(/lean$/, 'olean')))));
+    ownRoots(toolchain).some((root) =>
+      libraries.some((library) => existsSync(join(library, relative(root, path).replace(/lean$/, 'olean')))),
+    );
   const candidates = [...texts].flatMap(([path, text]) => (hasOlean(path) && text === textOnDisk(path) ? [path] : []));
   const stale = new Set<string | undefined>();
   for (let from = 0; from < candidates.length; from += TARGETS_A_CALL) {

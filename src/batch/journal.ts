@@ -65,7 +65,10 @@ export class Journal {
     try {
       action();
     } catch (error) {
-      if (!this.warned) this.warn(`The journal cannot be kept (${messageOf(error)}), so this run cannot be resumed; make room for ${this.path}, or make its folder writable.`);
+      if (!this.warned)
+        this.warn(
+          `The journal cannot be kept (${messageOf(error)}), so this run cannot be resumed; make room for ${this.path}, or make its folder writable.`,
+        );
       this.warned = true;
     }
   }

@@ -43,7 +43,15 @@ export class Ledger {
     const lines = new Lines(base);
     const items = targets.map((target): Item => {
       const { start } = target.site;
-      return { file: this.file, target, line: lines.positionAt(start).line + 1, column: columnAt(base, start) + 1, accepted: false, replayed: false, events: [] };
+      return {
+        file: this.file,
+        target,
+        line: lines.positionAt(start).line + 1,
+        column: columnAt(base, start) + 1,
+        accepted: false,
+        replayed: false,
+        events: [],
+      };
     });
     this.file.items = [...this.file.items, ...items].sort((a, b) => a.target.site.start - b.target.site.start);
     this.memory?.index();
@@ -55,8 +63,20 @@ export class Ledger {
     item.outcome = outcome;
     if (this.options.keepEvents) {
       const { kind, name } = item.target;
-      const start = { type: 'start', at: 0, kind, name, file: this.file.path, line: item.line, strategy: this.options.settings.strategy } as const;
-      item.events = [start, ...item.events.filter(({ type }) => type !== 'start' && type !== 'end'), { type: 'end', at: outcome.ms, outcome }];
+      const start = {
+        type: 'start',
+        at: 0,
+        kind,
+        name,
+        file: this.file.path,
+        line: item.line,
+        strategy: this.options.settings.strategy,
+      } as const;
+      item.events = [
+        start,
+        ...item.events.filter(({ type }) => type !== 'start' && type !== 'end'),
+        { type: 'end', at: outcome.ms, outcome },
+      ];
     }
     if (!item.replayed) this.memory?.record(item);
     this.tell({ type: 'settled', item });
@@ -85,17 +105,22 @@ export class Ledger {
     let last: Found | undefined;
     for (const [item, outcome] of [...found].sort(([, a], [, b]) => a.edit.start - b.edit.start)) {
       if (this.draft.forward(outcome.edit) && !(last && overlap(last.edit, outcome.edit))) standing.set(item, (last = outcome));
-      else others.set(item, moveOutcome(outcome, () => undefined));
+      else
+        others.set(
+          item,
+          moveOutcome(outcome, () => undefined),
+        );
     }
     // Dropping one edit changes the text that the rest were judged in, so only a round with no drop counts.
-    for (let size = -1; standing.size > 0 && standing.size !== size; ) {
+    for (let size = -1; standing.size > 0 && standing.size !== size;) {
       size = standing.size;
       const changes = [...standing.values()].map(({ edit }) => ({ kind: this.options.kind, edit: this.draft.forward(edit)! }));
       const verdicts = await gate(lean, this.draft.text, changes, { signal, allowedAxioms: this.options.settings.allowedAxioms });
       for (const [index, [item, before]] of [...standing].entries()) {
         const verdict = verdicts[index]!;
         const { edit, proof, summary, stage } = before;
-        const outcome: Outcome = 'reason' in verdict ? { ...verdict, ...costOf(before) } : { ...verdict, ...costOf(before), edit, proof, summary, stage };
+        const outcome: Outcome =
+          'reason' in verdict ? { ...verdict, ...costOf(before) } : { ...verdict, ...costOf(before), edit, proof, summary, stage };
         if (outcome.verdict === 'proved' || (evenConditional && outcome.verdict === 'conditional')) standing.set(item, outcome);
         else if (standing.delete(item)) others.set(item, outcome);
       }

@@ -96,11 +96,13 @@ export class Passes {
       const byTarget = new Map(items.map((item) => [draft.forwardTarget(item.target), item]));
       ledger.tell({ type: 'started', item: items[0]!, pass: 'cheap' });
       const emit = (target: Target, event: RunEvent): void => this.relay(byTarget.get(target)!, event);
-      const proved = await sweep({ file: lean, text: draft.text, targets: [...byTarget.keys()], settings, signal, emit }).catch((error: unknown) => {
-        // Whatever Lean choked on, the full pass meets it one target at a time.
-        if (error instanceof Problem && error.kind === 'lean-failed') return new Map<Target, Outcome>();
-        throw error;
-      });
+      const proved = await sweep({ file: lean, text: draft.text, targets: [...byTarget.keys()], settings, signal, emit }).catch(
+        (error: unknown) => {
+          // Whatever Lean choked on, the full pass meets it one target at a time.
+          if (error instanceof Problem && error.kind === 'lean-failed') return new Map<Target, Outcome>();
+          throw error;
+        },
+      );
       return ledger.take(lean, draft, new Map([...proved].map(([target, outcome]) => [byTarget.get(target)!, outcome])), signal);
     }
     const timeout = Math.min(CHEAP_REPAIR_SECONDS, timeoutOf(settings, models) / 5);
@@ -128,12 +130,25 @@ export class Passes {
       const moved = draft.forwardTarget(item.target);
       // Its error may have come from a declaration above, which has been repaired since.
       const again = moved.kind === 'repair' && draft.edits.some(({ start }) => start < item.target.declaration.end);
-      const target = again ? (await this.find(lean, draft.text, moved.declaration)).find(({ declaration }) => overlap(declaration, moved.declaration)) : moved;
+      const target = again
+        ? (await this.find(lean, draft.text, moved.declaration)).find(({ declaration }) => overlap(declaration, moved.declaration))
+        : moved;
       const { start } = moved.declaration;
-      if (!target) return { verdict: 'proved', ...NO_COST, edit: { start, end: start, text: '' }, proof: '', summary: 'mended by a repair above it', stage: 'repair' };
+      if (!target)
+        return {
+          verdict: 'proved',
+          ...NO_COST,
+          edit: { start, end: start, text: '' },
+          proof: '',
+          summary: 'mended by a repair above it',
+          stage: 'repair',
+        };
       if (merge) return item.replayed ? moveOutcome(merge(item)!.outcome, (edit) => draft.forward(edit)) : UNTRIED;
       this.ledger.tell({ type: 'started', item, pass });
-      const means = pass === 'full' ? { models, rewrite, settings: { ...settings, timeout } } : { settings: { ...settings, timeout, strategy: 'automation' as const } };
+      const means =
+        pass === 'full'
+          ? { models, rewrite, settings: { ...settings, timeout } }
+          : { settings: { ...settings, timeout, strategy: 'automation' as const } };
       outcome = await runTarget({ file: lean, text: draft.text, target, ...means, signal, emit: (event) => this.relay(item, event) });
     } catch (error) {
       if (error instanceof Problem && error.kind !== 'lean-failed' && error.kind !== 'limit') throw error;
@@ -145,7 +160,9 @@ export class Passes {
   }
 
   get conditional(): Map<Item, Found> {
-    return new Map(this.ledger.file.items.flatMap((item) => (item.outcome?.verdict === 'conditional' && !item.accepted ? [[item, item.outcome]] : [])));
+    return new Map(
+      this.ledger.file.items.flatMap((item) => (item.outcome?.verdict === 'conditional' && !item.accepted ? [[item, item.outcome]] : [])),
+    );
   }
 
   /** Gates the conditional proofs again, now that the lemmas under them may be proved. */

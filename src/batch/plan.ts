@@ -26,7 +26,8 @@ async function readFiles({ files: paths, read = readSource, line }: BatchOptions
   for (const path of [...new Set(paths)].sort()) {
     try {
       const saved = await read(path);
-      if (line && line > new Lines(saved).positionAt(saved.length).line + 1) throw new Problem('setting', `${path} has no line ${line}; give a line of the declaration, counted from 1.`);
+      if (line && line > new Lines(saved).positionAt(saved.length).line + 1)
+        throw new Problem('setting', `${path} has no line ${line}; give a line of the declaration, counted from 1.`);
       files.push({ path, saved, result: saved, written: saved, items: [] });
     } catch (error) {
       files.push({ path, saved: '', result: '', written: '', items: [], problem: asProblem(error) });
@@ -62,11 +63,16 @@ async function toolchainOf(files: BatchFile[], { pools, workspaceFolder }: Batch
 export async function plan(options: BatchOptions, signal: AbortSignal): Promise<Planned[]> {
   const files = await readFiles(options);
   const { shard, kind } = options;
-  const holed = new Set(files.length > 1 && kind === 'hole' ? files.filter(({ saved }) => /sorry|admit/.test(saved) && proposeHoles(normalise(saved)).length > 0) : []);
+  const holed = new Set(
+    files.length > 1 && kind === 'hole'
+      ? files.filter(({ saved }) => /sorry|admit/.test(saved) && proposeHoles(normalise(saved)).length > 0)
+      : [],
+  );
   const positions = new Map(files.map((file, position) => [file, position]));
   // A file is shared among the shards if it is known to hold work, or if there are too few files to go round. Otherwise only one shard loads it.
   const isShared = (file: BatchFile): boolean => holed.has(file) || files.length < (shard?.count ?? 0);
-  const takes = (file: BatchFile, declaration: number): boolean => inShard(shard, positions.get(file)! + (isShared(file) ? declaration : 0));
+  const takes = (file: BatchFile, declaration: number): boolean =>
+    inShard(shard, positions.get(file)! + (isShared(file) ? declaration : 0));
 
   const planned: Planned[] = [];
   const add = (file: BatchFile, imports: BatchFile[], toolchain?: Toolchain, idle = false): void => {
@@ -81,7 +87,9 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     }
     const textsOf = (some: BatchFile[]): Map<string, string> => new Map(some.map(({ path, saved }) => [path, saved]));
     const graph = importGraph(toolchain, textsOf(project));
-    const built = await builtFiles(toolchain, textsOf(project.filter((file) => !holed.has(file))), graph, signal).catch(() => new Set<string>());
+    const built = await builtFiles(toolchain, textsOf(project.filter((file) => !holed.has(file))), graph, signal).catch(
+      () => new Set<string>(),
+    );
     const own = new Map(project.map((file) => [file.path, file]));
     const imported = new Set([...graph.values()].flat());
     // A library's root only gathers imports, and is not worth building them all for.

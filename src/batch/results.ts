@@ -47,7 +47,12 @@ export const pathFrom = (folder: string, path: string): string => relative(folde
 const sha256 = (saved: string): string => createHash('sha256').update(normalise(saved)).digest('hex');
 
 /** Paths are relative to `folder`, so that shards can run in different checkouts. */
-export function toResults({ files, stopped, ms }: BatchResult, options: Pick<BatchOptions, 'kind' | 'line' | 'shard'>, folder: string, withEvents: boolean): Results {
+export function toResults(
+  { files, stopped, ms }: BatchResult,
+  options: Pick<BatchOptions, 'kind' | 'line' | 'shard'>,
+  folder: string,
+  withEvents: boolean,
+): Results {
   return {
     version: RESULTS_VERSION,
     command: options.kind === 'hole' ? 'prove' : 'repair',
@@ -86,7 +91,9 @@ export function parseResults(text: string, source: string): Results {
 /** The shards that the set lacks. */
 export function missingShards(parts: readonly Results[]): Shard[] {
   const count = parts[0]?.shard?.count ?? 0;
-  return Array.from({ length: count }, (_, index) => ({ index: index + 1, count })).filter(({ index }) => !parts.some(({ shard }) => shard?.index === index));
+  return Array.from({ length: count }, (_, index) => ({ index: index + 1, count })).filter(
+    ({ index }) => !parts.some(({ shard }) => shard?.index === index),
+  );
 }
 
 /** The options with which a run puts the parts' proofs together and through the gate. */
@@ -99,7 +106,8 @@ export function mergeOptions(parts: readonly Results[], folder: string): Pick<Ba
   const known = new Map<string, Earlier>();
   const place = (path: string, at: Pick<Item, 'line' | 'column'>, twin: number): string => JSON.stringify([path, at.line, at.column, twin]);
   /** Two blocks that both stop early can end at one place. */
-  const twinOf = <T extends Pick<Item, 'line' | 'column'>>(all: T[], one: T): number => all.filter(({ line, column }) => line === one.line && column === one.column).indexOf(one);
+  const twinOf = <T extends Pick<Item, 'line' | 'column'>>(all: T[], one: T): number =>
+    all.filter(({ line, column }) => line === one.line && column === one.column).indexOf(one);
   for (const file of parts.flatMap(({ files }) => files)) {
     const path = resolve(folder, file.path);
     if (!hashes.has(path)) hashes.set(path, new Set());

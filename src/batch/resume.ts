@@ -11,13 +11,18 @@ import type { BatchFile, BatchOptions, Earlier, Item } from './types';
 const entrySchema = z.object({ outcome: outcomeSchema, events: z.array(eventSchema), context: z.string() });
 
 /** The journal that the same command finds again. Limits are left out, so that a run can be resumed with higher ones. */
-export function openRunJournal(options: Pick<BatchOptions, 'files' | 'kind' | 'settings' | 'line' | 'rewrite' | 'shard'>, warn?: (message: string) => void): Journal {
+export function openRunJournal(
+  options: Pick<BatchOptions, 'files' | 'kind' | 'settings' | 'line' | 'rewrite' | 'shard'>,
+  warn?: (message: string) => void,
+): Journal {
   const { files, kind, settings, line, rewrite = false, shard } = options;
   const { timeout, maxCalls, maxTokens, leanMemory, ...method } = settings;
   return openJournal({ files: files.toSorted(), kind, method, line, rewrite, shard }, warn);
 }
 
-const by = (distance: number) => (edit: Edit): Edit => ({ ...edit, start: edit.start + distance, end: edit.end + distance });
+const by =
+  (distance: number) =>
+  (edit: Edit): Edit => ({ ...edit, start: edit.start + distance, end: edit.end + distance });
 
 /** One file's part of the journal. */
 export class Memory {

@@ -11,7 +11,18 @@ export interface Tally extends Record<Outcome['verdict'], number>, Pick<Outcome,
 }
 
 export function tally(files: readonly BatchFile[]): Tally {
-  const sum: Tally = { targets: 0, proved: 0, conditional: 0, failed: 0, unchecked: 0, cancelled: 0, remaining: 0, problems: 0, calls: 0, tokens: { prompt: 0, completion: 0 } };
+  const sum: Tally = {
+    targets: 0,
+    proved: 0,
+    conditional: 0,
+    failed: 0,
+    unchecked: 0,
+    cancelled: 0,
+    remaining: 0,
+    problems: 0,
+    calls: 0,
+    tokens: { prompt: 0, completion: 0 },
+  };
   for (const { items, problem } of files) {
     if (problem) sum.problems++;
     for (const { outcome, accepted } of items) {
@@ -40,6 +51,9 @@ export function describeTally(sum: Tally, kind: Item['target']['kind']): string 
     sum.problems && `trouble with ${count(sum.problems, 'file')}`,
   ].filter(Boolean);
   const targets = count(sum.targets, kind === 'hole' ? 'hole' : 'declaration');
-  const head = sum.targets > 0 ? `${verdictWord('proved', kind)} ${sum.proved} of ${targets}` : `Found ${kind === 'hole' ? 'no hole to prove' : 'no error to repair'}`;
+  const head =
+    sum.targets > 0
+      ? `${verdictWord('proved', kind)} ${sum.proved} of ${targets}`
+      : `Found ${kind === 'hole' ? 'no hole to prove' : 'no error to repair'}`;
   return `${head}${rest.length > 0 ? `; ${rest.join(', ')}` : ''}.`;
 }

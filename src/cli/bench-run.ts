@@ -44,35 +44,50 @@ export interface BenchFlags extends SettingsFlags {
   fresh?: boolean;
 }
 
-const unwritable = (folder: string, error: unknown): Problem => new Problem('file', `Results cannot be written in ${folder} (${messageOf(error)}); pass --out a folder with room that you can write to.`);
+const unwritable = (folder: string, error: unknown): Problem =>
+  new Problem('file', `Results cannot be written in ${folder} (${messageOf(error)}); pass --out a folder with room that you can write to.`);
 
 /** Shards may share one folder. */
-const fileName = (stem: string, shard: Shard | undefined, ending: string): string => `${stem}${shard ? `-${shard.index}-of-${shard.count}` : ''}.${ending}`;
+const fileName = (stem: string, shard: Shard | undefined, ending: string): string =>
+  `${stem}${shard ? `-${shard.index}-of-${shard.count}` : ''}.${ending}`;
 
 async function loadTasks(sources: string[], flags: BenchFlags): Promise<BenchTask[]> {
   const datasets = sources.filter((source) => /\.jsonl?$/i.test(source));
   const paths = sources.filter((source) => !datasets.includes(source));
   const header = flags.header === undefined ? undefined : await readSource(flags.header);
-  const found = await Promise.all([paths.length > 0 ? maskedTasks(paths) : [], ...datasets.map((path) => datasetTasks(path, { project: flags.project, header }))]);
+  const found = await Promise.all([
+    paths.length > 0 ? maskedTasks(paths) : [],
+    ...datasets.map((path) => datasetTasks(path, { project: flags.project, header })),
+  ]);
   const tasks = sample(found.flat(), flags.seed, flags.count);
-  if (tasks.length === 0) throw new Problem('file', `There is no theorem to prove in ${sources.join(', ')}; name Lean files with proved theorems, or a benchmark's file.`);
+  if (tasks.length === 0)
+    throw new Problem(
+      'file',
+      `There is no theorem to prove in ${sources.join(', ')}; name Lean files with proved theorems, or a benchmark's file.`,
+    );
   return flags.hints ? tasks : tasks.map((task) => ({ ...task, hint: undefined }));
 }
 
 function narrate(progress: Progress, { out, quiet, saveRuns }: BenchFlags): (event: BenchEvent) => void {
   const tally = { done: 0, open: 0, recalled: 0 };
   return (event) => {
-    if (event.type === 'planned' && tally.recalled > 0) progress.log(`Taking ${count(tally.recalled, 'trial')} from the journal; --fresh runs them again.`);
+    if (event.type === 'planned' && tally.recalled > 0)
+      progress.log(`Taking ${count(tally.recalled, 'trial')} from the journal; --fresh runs them again.`);
     if (event.type === 'planned') tally.open = event.open;
     if (event.type === 'task-done') tally.done++;
-    if (event.type === 'postponed' || (event.type === 'dropped' && !quiet)) progress.log(plain(`${event.type.padEnd(11)}  ${event.task}: ${event.reason}`));
+    if (event.type === 'postponed' || (event.type === 'dropped' && !quiet))
+      progress.log(plain(`${event.type.padEnd(11)}  ${event.task}: ${event.reason}`));
     if (event.type === 'trial' && !event.events) tally.recalled++;
     if (event.type === 'trial' && event.events) {
       const { task, method, verdict, ms } = event.trial;
       if (!quiet) progress.log(plain(`${verdict.padEnd(11)}  ${task}  ${method}, ${duration(ms)}`));
       try {
         if (saveRuns) mkdirSync(join(out, 'runs', method), { recursive: true });
-        if (saveRuns) writeFileSync(join(out, 'runs', method, `${task.replace(/[^\w.]+/g, '-').slice(-80)}-${digest(task).slice(0, 6)}.ratchet.json`), serialiseRun(event.events));
+        if (saveRuns)
+          writeFileSync(
+            join(out, 'runs', method, `${task.replace(/[^\w.]+/g, '-').slice(-80)}-${digest(task).slice(0, 6)}.ratchet.json`),
+            serialiseRun(event.events),
+          );
       } catch (error) {
         progress.log(plain(unwritable(out, error).message));
       }
@@ -89,7 +104,11 @@ async function run(sources: string[], flags: BenchFlags, shard?: Shard): Promise
   const models = methods.some((method) => method.settings.strategy !== 'automation') ? await loadModels(settings, budget) : undefined;
   for (const { name, needs } of methods) {
     const role = needs.find((each) => !models?.has(each));
-    if (role) throw new Problem('setting', `The method ${name} needs a model as the ${role}; add --base-url URL --model NAME, or set models.${role} in --config FILE.`);
+    if (role)
+      throw new Problem(
+        'setting',
+        `The method ${name} needs a model as the ${role}; add --base-url URL --model NAME, or set models.${role} in --config FILE.`,
+      );
   }
   const tasks = await loadTasks(sources, flags);
   await makeFolder(flags.out);
@@ -99,7 +118,17 @@ async function run(sources: string[], flags: BenchFlags, shard?: Shard): Promise
   if (flags.fresh) journal.clear();
   const pools = Array.from({ length: flags.jobs ?? defaultJobs() }, () => new LeanPool({ memoryMb: settings.leanMemory }));
   const ours = tasks.filter((_, position) => inShard(shard, position));
-  const { stopped, ...found } = await runBench({ tasks: ours, methods, models, budget, pools, journal, build: flags.build, signal: interruption(), listener: narrate(progress, flags) }).finally(() => {
+  const { stopped, ...found } = await runBench({
+    tasks: ours,
+    methods,
+    models,
+    budget,
+    pools,
+    journal,
+    build: flags.build,
+    signal: interruption(),
+    listener: narrate(progress, flags),
+  }).finally(() => {
     progress.stop();
     for (const pool of pools) pool.dispose();
   });
@@ -110,7 +139,9 @@ async function run(sources: string[], flags: BenchFlags, shard?: Shard): Promise
     tasks: tasks.map(({ id }) => id),
     methods: methods.map((method) => ({ name: method.name, baseline: method.baseline, settings: identityOf(method) })),
     prices: Object.fromEntries(endpoints.flatMap(({ model, price }) => (price ? [[model, price]] : []))),
-    machines: [`${cpus()[0]?.model.trim() ?? process.arch}, ${count(availableParallelism(), 'core')}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${count(pools.length, 'job')}, Lean Ratchet ${version}`],
+    machines: [
+      `${cpus()[0]?.model.trim() ?? process.arch}, ${count(availableParallelism(), 'core')}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${count(pools.length, 'job')}, Lean Ratchet ${version}`,
+    ],
     ...found,
   };
   return { results, stopped };
@@ -118,7 +149,9 @@ async function run(sources: string[], flags: BenchFlags, shard?: Shard): Promise
 
 /** Before the run, since it may take days. */
 async function makeFolder(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true }).then(() => access(folder, constants.W_OK)).catch((error: unknown) => Promise.reject(unwritable(folder, error)));
+  await mkdir(folder, { recursive: true })
+    .then(() => access(folder, constants.W_OK))
+    .catch((error: unknown) => Promise.reject(unwritable(folder, error)));
 }
 
 async function save(folder: string, results: BenchResults, { summary, tables, plots }: Analysis, shard?: Shard): Promise<void> {
@@ -145,18 +178,30 @@ function show({ summary, tables: { dropped, proofs, trials, ...figures } }: Anal
 
 export async function bench(sources: string[], flags: BenchFlags): Promise<number> {
   const shard = flags.shard === undefined || flags.merge ? undefined : parseShard(flags.shard);
-  const { results, stopped } = flags.merge ? { results: await mergeResults(sources), stopped: undefined } : await run(sources, flags, shard);
+  const { results, stopped } = flags.merge
+    ? { results: await mergeResults(sources), stopped: undefined }
+    : await run(sources, flags, shard);
   const analysis = analyse({ ...results, tasks: results.tasks.filter((_, position) => inShard(shard, position)) });
   const { scored, unfinished, tables } = analysis;
   const [task, reason] = tables.dropped.rows[0] ?? [];
   if (results.trials.length === 0 && stopped) throw stopped;
-  if (scored + unfinished === 0 && task !== undefined && !shard) throw new Problem('file', `Every task was dropped; see that the project is the right one, and built. The first, ${task}: ${reason}`);
+  if (scored + unfinished === 0 && task !== undefined && !shard)
+    throw new Problem('file', `Every task was dropped; see that the project is the right one, and built. The first, ${task}: ${reason}`);
 
   if (flags.json) printJson(results);
   else show(analysis);
   await save(flags.out, results, analysis, shard);
-  say(plain(shard ? `\nThis shard's results are in ${join(flags.out, fileName('results', shard, 'json'))}, for --merge.` : `\nThe plots and proofs are in ${join(flags.out, 'report.html')}, beside the CSV files.`));
+  say(
+    plain(
+      shard
+        ? `\nThis shard's results are in ${join(flags.out, fileName('results', shard, 'json'))}, for --merge.`
+        : `\nThe plots and proofs are in ${join(flags.out, 'report.html')}, beside the CSV files.`,
+    ),
+  );
   if (stopped) say(plain(stopped.message));
-  if (unfinished > 0) say(`${count(unfinished, 'task remains', 'tasks remain')}; ${flags.merge ? 'finish every shard, and name all their results' : 'the same command carries on from here'}.`);
+  if (unfinished > 0)
+    say(
+      `${count(unfinished, 'task remains', 'tasks remain')}; ${flags.merge ? 'finish every shard, and name all their results' : 'the same command carries on from here'}.`,
+    );
   return unfinished === 0 ? 0 : scored === 0 ? 2 : 1;
 }

@@ -31,7 +31,10 @@ export function addBenchCommand(program: Command): void {
     .command('bench')
     .summary('measure methods and models on masked theorems or a benchmark')
     .description('Runs each method on the same theorems, and compares pass rates, calls, tokens, cost and time. No Lean file is changed.')
-    .argument('<source...>', 'Lean files or folders whose theorems are masked, or the .json or .jsonl files of miniCTX, RLMEval, LeanDojo or Lean Workbook')
+    .argument(
+      '<source...>',
+      'Lean files or folders whose theorems are masked, or the .json or .jsonl files of miniCTX, RLMEval, LeanDojo or Lean Workbook',
+    )
     .optionsGroup('Tasks:')
     .option('--count <n>', 'a random sample of this many (default: all)', positiveInt)
     .option('--seed <text>', 'what chooses the sample', '0')

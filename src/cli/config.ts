@@ -17,14 +17,20 @@ export async function readConfig(path: string): Promise<Settings> {
   const text = await readFile(path, 'utf8').catch((error: unknown) => {
     throw new Problem('setting', `The config file ${path} cannot be read (${messageOf(error)}); check the path.`);
   });
-  if (/[\0\uFFFD]/.test(text.replace(/^\s*\/\/.*/gm, ''))) throw new Problem('setting', `The config file ${path} is not UTF-8; save it as UTF-8.`);
+  if (/[\0\uFFFD]/.test(text.replace(/^\s*\/\/.*/gm, '')))
+    throw new Problem('setting', `The config file ${path} is not UTF-8; save it as UTF-8.`);
   const json = text.replace(/^\uFEFF/, '');
   const errors: ParseError[] = [];
   const values: unknown = parse(json, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
     const { line, character } = new Lines(json).positionAt(errors[0].offset);
-    const fault = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, ' $&').toLowerCase();
-    throw new Problem('setting', `The config file ${path} is not valid JSON (${fault} at line ${line + 1}, column ${character + 1}); correct it there.`);
+    const fault = printParseErrorCode(errors[0].error)
+      .replace(/(?<=.)[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new Problem(
+      'setting',
+      `The config file ${path} is not valid JSON (${fault} at line ${line + 1}, column ${character + 1}); correct it there.`,
+    );
   }
   return parseSettings(values === undefined ? {} : values, path);
 }

@@ -11,7 +11,8 @@ export interface Changed {
   after: string;
 }
 
-const isInside = (folder: string, path: string): boolean => relative(folder, path).split(sep)[0] !== '..' && !isAbsolute(relative(folder, path));
+const isInside = (folder: string, path: string): boolean =>
+  relative(folder, path).split(sep)[0] !== '..' && !isAbsolute(relative(folder, path));
 
 /** A diff for `git apply` in `folder`. Git takes neither links nor `..`, so that is the working folder only if it holds every real file. */
 export function unifiedDiff(changes: readonly Changed[], cwd: string): { diff: string; folder: string } {
@@ -21,7 +22,10 @@ export function unifiedDiff(changes: readonly Changed[], cwd: string): { diff: s
   const patches = real.map(({ path, before, after }) => {
     const name = pathFrom(folder, path);
     // The tab tells `patch` and git where a name with spaces ends.
-    const patch = createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, { context: 3, headerOptions: FILE_HEADERS_ONLY });
+    const patch = createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
+      context: 3,
+      headerOptions: FILE_HEADERS_ONLY,
+    });
     return name.includes(' ') ? patch.replace(/^(.*)\n(.*)\n/, '$1\t\n$2\t\n') : patch;
   });
   return { diff: patches.join(''), folder };
@@ -38,6 +42,10 @@ function realPath(path: string): string {
 
 /** For a terminal. A pipe gets the diff byte for byte. */
 export function colourDiff(diff: string, { bold, cyan, green, red }: Colors): string {
-  const paint = (line: string): string => (/^(--- "?a|\+\+\+ "?b)\//.test(line) ? bold : ({ '@': cyan, '+': green, '-': red }[line.charAt(0)] ?? String))(line);
-  return diff.split(/\r?\n/).map((line) => paint(plain(line))).join('\n');
+  const paint = (line: string): string =>
+    (/^(--- "?a|\+\+\+ "?b)\//.test(line) ? bold : ({ '@': cyan, '+': green, '-': red }[line.charAt(0)] ?? String))(line);
+  return diff
+    .split(/\r?\n/)
+    .map((line) => paint(plain(line)))
+    .join('\n');
 }

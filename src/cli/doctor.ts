@@ -71,7 +71,11 @@ async function vetBuild(toolchain: Toolchain, signal: AbortSignal): Promise<void
     const path = sourceOf(toolchain, module, toolchain.sourceRoots);
     return path !== undefined && (isDependency(path) || imported.has(path));
   });
-  if (needed) throw new Problem('unbuilt-import', `${needed} is not built or is out of date, so files that import it cannot be checked; run \`lake build\`, or pass --build to a run.`);
+  if (needed)
+    throw new Problem(
+      'unbuilt-import',
+      `${needed} is not built or is out of date, so files that import it cannot be checked; run \`lake build\`, or pass --build to a run.`,
+    );
 }
 
 async function checkLean(findings: Findings, given: string): Promise<void> {
@@ -79,33 +83,75 @@ async function checkLean(findings: Findings, given: string): Promise<void> {
   const isFolder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
   // A folder is checked through an empty file in it, which is never saved.
   const path = resolve(given, isFolder ? 'Doctor.lean' : '');
-  const saved = isFolder ? '' : await findings.check('file', () => readSource(path), () => given);
-  const project = await findings.check('project', () => findProject(path), ({ kind, root }) => (kind === 'lake' ? `The Lake project in ${root}.` : `No Lake project holds ${root}, so files there can import only Lean's own library.`));
-  const toolchain = project && (await findings.check('lean', () => findToolchain(project), ({ version, lean }) => `Lean ${version}, at ${lean}.`));
+  const saved = isFolder
+    ? ''
+    : await findings.check(
+        'file',
+        () => readSource(path),
+        () => given,
+      );
+  const project = await findings.check(
+    'project',
+    () => findProject(path),
+    ({ kind, root }) =>
+      kind === 'lake'
+        ? `The Lake project in ${root}.`
+        : `No Lake project holds ${root}, so files there can import only Lean's own library.`,
+  );
+  const toolchain =
+    project &&
+    (await findings.check(
+      'lean',
+      () => findToolchain(project),
+      ({ version, lean }) => `Lean ${version}, at ${lean}.`,
+    ));
   if (!toolchain) return;
   const wanted = /:v?(\d+\.\d+\.\d+\S*)$/.exec(project.toolchain ?? '')?.[1];
   if (wanted && wanted !== toolchain.version) {
-    findings.tell('warning', 'lean', `lean-toolchain asks for ${wanted}; install elan (https://lean-lang.org/install) and put it first on PATH, so that each project gets its own Lean.`);
+    findings.tell(
+      'warning',
+      'lean',
+      `lean-toolchain asks for ${wanted}; install elan (https://lean-lang.org/install) and put it first on PATH, so that each project gets its own Lean.`,
+    );
   }
-  const describe = (imports: number): string => (isFolder ? `Lean's server answers; this machine runs ${count(defaultJobs(), 'job')} at once.` : `Lean's server loads the file's ${count(imports, 'import')}.`);
+  const describe = (imports: number): string =>
+    isFolder
+      ? `Lean's server answers; this machine runs ${count(defaultJobs(), 'job')} at once.`
+      : `Lean's server loads the file's ${count(imports, 'import')}.`;
   if (saved !== undefined) await findings.check(isFolder ? 'server' : 'imports', () => loadImports(path, saved, signal), describe);
-  if (isFolder && toolchain.lake) await findings.check('imports', () => vetBuild(toolchain, signal), () => 'All that the project imports is built.');
+  if (isFolder && toolchain.lake)
+    await findings.check(
+      'imports',
+      () => vetBuild(toolchain, signal),
+      () => 'All that the project imports is built.',
+    );
 }
 
 async function probe(endpoint: Endpoint, embeddings: boolean, signal: AbortSignal): ReturnType<typeof probeEndpoint> {
   const limit = AbortSignal.timeout(ENDPOINT_LIMIT_MS);
   return probeEndpoint(endpoint, await keyFor(endpoint), AbortSignal.any([signal, limit]), { embeddings }).catch((error: unknown) => {
-    throw limit.aborted ? new Problem('endpoint', `${endpoint.model} gave no answer in ${duration(ENDPOINT_LIMIT_MS)}; see whether its server is still loading, or is overloaded.`) : error;
+    throw limit.aborted
+      ? new Problem(
+          'endpoint',
+          `${endpoint.model} gave no answer in ${duration(ENDPOINT_LIMIT_MS)}; see whether its server is still loading, or is overloaded.`,
+        )
+      : error;
   });
 }
 
 async function checkModels(findings: Findings, { models }: Settings): Promise<void> {
-  if (Object.keys(models).length === 0) findings.tell('ok', 'models', 'None is set, so only automation runs and nothing leaves this machine. To use one, pass --base-url and --model.');
+  if (Object.keys(models).length === 0)
+    findings.tell(
+      'ok',
+      'models',
+      'None is set, so only automation runs and nothing leaves this machine. To use one, pass --base-url and --model.',
+    );
   for (const [role, endpoint] of Object.entries(models)) {
     const answer = await findings.check(
       role,
       () => probe(endpoint, role === 'embeddings', findings.signal),
-      ({ format, ms, window }) => `${endpoint.model} answered in ${duration(ms)}; format ${format}, ${window ? `window ${number(window)} tokens` : 'window unknown'}.`,
+      ({ format, ms, window }) =>
+        `${endpoint.model} answered in ${duration(ms)}; format ${format}, ${window ? `window ${number(window)} tokens` : 'window unknown'}.`,
     );
     for (const warning of answer?.warnings ?? []) findings.tell('warning', role, warning);
   }
@@ -114,7 +160,11 @@ async function checkModels(findings: Findings, { models }: Settings): Promise<vo
 export async function doctor(path: string, flags: SettingsFlags): Promise<number> {
   const findings = new Findings(interruption());
   const config = configPath(flags.config);
-  const settings = await findings.check('settings', () => loadSettings(flags), () => (config ? `Read from ${config}.` : `There is no ${userConfigPath()}, so the defaults hold.`));
+  const settings = await findings.check(
+    'settings',
+    () => loadSettings(flags),
+    () => (config ? `Read from ${config}.` : `There is no ${userConfigPath()}, so the defaults hold.`),
+  );
   await checkLean(findings, path);
   if (settings) await checkModels(findings, settings);
   return findings.faults > 0 ? 2 : 0;

@@ -23,7 +23,10 @@ const program = new Command('lean-ratchet')
   .exitOverride()
   .configureOutput({ outputError: (text, write) => write(plain(text)) })
   .showHelpAfterError('(--help lists the commands and their options)')
-  .addHelpText('after', `${examples('prove Demo/Lists.lean', 'prove . --write', 'repair . --write --report report.html', 'doctor')}\n\nYour config file: ${userConfigPath()}`);
+  .addHelpText(
+    'after',
+    `${examples('prove Demo/Lists.lean', 'prove . --write', 'repair . --write --report report.html', 'doctor')}\n\nYour config file: ${userConfigPath()}`,
+  );
 
 const addOutputOptions = (command: Command): Command =>
   command
@@ -79,9 +82,14 @@ addProveCommand(
 const merge = program
   .command('merge')
   .summary("put shards' results together")
-  .description('Puts together the --json results of shards, or of one run, and has Lean check them again. Run it from the same folder of the project as the shards.')
+  .description(
+    'Puts together the --json results of shards, or of one run, and has Lean check them again. Run it from the same folder of the project as the shards.',
+  )
   .argument('<results...>', 'files that hold --json output')
-  .addHelpText('after', examples('prove . --shard 1/2 --json > 1.json', 'prove . --shard 2/2 --json > 2.json', 'merge 1.json 2.json --write'))
+  .addHelpText(
+    'after',
+    examples('prove . --shard 1/2 --json > 1.json', 'prove . --shard 2/2 --json > 2.json', 'merge 1.json 2.json --write'),
+  )
   .action(async (paths: string[], flags: SettingsFlags & RunFlags) => {
     process.exitCode = await (await import('./merge')).merge(paths, flags);
   });
@@ -90,7 +98,9 @@ addMachineOptions(addConfigOptions(addOutputOptions(merge)));
 const doctor = program
   .command('doctor')
   .summary('check Lean, the project and the models')
-  .description('Checks the settings, Lean, the project, its imports and each model endpoint, and gives the cure for whatever is wrong. Each endpoint gets one tiny request.')
+  .description(
+    'Checks the settings, Lean, the project, its imports and each model endpoint, and gives the cure for whatever is wrong. Each endpoint gets one tiny request.',
+  )
   .argument('[path]', 'a Lean file or a folder', '.')
   .action(async (path: string, flags: SettingsFlags) => {
     process.exitCode = await (await import('./doctor')).doctor(path, flags);

@@ -16,6 +16,9 @@ export async function merge(paths: string[], flags: SettingsFlags & RunFlags): P
   const parts = await Promise.all(paths.map(readResults));
   const code = await runAndReport({ ...mergeOptions(parts, process.cwd()), settings: await loadSettings(flags) }, flags);
   const gaps = [...missingShards(parts), ...parts.flatMap(({ shard, stopped }) => (shard && stopped ? [shard] : []))];
-  if (gaps.length > 0) say(`Missing or unfinished: shard ${gaps.map(({ index, count }) => `${index}/${count}`).join(', ')}; the files that only they cover were not looked at.`);
+  if (gaps.length > 0)
+    say(
+      `Missing or unfinished: shard ${gaps.map(({ index, count }) => `${index}/${count}`).join(', ')}; the files that only they cover were not looked at.`,
+    );
   return Math.max(code, gaps.length > 0 ? 1 : 0);
 }

@@ -11,7 +11,13 @@ import { colours, plain } from './terminal';
 const LONGEST_REASON = 300;
 const MOST_LINES = 12;
 const { bold, dim, green, red, yellow } = colours(process.stderr);
-const PAINT: Record<Outcome['verdict'], (text: string) => string> = { proved: green, conditional: yellow, failed: red, unchecked: yellow, cancelled: dim };
+const PAINT: Record<Outcome['verdict'], (text: string) => string> = {
+  proved: green,
+  conditional: yellow,
+  failed: red,
+  unchecked: yellow,
+  cancelled: dim,
+};
 
 export function shown(path: string): string {
   const near = relative(process.cwd(), path);
@@ -34,7 +40,9 @@ function excerpt({ file }: Item, { start, text }: Edit): string {
   const placed = (' '.repeat(columnAt(normalise(file.saved), start)) + text).split('\n').filter((line) => line.trim());
   const margin = Math.min(...placed.map((line) => line.search(/\S/)));
   const lines = placed.map((line, index) => (index === 0 ? line.trimStart() : line.slice(margin)));
-  return [...lines.slice(0, MOST_LINES), ...(lines.length > MOST_LINES ? ['… (--json has the rest)'] : [])].map((line) => `    ${plain(line)}`).join('\n');
+  return [...lines.slice(0, MOST_LINES), ...(lines.length > MOST_LINES ? ['… (--json has the rest)'] : [])]
+    .map((line) => `    ${plain(line)}`)
+    .join('\n');
 }
 
 export class Narrator {
@@ -100,7 +108,9 @@ export class Narrator {
     if (item.accepted) this.solved.add(item);
     const verdict = PAINT[outcome.verdict](verdictWord(outcome.verdict, item.target.kind).toLowerCase());
     const where = `${shown(item.file.path)}:${item.line}:${item.column}:`;
-    this.log(`${where} ${verdict} ${bold(plain(item.target.name))}: ${brief(gist(item, outcome))} ${dim(`(${item.replayed ? 'found earlier' : cost(outcome).join(', ')})`)}`);
+    this.log(
+      `${where} ${verdict} ${bold(plain(item.target.name))}: ${brief(gist(item, outcome))} ${dim(`(${item.replayed ? 'found earlier' : cost(outcome).join(', ')})`)}`,
+    );
     if (outcome.verdict !== 'failed') return;
     if (outcome.problem) this.warn(outcome.problem.message);
     if (outcome.partial) this.log(dim(`  ${brief(outcome.partial.summary)}:\n${excerpt(item, outcome.partial.edit)}`));
@@ -114,6 +124,10 @@ export class Narrator {
 
   private refresh(): void {
     const { size } = this.settled;
-    this.progress.update(size, this.items.size, [size > 0 && `${this.solved.size} ${verdictWord('proved', this.kind).toLowerCase()}`, this.doing].filter(Boolean).join(' · '));
+    this.progress.update(
+      size,
+      this.items.size,
+      [size > 0 && `${this.solved.size} ${verdictWord('proved', this.kind).toLowerCase()}`, this.doing].filter(Boolean).join(' · '),
+    );
   }
 }

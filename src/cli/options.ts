@@ -23,17 +23,20 @@ export interface SettingsFlags {
   set?: Record<string, unknown>;
 }
 
-const numeric = (form: RegExp, expected: string) => (text: string): number => {
-  if (!form.test(text)) throw new InvalidArgumentError(`Give ${expected}.`);
-  return Number(text);
-};
+const numeric =
+  (form: RegExp, expected: string) =>
+  (text: string): number => {
+    if (!form.test(text)) throw new InvalidArgumentError(`Give ${expected}.`);
+    return Number(text);
+  };
 const wholeNumber = numeric(/^\d{1,15}$/, 'a whole number');
 export const positiveInt = numeric(/^0*[1-9]\d{0,8}$/, 'a whole number from 1 up');
 /** Six digits of seconds is within what a timer can hold. */
 export const seconds = numeric(/^(?=.*[1-9])\d{0,6}(\.\d+)?$/, 'a number of seconds above 0 and below a million, such as 30 or 2.5');
 
 function address(text: string): string {
-  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) throw new InvalidArgumentError('Give an address that starts with http:// or https://.');
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text))
+    throw new InvalidArgumentError('Give an address that starts with http:// or https://.');
   return text;
 }
 
@@ -64,7 +67,9 @@ export const addModelOptions = (command: Command): Command =>
 export function addSettingsOptions(command: Command): Command {
   command
     .optionsGroup('Search:')
-    .addOption(new Option('--strategy <name>', 'how to prove a goal (default: auto)').choices(settingsSchema.shape.strategy.unwrap().options))
+    .addOption(
+      new Option('--strategy <name>', 'how to prove a goal (default: auto)').choices(settingsSchema.shape.strategy.unwrap().options),
+    )
     .option('--no-automation', 'use only models: no tactic lists, similar proofs or repair rules')
     .option('--timeout <seconds>', 'for each target, once its file is loaded (default: 30, or 600 with a model)', seconds);
   addModelOptions(command)
@@ -75,13 +80,21 @@ export function addSettingsOptions(command: Command): Command {
 
 const given = (values: object): object => Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
 
-function modelsFrom({ baseUrl, model, keyEnv, format }: SettingsFlags, { default: usual, embeddings }: Settings['models']): object | undefined {
+function modelsFrom(
+  { baseUrl, model, keyEnv, format }: SettingsFlags,
+  { default: usual, embeddings }: Settings['models'],
+): object | undefined {
   if ([baseUrl, model, keyEnv, format].every((flag) => flag === undefined)) return undefined;
   // The config's key and its model's particulars stay with the server and the model that they were written for.
   const sameServer = baseUrl === undefined || baseUrl === usual?.baseUrl;
-  const kept = !sameServer ? {} : model === undefined || model === usual?.model ? usual : { baseUrl: usual?.baseUrl, keyEnv: usual?.keyEnv, concurrency: usual?.concurrency };
+  const kept = !sameServer
+    ? {}
+    : model === undefined || model === usual?.model
+      ? usual
+      : { baseUrl: usual?.baseUrl, keyEnv: usual?.keyEnv, concurrency: usual?.concurrency };
   const endpoint: Partial<Endpoint> = { ...kept, ...given({ baseUrl, model, keyEnv, format }) };
-  if (endpoint.baseUrl === undefined) throw new Problem('setting', 'No server is named for the model; add --base-url, such as http://localhost:8000/v1.');
+  if (endpoint.baseUrl === undefined)
+    throw new Problem('setting', 'No server is named for the model; add --base-url, such as http://localhost:8000/v1.');
   if (endpoint.model === undefined) throw new Problem('setting', 'No model is named for the server; add --model NAME.');
   return given({ default: endpoint, embeddings });
 }
@@ -93,7 +106,10 @@ export async function loadSettings(flags: SettingsFlags): Promise<Settings> {
   const { timeout, strategy, acceptConditional, maxCalls, maxTokens } = flags;
   const automation = flags.automation === false ? false : undefined;
   const models = modelsFrom(flags, base.models);
-  return parseSettings({ ...base, ...given({ timeout, strategy, automation, acceptConditional, maxCalls, maxTokens, models }) }, 'the flags');
+  return parseSettings(
+    { ...base, ...given({ timeout, strategy, automation, acceptConditional, maxCalls, maxTokens, models }) },
+    'the flags',
+  );
 }
 
 /** Only the variable that the endpoint names is read, so no key goes to a server that it was not meant for. */
@@ -102,7 +118,9 @@ export async function keyFor({ keyEnv, model }: Endpoint): Promise<string | unde
   const key = process.env[keyEnv]?.trim();
   if (key) return key;
   // People paste the key itself here, and it must not be echoed.
-  const variable = /^[A-Z][A-Z0-9_]*$/.test(keyEnv) ? `The environment variable ${keyEnv}` : 'The environment variable that keyEnv or --key-env names';
+  const variable = /^[A-Z][A-Z0-9_]*$/.test(keyEnv)
+    ? `The environment variable ${keyEnv}`
+    : 'The environment variable that keyEnv or --key-env names';
   throw new Problem('key', `${variable} is empty or not set; put the key for ${model} in it.`);
 }
 

@@ -13,7 +13,15 @@ export class Progress {
   constructor() {
     if (!isTerminal(process.stderr)) return;
     // With `linewrap`, the bar is cut to the window, and no terminal mode is changed that a kill would leave behind.
-    this.bars = new MultiBar({ stream: process.stderr, format: () => this.line(), clearOnComplete: true, linewrap: true, forceRedraw: true, fps: 5, gracefulExit: false });
+    this.bars = new MultiBar({
+      stream: process.stderr,
+      format: () => this.line(),
+      clearOnComplete: true,
+      linewrap: true,
+      forceRedraw: true,
+      fps: 5,
+      gracefulExit: false,
+    });
     this.bars.create(1, 0);
   }
 
@@ -21,7 +29,10 @@ export class Progress {
     const { done, total, text } = this.state;
     const filled = total > 0 ? Math.round((BAR_WIDTH * done) / total) : 0;
     const timed = done - this.since.done;
-    const left = timed > 0 && done < total ? `about ${duration(Math.ceil(((performance.now() - this.since.at) * (total - done)) / timed / 1000) * 1000).replace('.0', '')} left` : '';
+    const left =
+      timed > 0 && done < total
+        ? `about ${duration(Math.ceil(((performance.now() - this.since.at) * (total - done)) / timed / 1000) * 1000).replace('.0', '')} left`
+        : '';
     const words = [total > 0 ? `${done}/${total}` : '', left, plain(text)].filter(Boolean).join(' · ');
     return `${'█'.repeat(filled)}${'░'.repeat(BAR_WIDTH - filled)} ${words}`;
   }

@@ -28,18 +28,26 @@ function chargeReplays(budget: Budget): (event: BatchEvent) => void {
 
 export async function prove(kind: 'hole' | 'repair', paths: string[], flags: ProveFlags): Promise<number> {
   const shard = flags.shard === undefined ? undefined : parseShard(flags.shard);
-  if (shard && flags.write) throw new Problem('setting', 'Shards must all see the same files, so they cannot --write; save each with --json, then run `lean-ratchet merge --write` on those.');
+  if (shard && flags.write)
+    throw new Problem(
+      'setting',
+      'Shards must all see the same files, so they cannot --write; save each with --json, then run `lean-ratchet merge --write` on those.',
+    );
   const settings = await loadSettings(flags);
   const files = await findFiles(paths);
   if (flags.line && files.length > 1) throw new Problem('setting', '--line picks a declaration in one file; name just that file.');
 
   const budget = new Budget(settings);
   const models = settings.strategy === 'automation' ? undefined : await loadModels(settings, budget);
-  if (settings.strategy === 'automation' && settings.automation === false) throw new Problem('setting', 'The strategy is automation, and automation is off; drop one of the two.');
+  if (settings.strategy === 'automation' && settings.automation === false)
+    throw new Problem('setting', 'The strategy is automation, and automation is off; drop one of the two.');
   if (!models && (settings.automation === false || settings.strategy === 'refine' || settings.strategy === 'search')) {
     const cause = settings.automation === false ? 'Automation is off' : `The strategy ${settings.strategy} needs a model`;
     throw new Problem('setting', `${cause}, and no model is set; add --base-url URL --model NAME, or --config FILE.`);
   }
   const { line, rewrite, maxTime } = flags;
-  return runAndReport({ files, kind, settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000, listener: chargeReplays(budget) }, flags);
+  return runAndReport(
+    { files, kind, settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000, listener: chargeReplays(budget) },
+    flags,
+  );
 }

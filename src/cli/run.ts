@@ -30,7 +30,8 @@ export interface RunFlags {
 /** The bundles lie side by side. */
 export const ASSETS = __dirname;
 
-const unwritableReport = (path: string, cause: string): Problem => new Problem('file', `The report cannot be written to ${path} (${cause}); name an .html file in a folder that you can write to.`);
+const unwritableReport = (path: string, cause: string): Problem =>
+  new Problem('file', `The report cannot be written to ${path} (${cause}); name an .html file in a folder that you can write to.`);
 
 /** Before the run, since it may take all night. */
 async function vetReport(path: string): Promise<void> {
@@ -41,9 +42,16 @@ async function vetReport(path: string): Promise<void> {
 
 async function writeReport(path: string, { files }: BatchResult, title: string, summary: string): Promise<void> {
   const { renderReport } = await import('../batch/report');
-  const runs = files.flatMap((file) => file.items.map(({ events }) => ({ events: events.map((event) => (event.type === 'start' ? { ...event, file: shown(file.path) } : event)) })));
+  const runs = files.flatMap((file) =>
+    file.items.map(({ events }) => ({
+      events: events.map((event) => (event.type === 'start' ? { ...event, file: shown(file.path) } : event)),
+    })),
+  );
   const rows = files.flatMap((file) => (file.problem ? [[shown(file.path), file.problem.message]] : []));
-  const page = await renderReport({ title, summary, runs, tables: rows.length > 0 ? [{ title: 'Files with trouble', columns: ['File', 'Cause'], rows }] : [] }, ASSETS);
+  const page = await renderReport(
+    { title, summary, runs, tables: rows.length > 0 ? [{ title: 'Files with trouble', columns: ['File', 'Cause'], rows }] : [] },
+    ASSETS,
+  );
   try {
     replaceFile(path, page);
   } catch (error) {
@@ -58,7 +66,9 @@ function exitCode({ files, stopped }: BatchResult, sum: Tally, { settings, write
   const active = files.filter(({ items, problem }) => problem || items.length > 0);
   if (sum.problems > 0 && (sum.problems === files.length || (sum.targets > 0 && active.every(({ problem }) => problem)))) return 2;
   const needsModel = settings.automation === false || settings.strategy === 'refine' || settings.strategy === 'search';
-  const unanswered = files.every(({ items }) => items.every(({ outcome }) => outcome?.verdict === 'failed' && outcome.problem && outcome.tokens.completion === 0));
+  const unanswered = files.every(({ items }) =>
+    items.every(({ outcome }) => outcome?.verdict === 'failed' && outcome.problem && outcome.tokens.completion === 0),
+  );
   return needsModel && sum.targets > 0 && unanswered ? 2 : 1;
 }
 
@@ -70,8 +80,12 @@ function nextSteps({ files, stopped }: BatchResult, { write, rewrite, merge, sha
     !build && files.some(({ problem }) => problem?.kind === 'unbuilt-import') && 'With --build, the run builds them itself.',
     unwritten && !write && !shard && `No file was changed: pass --write, or \`git apply\` the diff${where}.`,
     unwritten && write && `What could not be written is in the diff, for \`git apply\`${where}.`,
-    items.some(({ outcome, accepted }) => outcome?.verdict === 'conditional' && !accepted) && 'A conditional proof leans on a lemma that is unproved on disk; --accept-conditional takes it anyway.',
-    !rewrite && !merge && items.some(({ outcome }) => outcome?.verdict === 'failed' && outcome.canRewrite) && 'Where no small repair was found, --rewrite tries a new proof.',
+    items.some(({ outcome, accepted }) => outcome?.verdict === 'conditional' && !accepted) &&
+      'A conditional proof leans on a lemma that is unproved on disk; --accept-conditional takes it anyway.',
+    !rewrite &&
+      !merge &&
+      items.some(({ outcome }) => outcome?.verdict === 'failed' && outcome.canRewrite) &&
+      'Where no small repair was found, --rewrite tries a new proof.',
     stopped && `${stopped === 'time' ? 'The time ran out' : 'Stopped'}; the same command carries on from here.`,
   ].filter((step) => typeof step === 'string');
 }
@@ -101,7 +115,10 @@ export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal'>,
   });
 
   const changes = result.files.map(({ path, saved, written, result: after }) => ({ path, before: flags.diff ? saved : written, after }));
-  const { diff, folder } = unifiedDiff(changes.filter(({ before, after }) => before !== after), process.cwd());
+  const { diff, folder } = unifiedDiff(
+    changes.filter(({ before, after }) => before !== after),
+    process.cwd(),
+  );
   const results = toResults(result, options, process.cwd(), Boolean(flags.events));
   if (flags.json) printJson({ ...results, diff });
   else print(process.stdout.isTTY ? colourDiff(diff, colours(process.stdout)) : diff);

@@ -4,7 +4,8 @@ import { createColors } from 'picocolors';
 
 export const isTerminal = (stream: NodeJS.WriteStream): boolean => Boolean(stream.isTTY) && process.env.TERM !== 'dumb';
 
-export const colours = (stream: NodeJS.WriteStream): ReturnType<typeof createColors> => createColors(isTerminal(stream) && stream.hasColors());
+export const colours = (stream: NodeJS.WriteStream): ReturnType<typeof createColors> =>
+  createColors(isTerminal(stream) && stream.hasColors());
 
 /** Text from a file, from Lean or from a model, with nothing left in it that a terminal would obey. */
 export const plain = (text: string): string =>

@@ -36,7 +36,8 @@ export interface Proposal {
 export type Delivery = { verdict: 'applied'; line: number } | { verdict: 'overwritten' } | Exclude<Verdict, { verdict: 'proved' }>;
 
 export function refuseDependency(uri: vscode.Uri): void {
-  if (isDependency(pathOf(uri))) throw new Problem('file', "This file belongs to a dependency, and those are never edited; work in that package's own repository.");
+  if (isDependency(pathOf(uri)))
+    throw new Problem('file', "This file belongs to a dependency, and those are never edited; work in that package's own repository.");
 }
 
 /** Whether the text that an edit replaces is still whole tokens: `sorry` is not, once it has become `sorry_free`. */
@@ -115,10 +116,22 @@ export class Applier {
   }
 
   /** For each proposal, why it cannot be written, if so. */
-  private async judge(document: vscode.TextDocument, text: string, proposals: Proposal[], signal: AbortSignal): Promise<(Delivery | undefined)[]> {
+  private async judge(
+    document: vscode.TextDocument,
+    text: string,
+    proposals: Proposal[],
+    signal: AbortSignal,
+  ): Promise<(Delivery | undefined)[]> {
     const file = await this.workers.open(document.uri);
-    const verdicts = await gate(file, text, proposals.map(({ kind, edit }) => ({ kind, edit })), { signal, allowedAxioms: readSettings(document.uri).allowedAxioms });
-    return verdicts.map((verdict, at) => (verdict.verdict === 'proved' || (verdict.verdict === 'conditional' && proposals[at]!.evenConditional) ? undefined : verdict));
+    const verdicts = await gate(
+      file,
+      text,
+      proposals.map(({ kind, edit }) => ({ kind, edit })),
+      { signal, allowedAxioms: readSettings(document.uri).allowedAxioms },
+    );
+    return verdicts.map((verdict, at) =>
+      verdict.verdict === 'proved' || (verdict.verdict === 'conditional' && proposals[at]!.evenConditional) ? undefined : verdict,
+    );
   }
 
   /** Resolves to false if the user typed first: the editor refuses an edit against a version that it no longer has. */
@@ -130,6 +143,9 @@ export class Applier {
     if (await vscode.workspace.applyEdit(change)) return true;
     if (document.version === version) await sleep(KEYSTROKE_MS);
     if (document.version !== version) return false;
-    throw new Problem('file', `The editor would not change ${vscode.workspace.asRelativePath(document.uri)}; make sure that it is open and not read-only.`);
+    throw new Problem(
+      'file',
+      `The editor would not change ${vscode.workspace.asRelativePath(document.uri)}; make sure that it is open and not read-only.`,
+    );
   }
 }

@@ -26,7 +26,10 @@ import { newPool } from './workers';
 
 type Kind = Target['kind'];
 
-const showTargets = ({ targets }: Session) => (): Promise<void> => targets.show();
+const showTargets =
+  ({ targets }: Session) =>
+  (): Promise<void> =>
+    targets.show();
 
 /** Mirrors one run in the Targets view and the proof tree. */
 class Mirror {
@@ -48,7 +51,14 @@ class Mirror {
       const parent = this.fileRow(event.file);
       const text = normalise(event.file.saved);
       for (const item of event.file.items) {
-        if (!parent.rows.has(item)) parent.rows.set(item, { parent, item, run: newRun({ uri: parent.uri, text, target: item.target }), running: false, discarded: false });
+        if (!parent.rows.has(item))
+          parent.rows.set(item, {
+            parent,
+            item,
+            run: newRun({ uri: parent.uri, text, target: item.target }),
+            running: false,
+            discarded: false,
+          });
       }
     } else {
       const row = this.fileRow(event.item.file).rows.get(event.item)!;
@@ -80,11 +90,20 @@ class Mirror {
 }
 
 /** `uris` gives each path's document. If `document` is given, closing it cancels the run. */
-async function run(session: Session, kind: Kind, uris: Map<string, vscode.Uri>, name: string, document?: vscode.Uri): Promise<(BatchResult & { rows: FileRow[] }) | undefined> {
+async function run(
+  session: Session,
+  kind: Kind,
+  uris: Map<string, vscode.Uri>,
+  name: string,
+  document?: vscode.Uri,
+): Promise<(BatchResult & { rows: FileRow[] }) | undefined> {
   const { targets, tracker, jobs } = session;
   const keys = [...uris.values()].map(String);
   if (keys.some((key) => targets.busy.has(key))) {
-    notify('info', `Ratchet is already working through ${name}.`, { 'Show Targets': showTargets(session), 'Cancel That Run': command('ratchet.cancel') });
+    notify('info', `Ratchet is already working through ${name}.`, {
+      'Show Targets': showTargets(session),
+      'Cancel That Run': command('ratchet.cancel'),
+    });
     return undefined;
   }
   const settings = readSettings(uris.values().next().value);
@@ -98,23 +117,39 @@ async function run(session: Session, kind: Kind, uris: Map<string, vscode.Uri>, 
   targets.message = undefined;
   if (!document) void targets.show();
   const title = `${kind === 'hole' ? 'Proving' : 'Repairing'} ${name}`;
-  const result = await jobs.run({ title, detail: 'Waiting for Lean', uri: document, owns: (id) => mirror.rows.some((row) => row.run.id === id) }, (signal, say) => {
-    let settled = 0;
-    const listener = (event: BatchEvent): void => {
-      mirror.hear(event);
-      if (event.type === 'problem') log.warn(event.file.problem!.message);
-      if (event.type !== 'found' && event.type !== 'settled') return;
-      if (event.type === 'settled') settled++;
-      const total = [...mirror.files.keys()].reduce((sum, { items }) => sum + items.length, 0);
-      if (total > 0) say(`${Math.min(settled, total)} of ${total}`);
-    };
-    const read = async (path: string): Promise<string> => {
-      const open = openDocument(uris.get(path)!);
-      return open ? tracker.snapshot(open) : readSource(path);
-    };
-    const journal = openRunJournal({ files, kind, settings }, (message) => log.warn(message));
-    return runBatch({ files, kind, settings, pools, models: modelsFor(session, settings), signal, read, listener, journal, keepEvents: true, keepProofs: !document, workspaceFolder: folderOf });
-  });
+  const result = await jobs.run(
+    { title, detail: 'Waiting for Lean', uri: document, owns: (id) => mirror.rows.some((row) => row.run.id === id) },
+    (signal, say) => {
+      let settled = 0;
+      const listener = (event: BatchEvent): void => {
+        mirror.hear(event);
+        if (event.type === 'problem') log.warn(event.file.problem!.message);
+        if (event.type !== 'found' && event.type !== 'settled') return;
+        if (event.type === 'settled') settled++;
+        const total = [...mirror.files.keys()].reduce((sum, { items }) => sum + items.length, 0);
+        if (total > 0) say(`${Math.min(settled, total)} of ${total}`);
+      };
+      const read = async (path: string): Promise<string> => {
+        const open = openDocument(uris.get(path)!);
+        return open ? tracker.snapshot(open) : readSource(path);
+      };
+      const journal = openRunJournal({ files, kind, settings }, (message) => log.warn(message));
+      return runBatch({
+        files,
+        kind,
+        settings,
+        pools,
+        models: modelsFor(session, settings),
+        signal,
+        read,
+        listener,
+        journal,
+        keepEvents: true,
+        keepProofs: !document,
+        workspaceFolder: folderOf,
+      });
+    },
+  );
   for (const pool of pools) pool.dispose();
   for (const key of keys) targets.busy.delete(key);
   targets.message = result && describeTally(tally(result.files), kind);
@@ -143,7 +178,8 @@ async function filesUnder(roots: vscode.Uri[]): Promise<Map<string, vscode.Uri>>
   const uris = new Map<string, vscode.Uri>();
   for (const { fsPath } of roots) {
     const real = realpathSync(fsPath);
-    for (const path of await findFiles([fsPath])) uris.set(path, vscode.Uri.file(path.startsWith(real + sep) ? join(fsPath, relative(real, path)) : fsPath));
+    for (const path of await findFiles([fsPath]))
+      uris.set(path, vscode.Uri.file(path.startsWith(real + sep) ? join(fsPath, relative(real, path)) : fsPath));
   }
   return uris;
 }
@@ -156,7 +192,10 @@ export async function runPaths(session: Session, kind: Kind, roots: vscode.Uri[]
   if (result.stopped) return session.status.announce('circle-slash', summary);
   const troubled = result.rows.find(({ file }) => file.problem);
   if (troubled) report(troubled.file.problem, troubled.uri);
-  notify('info', summary, { Review: sum.proved + sum.conditional > 0 && command('ratchet.reviewTarget'), 'Apply All': sum.proved > 0 && command('ratchet.applyAll') });
+  notify('info', summary, {
+    Review: sum.proved + sum.conditional > 0 && command('ratchet.reviewTarget'),
+    'Apply All': sum.proved > 0 && command('ratchet.applyAll'),
+  });
 }
 
 /** The project is the open Lean file's, else a workspace folder. */
@@ -164,6 +203,8 @@ export async function runProject(session: Session, kind: Kind): Promise<void> {
   const document = vscode.window.activeTextEditor?.document;
   const path = document && isLean(document) && !document.isUntitled && pathOf(document.uri);
   const folders = vscode.workspace.workspaceFolders ?? [];
-  const root = path ? vscode.Uri.file(findProject(path, folderOf(path)).root) : (folders.length === 1 ? folders[0] : await vscode.window.showWorkspaceFolderPick())?.uri;
+  const root = path
+    ? vscode.Uri.file(findProject(path, folderOf(path)).root)
+    : (folders.length === 1 ? folders[0] : await vscode.window.showWorkspaceFolderPick())?.uri;
   if (root) await runPaths(session, kind, [root]);
 }

@@ -27,19 +27,29 @@ const STRATEGIES: Record<Settings['strategy'], string> = {
 
 async function chooseStrategy({ status }: Session): Promise<void> {
   const section = vscode.workspace.getConfiguration('ratchet', vscode.window.activeTextEditor?.document.uri ?? null);
-  const items = Object.entries(STRATEGIES).map(([label, detail]) => ({ label, detail, description: label === section.get('strategy') ? 'current' : undefined }));
+  const items = Object.entries(STRATEGIES).map(([label, detail]) => ({
+    label,
+    detail,
+    description: label === section.get('strategy') ? 'current' : undefined,
+  }));
   const choice = await vscode.window.showQuickPick(items, { title: 'Choose Strategy' });
   if (!choice) return;
   // It is written where the value in force is, or that one would hide it.
   const { workspaceFolderValue, workspaceValue } = section.inspect('strategy')!;
-  await section.update('strategy', choice.label, vscode.ConfigurationTarget[workspaceFolderValue ? 'WorkspaceFolder' : workspaceValue ? 'Workspace' : 'Global']);
+  await section.update(
+    'strategy',
+    choice.label,
+    vscode.ConfigurationTarget[workspaceFolderValue ? 'WorkspaceFolder' : workspaceValue ? 'Workspace' : 'Global'],
+  );
   status.announce('check', `Ratchet's strategy is ${choice.label}`);
 }
 
 async function build(session: Session, { document }: Cursor): Promise<void> {
   const name = basename(document.uri.path);
   try {
-    const built = await withCancel(`Building the imports of ${name}`, async (signal) => buildImports(await session.workers.open(document.uri), textOf(document), signal).then(() => true));
+    const built = await withCancel(`Building the imports of ${name}`, async (signal) =>
+      buildImports(await session.workers.open(document.uri), textOf(document), signal).then(() => true),
+    );
     if (!built) return;
   } catch (error) {
     return report(error);
@@ -62,19 +72,24 @@ async function openExample({ context }: Session): Promise<void> {
   await vscode.window.showTextDocument(document, inWalkthrough ? vscode.ViewColumn.Beside : undefined);
 }
 
-const atCursor = (action: (session: Session, cursor: Cursor) => unknown): Handler =>
+const atCursor =
+  (action: (session: Session, cursor: Cursor) => unknown): Handler =>
   async (session, uri?: vscode.Uri, position?: vscode.Position) => {
     const cursor = await cursorAt(uri, position);
     return cursor && action(session, cursor);
   };
 
-const onRun = (title: string, action: (session: Session, run: RunRecord) => unknown): Handler =>
+const onRun =
+  (title: string, action: (session: Session, run: RunRecord) => unknown): Handler =>
   async (session) => {
     const run = await pickRun(session, title);
     return run && action(session, run);
   };
 
-const onSelection = (kind: Target['kind']): Handler => (session, clicked: vscode.Uri, selected?: vscode.Uri[]) => runPaths(session, kind, selected?.length ? selected : [clicked]);
+const onSelection =
+  (kind: Target['kind']): Handler =>
+  (session, clicked: vscode.Uri, selected?: vscode.Uri[]) =>
+    runPaths(session, kind, selected?.length ? selected : [clicked]);
 
 /** A view's title bar passes arguments of its own. */
 const runId = (given: unknown): string | undefined => (typeof given === 'string' ? given : undefined);

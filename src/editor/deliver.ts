@@ -47,7 +47,12 @@ export function refusal(delivery: Exclude<Delivery, { verdict: 'applied' }>): st
   }
 }
 
-function explainRefusal(session: Session, { run, place, outcome }: Finished, delivery: Exclude<Delivery, { verdict: 'applied' }>, script: string): void {
+function explainRefusal(
+  session: Session,
+  { run, place, outcome }: Finished,
+  delivery: Exclude<Delivery, { verdict: 'applied' }>,
+  script: string,
+): void {
   const { kind, name } = place.target;
   const isConditional = delivery.verdict === 'conditional';
   notify(isConditional ? 'info' : 'warn', `The ${kind === 'hole' ? 'proof' : 'repair'} of ${name} ${refusal(delivery)}`, {
@@ -75,7 +80,12 @@ export async function write(session: Session, finished: Finished, proposal: Prop
   return true;
 }
 
-async function deliverFailure(session: Session, finished: Finished, outcome: Extract<Outcome, { verdict: 'failed' }>, signal: AbortSignal): Promise<void> {
+async function deliverFailure(
+  session: Session,
+  finished: Finished,
+  outcome: Extract<Outcome, { verdict: 'failed' }>,
+  signal: AbortSignal,
+): Promise<void> {
   const { run, place, document } = finished;
   const { kind, name } = place.target;
   const { partial, problem, canRewrite, reason, advice } = outcome;
@@ -83,7 +93,10 @@ async function deliverFailure(session: Session, finished: Finished, outcome: Ext
   // No gate can vouch for one step of a red proof, so it goes in unasked only where nothing has changed under it.
   if (kind === 'repair' && partial && !finished.importsChanged && verdictStands(place.text, textOf(document), partial.edit.start)) {
     if (!(await write(session, finished, proposalOf(place, outcome)!, signal))) return;
-    return notify('info', `${sentence(partial.summary)} That step of ${name} now passes, but more is red.`, { 'Rewrite Proof': rewrite, ...showTree(run) });
+    return notify('info', `${sentence(partial.summary)} That step of ${name} now passes, but more is red.`, {
+      'Rewrite Proof': rewrite,
+      ...showTree(run),
+    });
   }
   const hasModel = Object.keys(readSettings(place.uri).models).length > 0;
   const said = [`Could not ${kind === 'hole' ? 'prove' : 'repair'} ${name}`, problem?.message ?? reason, problem ? undefined : advice];
@@ -112,5 +125,10 @@ export async function deliver(session: Session, finished: Finished, signal: Abor
     case 'conditional':
       if (!acceptConditional) return explainRefusal(session, finished, outcome, outcome.proof);
   }
-  await write(session, finished, { ...proposalOf(place, outcome)!, gate: finished.importsChanged ? 'needed' : 'passed', evenConditional: acceptConditional }, signal);
+  await write(
+    session,
+    finished,
+    { ...proposalOf(place, outcome)!, gate: finished.importsChanged ? 'needed' : 'passed', evenConditional: acceptConditional },
+    signal,
+  );
 }

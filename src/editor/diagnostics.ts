@@ -1,7 +1,14 @@
 // Lean's messages for the open files, when the Lean 4 extension is not there to bring them. One server for each project.
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { DidCloseTextDocumentNotification, DidOpenTextDocumentNotification, LanguageClient, RevealOutputChannelOn, State, type LanguageClientOptions } from 'vscode-languageclient/node';
+import {
+  DidCloseTextDocumentNotification,
+  DidOpenTextDocumentNotification,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  type LanguageClientOptions,
+} from 'vscode-languageclient/node';
 import { kill, start } from '../lean/process';
 import { findProject, type Project } from '../lean/project';
 import { findToolchain, placeOf } from '../lean/toolchain';
@@ -24,7 +31,13 @@ interface Server {
 function troubleItem(reason: string): vscode.Disposable {
   const item = vscode.languages.createLanguageStatusItem('ratchet.lean', LEAN_DOCUMENTS);
   const command = { title: 'Restart Lean', command: 'ratchet.restartLean' };
-  return Object.assign(item, { name: 'Lean', text: 'Lean is not running', detail: reason, severity: vscode.LanguageStatusSeverity.Error, command });
+  return Object.assign(item, {
+    name: 'Lean',
+    text: 'Lean is not running',
+    detail: reason,
+    severity: vscode.LanguageStatusSeverity.Error,
+    command,
+  });
 }
 
 async function startServer(project: Project, onRunning: () => void): Promise<Server> {
@@ -50,7 +63,9 @@ async function startServer(project: Project, onRunning: () => void): Promise<Ser
     },
   };
   const launch = async (): Promise<{ reader: NodeJS.ReadableStream; writer: NodeJS.WritableStream }> => {
-    child = toolchain.lake ? start(toolchain.lake, ['serve', '--'], placeOf(toolchain)) : start(toolchain.lean, ['--server'], placeOf(toolchain));
+    child = toolchain.lake
+      ? start(toolchain.lake, ['serve', '--'], placeOf(toolchain))
+      : start(toolchain.lean, ['--server'], placeOf(toolchain));
     child.stderr.on('data', (chunk) => log.debug(String(chunk)));
     // A server that was started again after a crash knows no document.
     open.clear();
@@ -106,7 +121,8 @@ export class Diagnostics {
       }
       for (const [root, { project, documents }] of wanted) {
         const onRestart = (): void => void this.update(this.enabled);
-        if (!this.servers.has(root)) this.servers.set(root, await startServer(project, onRestart).catch((error: unknown) => this.complain(error)));
+        if (!this.servers.has(root))
+          this.servers.set(root, await startServer(project, onRestart).catch((error: unknown) => this.complain(error)));
         const server = this.servers.get(root);
         if (server?.client.isRunning()) await sync(server, documents);
       }

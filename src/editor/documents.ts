@@ -40,11 +40,15 @@ export const folderOf = (path: string): string | undefined => vscode.workspace.g
 
 /** The engine's messages name files by their full paths. */
 export const shortenPaths = (message: string): string =>
-  (vscode.workspace.workspaceFolders ?? []).reduce((text, { uri, name }, _index, all) => text.replaceAll(uri.fsPath + sep, all.length > 1 ? name + sep : ''), message);
+  (vscode.workspace.workspaceFolders ?? []).reduce(
+    (text, { uri, name }, _index, all) => text.replaceAll(uri.fsPath + sep, all.length > 1 ? name + sep : ''),
+    message,
+  );
 
 export const sameUri = (a: vscode.Uri, b: vscode.Uri): boolean => a.toString() === b.toString();
 
-export const openDocument = (uri: vscode.Uri): vscode.TextDocument | undefined => vscode.workspace.textDocuments.find((document) => sameUri(document.uri, uri));
+export const openDocument = (uri: vscode.Uri): vscode.TextDocument | undefined =>
+  vscode.workspace.textDocuments.find((document) => sameUri(document.uri, uri));
 
 export function tabUri({ input }: vscode.Tab): vscode.Uri | undefined {
   return input instanceof vscode.TabInputText ? input.uri : input instanceof vscode.TabInputTextDiff ? input.modified : undefined;
@@ -56,4 +60,5 @@ export const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap((
 export const hasTab = (uri: vscode.Uri): boolean => allTabs().some((tab) => tabUri(tab)?.toString() === uri.toString());
 
 /** Lean's errors as the editor shows them, whichever extension brought them. */
-export const isLeanError = ({ source, severity }: vscode.Diagnostic): boolean => source === 'Lean 4' && severity === vscode.DiagnosticSeverity.Error;
+export const isLeanError = ({ source, severity }: vscode.Diagnostic): boolean =>
+  source === 'Lean 4' && severity === vscode.DiagnosticSeverity.Error;

@@ -18,7 +18,8 @@ function byDeclaration(before: string, now: string, span: Span): Span | undefine
   const command = commandAt(before, span.start);
   if (!command || span.end > command.end) return undefined;
   const source = slice(before, command);
-  const copies = (text: string): Command[] => outline(text).commands.filter((other) => other.namespace === command.namespace && slice(text, other) === source);
+  const copies = (text: string): Command[] =>
+    outline(text).commands.filter((other) => other.namespace === command.namespace && slice(text, other) === source);
   const [found, another] = copies(now);
   if (!found || another || copies(before).length > 1) return undefined;
   return { start: span.start + found.start - command.start, end: span.end + found.start - command.start };
@@ -45,7 +46,8 @@ export class History {
   follow(before: string, now: string, span: Span): Span | undefined {
     if (before === now) return { start: span.start, end: span.end };
     const mark = this.marks.get(before);
-    const followed = mark === undefined ? undefined : this.edits.slice(mark).reduce<Span | undefined>((at, edit) => at && across(at, edit), span);
+    const followed =
+      mark === undefined ? undefined : this.edits.slice(mark).reduce<Span | undefined>((at, edit) => at && across(at, edit), span);
     return followed ?? byDeclaration(before, now, span);
   }
 }

@@ -42,9 +42,16 @@ export class Keys {
   }
 
   private async ask(to: string): Promise<boolean> {
-    const allow = { label: 'Allow', detail: `Prompts hold your goal, the source around it and related lemmas.${to.startsWith('http:') ? ' This connection is not encrypted.' : ''}` };
+    const allow = {
+      label: 'Allow',
+      detail: `Prompts hold your goal, the source around it and related lemmas.${to.startsWith('http:') ? ' This connection is not encrypted.' : ''}`,
+    };
     const refuse = { label: 'Do Not Allow', detail: 'Nothing is sent, and Ratchet works without this model.' };
-    const choice = await vscode.window.showQuickPick([allow, refuse], { title: `Send Lean source to ${to}?`, placeHolder: 'It will leave this machine. You are asked once.', ignoreFocusOut: true });
+    const choice = await vscode.window.showQuickPick([allow, refuse], {
+      title: `Send Lean source to ${to}?`,
+      placeHolder: 'It will leave this machine. You are asked once.',
+      ignoreFocusOut: true,
+    });
     if (choice === allow) await this.context.globalState.update(ALLOWED, [...this.allowed, to]);
     return choice === allow;
   }

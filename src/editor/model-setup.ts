@@ -52,9 +52,11 @@ const SLOTS: Record<Slot, string> = {
 };
 
 /** Read without validation, so that set-up can replace an entry that is wrong. */
-const configured = (): Settings['models'] => vscode.workspace.getConfiguration('ratchet').inspect<Settings['models']>('models')?.globalValue ?? {};
+const configured = (): Settings['models'] =>
+  vscode.workspace.getConfiguration('ratchet').inspect<Settings['models']>('models')?.globalValue ?? {};
 
-const store = (models: Settings['models']): Thenable<void> => vscode.workspace.getConfiguration('ratchet').update('models', models, vscode.ConfigurationTarget.Global);
+const store = (models: Settings['models']): Thenable<void> =>
+  vscode.workspace.getConfiguration('ratchet').update('models', models, vscode.ConfigurationTarget.Global);
 
 function faultIn(address: string): string | undefined {
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -64,15 +66,28 @@ function faultIn(address: string): string | undefined {
 
 async function askKey(baseUrl: string, stored: string | undefined, why?: string): Promise<string | undefined> {
   const prompt = `${why ?? `The API key for ${new URL(baseUrl).origin}.`} It is kept in the editor's secret storage.`;
-  const validateInput = (text: string): string | undefined => (/^[\x21-\x7e]*$/.test(text.trim()) && (stored || text.trim()) ? undefined : 'Paste the key alone, with no spaces.');
-  const key = await vscode.window.showInputBox({ title, prompt, password: true, ignoreFocusOut: true, validateInput, placeHolder: stored && 'Leave empty to keep the stored key' });
+  const validateInput = (text: string): string | undefined =>
+    /^[\x21-\x7e]*$/.test(text.trim()) && (stored || text.trim()) ? undefined : 'Paste the key alone, with no spaces.';
+  const key = await vscode.window.showInputBox({
+    title,
+    prompt,
+    password: true,
+    ignoreFocusOut: true,
+    validateInput,
+    placeHolder: stored && 'Leave empty to keep the stored key',
+  });
   return key === undefined ? undefined : key.trim() || stored;
 }
 
 async function pickModel(names: string[]): Promise<string | undefined> {
   const other = { label: '$(edit) Another Model...', alwaysShow: true, name: undefined };
-  const items = names.toSorted().map((name) => ({ label: plainLabel(name), description: formatFor(name) === 'chat' ? undefined : `${formatFor(name)} format`, name }));
-  const choice = names.length > 0 ? await vscode.window.showQuickPick([...items, other], { title, placeHolder: 'Which model?', ignoreFocusOut: true }) : other;
+  const items = names
+    .toSorted()
+    .map((name) => ({ label: plainLabel(name), description: formatFor(name) === 'chat' ? undefined : `${formatFor(name)} format`, name }));
+  const choice =
+    names.length > 0
+      ? await vscode.window.showQuickPick([...items, other], { title, placeHolder: 'Which model?', ignoreFocusOut: true })
+      : other;
   if (choice !== other) return choice?.name;
   return (await vscode.window.showInputBox({ title, prompt: "The model's id on that server.", ignoreFocusOut: true }))?.trim() || undefined;
 }
@@ -82,14 +97,24 @@ async function pickSlot({ model, provider }: Endpoint): Promise<Slot | undefined
   if (Object.keys(models).length === 0) return 'default';
   const { kind } = TRAITS[formatFor(model)];
   const roles = ROLES.filter((role) => SUITED[role].includes(kind));
-  const slots: Slot[] = kind === 'chat' ? ['default', ...roles] : [...roles.toSorted((a, b) => SUITED[a].indexOf(kind) - SUITED[b].indexOf(kind)), 'default'];
+  const slots: Slot[] =
+    kind === 'chat' ? ['default', ...roles] : [...roles.toSorted((a, b) => SUITED[a].indexOf(kind) - SUITED[b].indexOf(kind)), 'default'];
   if (kind === 'chat' && provider !== 'vscode') slots.push('embeddings');
-  const items = slots.map((label) => ({ label, detail: SLOTS[label], description: models[label] && plainLabel(`replaces ${models[label].model}`) }));
+  const items = slots.map((label) => ({
+    label,
+    detail: SLOTS[label],
+    description: models[label] && plainLabel(`replaces ${models[label].model}`),
+  }));
   return (await vscode.window.showQuickPick(items, { title, placeHolder: 'Which role?', ignoreFocusOut: true }))?.label;
 }
 
 /** The last steps. `test` resolves to what is worth saying about the answer. */
-async function finish({ keys }: Session, endpoint: Endpoint, key: string | undefined, test: (slot: Slot, signal: AbortSignal) => Promise<{ window?: number; ms: number; warnings: string[] }>): Promise<void> {
+async function finish(
+  { keys }: Session,
+  endpoint: Endpoint,
+  key: string | undefined,
+  test: (slot: Slot, signal: AbortSignal) => Promise<{ window?: number; ms: number; warnings: string[] }>,
+): Promise<void> {
   const slot = await pickSlot(endpoint);
   if (!slot || !(await keys.maySend(endpoint))) return;
   const save = async (): Promise<void> => {
@@ -100,8 +125,16 @@ async function finish({ keys }: Session, endpoint: Endpoint, key: string | undef
     const answer = await withCancel(`Testing ${endpoint.model}`, (signal) => test(slot, signal));
     if (!answer) return;
     await save();
-    const facts = [`${formatFor(endpoint.model)} format`, answer.window && `a window of ${number(answer.window)} tokens`, `answered in ${duration(answer.ms)}`];
-    notify(answer.warnings.length ? 'warn' : 'info', [`${endpoint.model} is ready: ${facts.filter(Boolean).join(', ')}.`, ...answer.warnings].join(' '), { 'Open Settings': openSettings });
+    const facts = [
+      `${formatFor(endpoint.model)} format`,
+      answer.window && `a window of ${number(answer.window)} tokens`,
+      `answered in ${duration(answer.ms)}`,
+    ];
+    notify(
+      answer.warnings.length ? 'warn' : 'info',
+      [`${endpoint.model} is ready: ${facts.filter(Boolean).join(', ')}.`, ...answer.warnings].join(' '),
+      { 'Open Settings': openSettings },
+    );
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     notify('error', error.message, { 'Try Again': command('ratchet.setUpModel'), 'Save Anyway': save });
@@ -112,16 +145,25 @@ async function setUpServer(session: Session, baseUrl: string, needsKey: boolean)
   let key = await session.keys.get(baseUrl);
   const proceed = async (names: string[]): Promise<void> => {
     const model = await pickModel(names);
-    if (model) await finish(session, { baseUrl, model }, key, (slot, signal) => probeEndpoint({ baseUrl, model }, key, signal, { embeddings: slot === 'embeddings' }));
+    if (model)
+      await finish(session, { baseUrl, model }, key, (slot, signal) =>
+        probeEndpoint({ baseUrl, model }, key, signal, { embeddings: slot === 'embeddings' }),
+      );
   };
   if (needsKey && !(key = await askKey(baseUrl, key))) return;
   for (;;) {
-    const listed = await withCancel(`Asking ${new URL(baseUrl).host} for its models`, (signal) => listModels(baseUrl, key, signal)).catch((error: unknown) => {
-      if (error instanceof Problem) return error;
-      throw error;
-    });
+    const listed = await withCancel(`Asking ${new URL(baseUrl).host} for its models`, (signal) => listModels(baseUrl, key, signal)).catch(
+      (error: unknown) => {
+        if (error instanceof Problem) return error;
+        throw error;
+      },
+    );
     if (!(listed instanceof Problem)) return listed && proceed(listed);
-    if (listed.kind !== 'key') return notify('error', listed.message, { 'Try Again': () => setUpServer(session, baseUrl, needsKey), "Type the Model's Id": () => proceed([]) });
+    if (listed.kind !== 'key')
+      return notify('error', listed.message, {
+        'Try Again': () => setUpServer(session, baseUrl, needsKey),
+        "Type the Model's Id": () => proceed([]),
+      });
     key = await askKey(baseUrl, undefined, `${new URL(baseUrl).origin} ${key ? 'refused that key; paste another' : 'needs an API key'}.`);
     if (!key) return;
   }
@@ -129,14 +171,20 @@ async function setUpServer(session: Session, baseUrl: string, needsKey: boolean)
 
 async function setUpEditorModel(session: Session): Promise<void> {
   const models = await vscode.lm.selectChatModels();
-  if (models.length === 0) return notify('info', 'The editor has no language model. Sign in to a provider of them, or choose a server.', { 'Choose a Server': command('ratchet.setUpModel') });
+  if (models.length === 0)
+    return notify('info', 'The editor has no language model. Sign in to a provider of them, or choose a server.', {
+      'Choose a Server': command('ratchet.setUpModel'),
+    });
   const items = models.map((model) => ({ label: plainLabel(model.name), description: plainLabel(model.vendor), model }));
   const choice = await vscode.window.showQuickPick(items, { title, placeHolder: 'Which model?', ignoreFocusOut: true });
   if (!choice) return;
   const endpoint: Endpoint = { provider: 'vscode', model: editorModelName(choice.model) };
   await finish(session, endpoint, undefined, async (_slot, signal) => {
     const began = performance.now();
-    await editorProvider(endpoint).complete({ messages: [{ role: 'user', content: 'Reply with the word OK.' }], n: 1, maxOutput: 16 }, signal);
+    await editorProvider(endpoint).complete(
+      { messages: [{ role: 'user', content: 'Reply with the word OK.' }], n: 1, maxOutput: 16 },
+      signal,
+    );
     return { window: choice.model.maxInputTokens, ms: performance.now() - began, warnings: [] };
   });
 }
@@ -160,7 +208,11 @@ export async function setUpModel(session: Session): Promise<void> {
 /** Also forgets the server's key, unless another role still uses that server. */
 export async function removeModel({ keys, status }: Session): Promise<void> {
   const models = configured();
-  const items = Object.entries(models).map(([slot, { model, baseUrl }]) => ({ label: plainLabel(model), description: slot, detail: baseUrl }));
+  const items = Object.entries(models).map(([slot, { model, baseUrl }]) => ({
+    label: plainLabel(model),
+    description: slot,
+    detail: baseUrl,
+  }));
   if (items.length === 0) return notify('info', 'No model is set up.', { [title]: command('ratchet.setUpModel') });
   const choice = await vscode.window.showQuickPick(items, { title: 'Remove a Model' });
   if (!choice) return;

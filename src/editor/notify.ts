@@ -8,7 +8,10 @@ export const log = vscode.window.createOutputChannel('Lean Ratchet', { log: true
 /** Next steps, by the label of their button. */
 export type Buttons = Record<string, (() => unknown) | false | undefined>;
 
-export const command = (id: string, ...args: unknown[]) => (): unknown => vscode.commands.executeCommand(id, ...args);
+export const command =
+  (id: string, ...args: unknown[]) =>
+  (): unknown =>
+    vscode.commands.executeCommand(id, ...args);
 
 export const openSettings = command('workbench.action.openSettings', '@ext:lean-ratchet.lean-ratchet');
 
@@ -58,7 +61,10 @@ export function report(error: unknown, uri?: vscode.Uri, buttons: Buttons = {}):
   if (error instanceof Problem) return notify('error', error.message, { ...cureFor(error.kind, uri), ...buttons, ...showLog });
   const details = (error instanceof Error && error.stack) || String(error);
   log.error(details);
-  notify('error', `Lean Ratchet hit a bug of its own: ${messageOf(error)}`, { 'Copy Details': () => vscode.env.clipboard.writeText(details), ...showLog });
+  notify('error', `Lean Ratchet hit a bug of its own: ${messageOf(error)}`, {
+    'Copy Details': () => vscode.env.clipboard.writeText(details),
+    ...showLog,
+  });
 }
 
 export async function guarded(work: () => unknown): Promise<void> {
@@ -73,10 +79,13 @@ export async function guarded(work: () => unknown): Promise<void> {
 export async function withCancel<Result>(title: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result | undefined> {
   const stop = new AbortController();
   try {
-    return await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title: plainMessage(title), cancellable: true }, (_progress, token) => {
-      token.onCancellationRequested(() => stop.abort());
-      return work(stop.signal);
-    });
+    return await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title: plainMessage(title), cancellable: true },
+      (_progress, token) => {
+        token.onCancellationRequested(() => stop.abort());
+        return work(stop.signal);
+      },
+    );
   } catch (error) {
     if (stop.signal.aborted) return undefined;
     throw error;

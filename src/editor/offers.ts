@@ -58,10 +58,20 @@ export class Offers implements vscode.CodeLensProvider, vscode.CodeActionProvide
     return [
       ...idle.map(({ site }) => {
         const range = rangeOf(site);
-        return new vscode.CodeLens(range, { title: 'Prove', tooltip: 'Prove this goal with Ratchet', command: 'ratchet.prove', arguments: [document.uri, range.start] });
+        return new vscode.CodeLens(range, {
+          title: 'Prove',
+          tooltip: 'Prove this goal with Ratchet',
+          command: 'ratchet.prove',
+          arguments: [document.uri, range.start],
+        });
       }),
       ...busy.flatMap(({ span, run, title }) => [
-        new vscode.CodeLens(rangeOf(span), { title: `${title}…`, tooltip: 'Show the proof tree', command: 'ratchet.showTree', arguments: [run] }),
+        new vscode.CodeLens(rangeOf(span), {
+          title: `${title}…`,
+          tooltip: 'Show the proof tree',
+          command: 'ratchet.showTree',
+          arguments: [run],
+        }),
         new vscode.CodeLens(rangeOf(span), { title: 'Cancel', command: 'ratchet.cancel', arguments: [run] }),
       ]),
     ];
@@ -78,11 +88,14 @@ export class Offers implements vscode.CodeLensProvider, vscode.CodeActionProvide
       const repair = quickFix('Repair with Ratchet', 'ratchet.repair', document.uri, rangeOf({ start: place, end: place }).start);
       actions.push(Object.assign(repair, { diagnostics: errors, isPreferred: true }));
     }
-    const hole = likelyHoles(text).map(({ site }) => rangeOf(site)).find((site) => site.intersection(range));
+    const hole = likelyHoles(text)
+      .map(({ site }) => rangeOf(site))
+      .find((site) => site.intersection(range));
     const stopsEarly = errors.find(({ message }) => message.startsWith('unsolved goals'));
     const goal = hole ?? stopsEarly?.range;
     if (goal) actions.push(quickFix('Prove with Ratchet', 'ratchet.prove', document.uri, goal.start));
-    if (errors.some(({ message }) => message.startsWith('Imports are out of date'))) actions.push(quickFix('Build Imports with Ratchet', 'ratchet.buildImports', document.uri, range.start));
+    if (errors.some(({ message }) => message.startsWith('Imports are out of date')))
+      actions.push(quickFix('Build Imports with Ratchet', 'ratchet.buildImports', document.uri, range.start));
     return actions;
   }
 }

@@ -32,7 +32,15 @@ export async function cursorAt(uri?: vscode.Uri, position?: vscode.Position): Pr
   const editor = vscode.window.activeTextEditor;
   const document = uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : editor?.document;
   if (document && isLean(document)) {
-    return { document, position: position instanceof vscode.Position ? position : editor?.document === document ? editor.selection.active : new vscode.Position(0, 0) };
+    return {
+      document,
+      position:
+        position instanceof vscode.Position
+          ? position
+          : editor?.document === document
+            ? editor.selection.active
+            : new vscode.Position(0, 0),
+    };
   }
   notify('info', 'This command works in a Lean file. Open one and run it again.', { 'Open an Example': command('ratchet.openExample') });
   return undefined;
@@ -40,7 +48,8 @@ export async function cursorAt(uri?: vscode.Uri, position?: vscode.Position): Pr
 
 /** Closing a file cancels its runs, and a preview tab would be closed by merely opening another file. */
 export function keepOpen(document: vscode.TextDocument): void {
-  if (vscode.window.activeTextEditor?.document === document && vscode.window.tabGroups.activeTabGroup.activeTab?.isPreview) command('workbench.action.keepEditor')();
+  if (vscode.window.activeTextEditor?.document === document && vscode.window.tabGroups.activeTabGroup.activeTab?.isPreview)
+    command('workbench.action.keepEditor')();
 }
 
 function runningAt({ jobs, runs, tracker }: Session, document: vscode.TextDocument, { target }: Place): string | undefined {
@@ -51,7 +60,13 @@ function runningAt({ jobs, runs, tracker }: Session, document: vscode.TextDocume
   })?.run;
 }
 
-export async function start(session: Session, document: vscode.TextDocument, place: Place, steering: Steering, inTurn: LimitFunction = pLimit(1)): Promise<void> {
+export async function start(
+  session: Session,
+  document: vscode.TextDocument,
+  place: Place,
+  steering: Steering,
+  inTurn: LimitFunction = pLimit(1),
+): Promise<void> {
   const { jobs, runs, workers, tree } = session;
   const { uri, text, target } = place;
   const twin = runningAt(session, document, place);
@@ -70,7 +85,9 @@ export async function start(session: Session, document: vscode.TextDocument, pla
         runs.push(run, event);
         if (event.type === 'stage') say(event.title);
       };
-      const outcome = await inTurn(() => runTarget({ file, text, target, settings, models: modelsFor(session, settings), signal, emit, ...steering }));
+      const outcome = await inTurn(() =>
+        runTarget({ file, text, target, settings, models: modelsFor(session, settings), signal, emit, ...steering }),
+      );
       if (signal.aborted) return session.status.announce('circle-slash', `Cancelled ${target.name}`);
       say('Checking the result');
       await deliver(session, { run, place, document, outcome, importsChanged: file.isStale }, signal);
@@ -78,7 +95,11 @@ export async function start(session: Session, document: vscode.TextDocument, pla
       if (run.events.length === 0) runs.remove(run);
       else if (!outcomeOf(run)) {
         const at = run.events.at(-1)!.at;
-        runs.push(run, { type: 'end', at, outcome: { verdict: 'unchecked', reason: messageOf(error), ms: at, calls: 0, tokens: { prompt: 0, completion: 0 } } });
+        runs.push(run, {
+          type: 'end',
+          at,
+          outcome: { verdict: 'unchecked', reason: messageOf(error), ms: at, calls: 0, tokens: { prompt: 0, completion: 0 } },
+        });
       }
       throw error;
     }
@@ -93,7 +114,12 @@ interface Survey {
 }
 
 /** Runs the targets that `choose` picks from the declaration at the cursor. Resolves to false if it picked none. */
-async function runAt(session: Session, { document, position }: Cursor, steering: Steering, choose: (survey: Survey) => Promise<Target[]>): Promise<boolean> {
+async function runAt(
+  session: Session,
+  { document, position }: Cursor,
+  steering: Steering,
+  choose: (survey: Survey) => Promise<Target[]>,
+): Promise<boolean> {
   const { uri } = document;
   refuseDependency(uri);
   keepOpen(document);
@@ -121,19 +147,26 @@ async function meantByProve({ offset, find, errors }: Survey): Promise<Target[]>
   const under = holes.find(({ site }) => contains(site, offset));
   if (under && under.site.start < under.site.end) return [under];
   // A red step hides the holes after it from Lean, and often makes its proof look as if it stopped early.
-  const isRed = (await errors()).some((error) => !isUnsolved(error.text) && (error.start < holes.at(-1)!.site.start || (!under && contains(error, offset))));
+  const isRed = (await errors()).some(
+    (error) => !isUnsolved(error.text) && (error.start < holes.at(-1)!.site.start || (!under && contains(error, offset))),
+  );
   return isRed ? find('repair') : under ? [under] : holes;
 }
 
 export async function prove(session: Session, cursor: Cursor, steering: Steering = {}): Promise<void> {
   const { document } = cursor;
   const found = await runAt(session, cursor, steering, meantByProve);
-  if (!found) notify('info', 'There is no goal to prove here. Put the cursor in a proof that has a `sorry` or an error.', { 'Prove All in File': command('ratchet.proveFile', document.uri) });
+  if (!found)
+    notify('info', 'There is no goal to prove here. Put the cursor in a proof that has a `sorry` or an error.', {
+      'Prove All in File': command('ratchet.proveFile', document.uri),
+    });
 }
 
 export async function repair(session: Session, cursor: Cursor, steering: Steering = {}): Promise<void> {
   if (await runAt(session, cursor, steering, ({ find }) => find('repair'))) return;
-  notify('info', 'Lean reports no error here, so there is nothing to repair.', { 'Repair All in File': command('ratchet.repairFile', cursor.document.uri) });
+  notify('info', 'Lean reports no error here, so there is nothing to repair.', {
+    'Repair All in File': command('ratchet.repairFile', cursor.document.uri),
+  });
 }
 
 export async function proveWithHint(session: Session, cursor: Cursor): Promise<void> {

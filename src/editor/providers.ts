@@ -11,7 +11,8 @@ export const editorModelName = ({ vendor, id }: vscode.LanguageModelChat): strin
 
 function explain(name: string, error: unknown): Problem {
   const code = error instanceof vscode.LanguageModelError ? error.code : undefined;
-  if (code === 'NoPermissions') return new Problem('key', `The editor has not allowed Lean Ratchet to use ${name}; set the model up again, and allow it when asked.`);
+  if (code === 'NoPermissions')
+    return new Problem('key', `The editor has not allowed Lean Ratchet to use ${name}; set the model up again, and allow it when asked.`);
   if (code === 'Blocked') return new Problem('quota', `${name} is out of quota (${messageOf(error)}); wait, or choose another model.`);
   return new Problem('endpoint', `${name} did not answer (${messageOf(error)}); try again, or choose another model.`);
 }
@@ -33,7 +34,9 @@ export function editorProvider({ model: name }: Endpoint): Provider {
       const cancel = (): void => source.cancel();
       signal.addEventListener('abort', cancel);
       const read = async (): Promise<string> => {
-        const turns = messages.map(({ role, content }) => vscode.LanguageModelChatMessage[role === 'assistant' ? 'Assistant' : 'User'](content));
+        const turns = messages.map(({ role, content }) =>
+          vscode.LanguageModelChatMessage[role === 'assistant' ? 'Assistant' : 'User'](content),
+        );
         const response = await model.sendRequest(turns, { justification: 'Lean Ratchet asks this model for Lean proofs.' }, source.token);
         let text = '';
         for await (const part of response.text) text += part;
@@ -66,7 +69,11 @@ export function modelsFor({ keys }: Session, settings: Settings): Models | undef
     keyFor: ({ baseUrl }) => keys.get(baseUrl!),
     async beforeSend(endpoint) {
       if (!answers.has(endpoint)) answers.set(endpoint, keys.maySend(endpoint));
-      if (!(await answers.get(endpoint))) throw new Problem('endpoint', `${endpoint.model} was not used, because you did not allow source to be sent to it; allow that next time, or set up another model.`);
+      if (!(await answers.get(endpoint)))
+        throw new Problem(
+          'endpoint',
+          `${endpoint.model} was not used, because you did not allow source to be sent to it; allow that next time, or set up another model.`,
+        );
     },
   });
 }

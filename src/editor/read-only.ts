@@ -9,7 +9,10 @@ export class ReadOnlyDocuments implements vscode.Disposable {
   constructor(private readonly scheme: string) {
     this.subscriptions = [
       this.changed,
-      vscode.workspace.registerTextDocumentContentProvider(scheme, { onDidChange: this.changed.event, provideTextDocumentContent: (uri) => this.sources.get(uri.toString())?.() }),
+      vscode.workspace.registerTextDocumentContentProvider(scheme, {
+        onDidChange: this.changed.event,
+        provideTextDocumentContent: (uri) => this.sources.get(uri.toString())?.(),
+      }),
       // A change of language also counts as closing.
       vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.sources.delete(uri.toString())),
     ];

@@ -19,7 +19,10 @@ function whereNow({ tracker }: Session, document: vscode.TextDocument, { text, t
   const now = textOf(document);
   const was = commandAt(text, target.declaration.start);
   const namesake = was?.fullName === undefined ? undefined : outline(now).commands.find(({ fullName }) => fullName === was.fullName)?.name;
-  const span = tracker.follow(document, text, target.site) ?? (was && tracker.follow(document, text, { start: was.keywordAt, end: was.keywordAt + 1 })) ?? namesake;
+  const span =
+    tracker.follow(document, text, target.site) ??
+    (was && tracker.follow(document, text, { start: was.keywordAt, end: was.keywordAt + 1 })) ??
+    namesake;
   return span && rangesIn(now)({ start: span.start, end: span.start });
 }
 
@@ -58,7 +61,9 @@ async function insert(session: Session, place: Place, script: string): Promise<v
 }
 
 const sayGone = ({ target }: Place): void =>
-  notify('warn', `This part of ${target.name} is no longer in the file. Undo the change, or start from the cursor.`, { 'Prove Goal at Cursor': command('ratchet.prove') });
+  notify('warn', `This part of ${target.name} is no longer in the file. Undo the change, or start from the cursor.`, {
+    'Prove Goal at Cursor': command('ratchet.prove'),
+  });
 
 /** Repairs the declaration that a place is in, as the document now stands. */
 export async function repairAround(session: Session, place: Place, steering?: Steering): Promise<void> {

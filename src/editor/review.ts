@@ -29,16 +29,24 @@ async function applyRow(session: Session, row: Row, signal: AbortSignal): Promis
   const chosen = resultsOf(row);
   const accepted = parent.file.items.filter((item) => item.accepted);
   // The run gated its accepted results together. One may lean on another, so any other choice is gated again.
-  const asGated = chosen.length === accepted.length && chosen.every(({ item }) => item.accepted) && !(await importsChanged(session, parent));
+  const asGated =
+    chosen.length === accepted.length && chosen.every(({ item }) => item.accepted) && !(await importsChanged(session, parent));
   const { acceptConditional } = readSettings(parent.uri);
-  const proposals = chosen.map((each) => ({ ...proposalFor(each), gate: asGated ? 'passed' : 'needed', evenConditional: acceptConditional || 'item' in row }) as const);
+  const proposals = chosen.map(
+    (each) => ({ ...proposalFor(each), gate: asGated ? 'passed' : 'needed', evenConditional: acceptConditional || 'item' in row }) as const,
+  );
   const wasOpen = hasTab(parent.uri);
   const document = await vscode.workspace.openTextDocument(parent.uri);
   const deliveries = await session.applier.apply(document, proposals, signal);
   if (!wasOpen) session.workers.close(parent.uri);
-  const refused = deliveries.flatMap((delivery, at) => (delivery.verdict === 'applied' ? [] : `The result for ${chosen[at]!.item.target.name} ${refusal(delivery)}`));
+  const refused = deliveries.flatMap((delivery, at) =>
+    delivery.verdict === 'applied' ? [] : `The result for ${chosen[at]!.item.target.name} ${refusal(delivery)}`,
+  );
   for (const [at, { verdict }] of deliveries.entries()) if (verdict === 'applied') session.runs.markApplied(chosen[at]!.run);
-  const more = refused.length > 1 ? ` Nor ${refused.length > 2 ? 'were' : 'was'} ${count(refused.length - 1, 'other')} in ${basename(parent.uri.path)}.` : '';
+  const more =
+    refused.length > 1
+      ? ` Nor ${refused.length > 2 ? 'were' : 'was'} ${count(refused.length - 1, 'other')} in ${basename(parent.uri.path)}.`
+      : '';
   if (refused[0]) notify('warn', refused[0] + more, { 'Show Targets': () => session.targets.show() });
   return deliveries.length - refused.length;
 }
@@ -58,7 +66,10 @@ export async function applyRows(session: Session, given: Row[]): Promise<number>
     }
   });
   if (applied > 0) session.status.announce('check', `Applied ${count(applied, 'result')}`);
-  if (applied > 0 && rows.length > 1) notify('info', `Applied ${count(applied, 'result')}. The files are not saved yet.`, { 'Save All': command('workbench.action.files.saveAll') });
+  if (applied > 0 && rows.length > 1)
+    notify('info', `Applied ${count(applied, 'result')}. The files are not saved yet.`, {
+      'Save All': command('workbench.action.files.saveAll'),
+    });
   return applied;
 }
 
@@ -68,14 +79,28 @@ export async function review({ targets, reviews }: Session, row: Row | undefined
   if (!row || results.length === 0) return;
   const { uri, file } = fileOf(row);
   const name = basename(uri.path);
-  const key = results.map(({ run }) => run.id).join().slice(0, 200);
+  const key = results
+    .map(({ run }) => run.id)
+    .join()
+    .slice(0, 200);
   const language = leanLanguage();
   const [before, after] = await Promise.all([
     reviews.open(name, `before-${key}`, language, () => file.saved),
-    reviews.open(name, `after-${key}`, language, () => applyEdits(file.saved, results.map((each) => proposalFor(each).edit))),
+    reviews.open(name, `after-${key}`, language, () =>
+      applyEdits(
+        file.saved,
+        results.map((each) => proposalFor(each).edit),
+      ),
+    ),
   ]);
   targets.reviewed.set(after.uri.toString(), row);
-  await vscode.commands.executeCommand('vscode.diff', before.uri, after.uri, 'item' in row ? `${row.item.target.name} (${name}, proposed)` : `${name} (proposed)`, { preview: true });
+  await vscode.commands.executeCommand(
+    'vscode.diff',
+    before.uri,
+    after.uri,
+    'item' in row ? `${row.item.target.name} (${name}, proposed)` : `${name} (proposed)`,
+    { preview: true },
+  );
 }
 
 /** The view gives a row; a review's title bar gives its URI, and then the next review follows. */

@@ -16,18 +16,26 @@ const nameOf = (run: RunRecord): string => startOf(run)?.name ?? 'run';
 
 export async function pickRun({ runs }: Session, title: string): Promise<RunRecord | undefined> {
   const { all } = runs;
-  if (all.length === 0) notify('info', 'There is no run yet. Prove a goal, or open a saved run.', { 'Open Saved Run': command('ratchet.openRun') });
+  if (all.length === 0)
+    notify('info', 'There is no run yet. Prove a goal, or open a saved run.', { 'Open Saved Run': command('ratchet.openRun') });
   if (all.length <= 1) return all[0];
   const items = all.reverse().map((run) => {
     const [start, outcome] = [startOf(run), outcomeOf(run)];
     const standing = outcome ? `${VERDICTS[outcome.verdict]} · ${cost(outcome)}` : 'Running';
-    return { run, label: plainLabel(nameOf(run)), description: plainLabel(start ? `${basename(start.file)}:${start.line} · ${standing}` : standing) };
+    return {
+      run,
+      label: plainLabel(nameOf(run)),
+      description: plainLabel(start ? `${basename(start.file)}:${start.line} · ${standing}` : standing),
+    };
   });
   return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.run;
 }
 
 export async function showTranscript({ transcripts }: Session, run: RunRecord): Promise<void> {
-  await vscode.window.showTextDocument(await transcripts.open(`${nameOf(run)} (transcript)`, run.id, 'ratchet-transcript', () => transcript(run.events)), { preview: false });
+  await vscode.window.showTextDocument(
+    await transcripts.open(`${nameOf(run)} (transcript)`, run.id, 'ratchet-transcript', () => transcript(run.events)),
+    { preview: false },
+  );
 }
 
 export async function saveRun({ status }: Session, run: RunRecord): Promise<void> {
@@ -39,7 +47,9 @@ export async function saveRun({ status }: Session, run: RunRecord): Promise<void
     await vscode.workspace.fs.writeFile(uri, Buffer.from(serialiseRun(run.events)));
     status.announce('save', `Saved ${basename(uri.path)}`);
   } catch (error) {
-    report(new Problem('file', `The run could not be saved (${messageOf(error)}); choose another place.`), undefined, { 'Save Elsewhere': command('ratchet.saveRun') });
+    report(new Problem('file', `The run could not be saved (${messageOf(error)}); choose another place.`), undefined, {
+      'Save Elsewhere': command('ratchet.saveRun'),
+    });
   }
 }
 
@@ -50,7 +60,10 @@ export async function openRun({ runs, tree }: Session): Promise<void> {
   try {
     run = newRun(undefined, parseRun(Buffer.from(await vscode.workspace.fs.readFile(uri)).toString()));
   } catch (error) {
-    const problem = error instanceof vscode.FileSystemError ? new Problem('file', `The run could not be read (${error.message}); choose another file.`) : error;
+    const problem =
+      error instanceof vscode.FileSystemError
+        ? new Problem('file', `The run could not be read (${error.message}); choose another file.`)
+        : error;
     return report(problem, undefined, { 'Choose Another': command('ratchet.openRun') });
   }
   runs.add(run);

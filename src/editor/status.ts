@@ -25,7 +25,12 @@ export class Status implements vscode.Disposable {
 
   constructor(private readonly jobs: Jobs) {
     this.item.name = 'Lean Ratchet';
-    Object.assign(this.cancel, { name: 'Lean Ratchet: Cancel', text: '$(debug-stop)', tooltip: 'Cancel Ratchet', command: 'ratchet.cancel' });
+    Object.assign(this.cancel, {
+      name: 'Lean Ratchet: Cancel',
+      text: '$(debug-stop)',
+      tooltip: 'Cancel Ratchet',
+      command: 'ratchet.cancel',
+    });
     this.cancel.accessibilityInformation = { label: 'Cancel Ratchet', role: 'button' };
     this.subscriptions = [
       this.item,
@@ -56,7 +61,9 @@ export class Status implements vscode.Disposable {
     this.clearNote();
     this.noted = vscode.window.visibleTextEditors.find((editor) => editor.document === document);
     const { end } = document.lineAt(Math.min(line, document.lineCount - 1)).range;
-    this.noted?.setDecorations(this.note, [{ range: new vscode.Range(end, end), renderOptions: { after: { contentText: clipped(text, 120) } } }]);
+    this.noted?.setDecorations(this.note, [
+      { range: new vscode.Range(end, end), renderOptions: { after: { contentText: clipped(text, 120) } } },
+    ]);
   }
 
   private clearNote(): void {
@@ -69,7 +76,9 @@ export class Status implements vscode.Disposable {
     const job = jobs.at(-1);
     const others = jobs.length > 1 ? ` (+${jobs.length - 1})` : '';
     this.item.text = job ? `$(loading~spin) ${plainLabel(clipped(`${job.title}: ${job.detail}`, 64))}${others}` : (this.latest?.text ?? '');
-    this.item.command = job?.owns ? { title: 'Show Targets', command: 'ratchet.targets.focus' } : { title: 'Show Proof Tree', command: 'ratchet.showTree', arguments: [job?.run] };
+    this.item.command = job?.owns
+      ? { title: 'Show Targets', command: 'ratchet.targets.focus' }
+      : { title: 'Show Proof Tree', command: 'ratchet.showTree', arguments: [job?.run] };
     this.item.tooltip = [...jobs.map(({ title, detail }) => `${title}: ${detail}`), this.item.command.title].join('\n');
     this.item[this.item.text ? 'show' : 'hide']();
     if (this.working === !!job) return;

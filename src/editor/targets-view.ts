@@ -29,12 +29,14 @@ export interface TargetRow {
 export type Row = FileRow | TargetRow;
 
 /** Whether it has a result that the user has neither applied nor discarded. */
-export const isReady = ({ item, run, discarded }: TargetRow): boolean => !!item.outcome && 'edit' in item.outcome && !run.applied && !discarded;
+export const isReady = ({ item, run, discarded }: TargetRow): boolean =>
+  !!item.outcome && 'edit' in item.outcome && !run.applied && !discarded;
 
 export const targetsOf = ({ file, rows }: FileRow): TargetRow[] => file.items.flatMap((item) => rows.get(item) ?? []);
 
 /** What Apply takes: a target's result, or a file's proved ones. A conditional result has to be asked for by itself. */
-export const resultsOf = (row: Row): TargetRow[] => ('item' in row ? [row] : targetsOf(row).filter(({ item }) => item.accepted)).filter(isReady);
+export const resultsOf = (row: Row): TargetRow[] =>
+  ('item' in row ? [row] : targetsOf(row).filter(({ item }) => item.accepted)).filter(isReady);
 
 const ICONS: Record<Outcome['verdict'], [icon: string, colour?: string]> = {
   proved: ['pass', 'testing.iconPassed'],
@@ -44,23 +46,42 @@ const ICONS: Record<Outcome['verdict'], [icon: string, colour?: string]> = {
   cancelled: ['circle-slash'],
 };
 
-const themeIcon = (icon: string, colour?: string): vscode.ThemeIcon => new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
+const themeIcon = (icon: string, colour?: string): vscode.ThemeIcon =>
+  new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
 
 function targetItem(row: TargetRow): vscode.TreeItem {
   const { item, run, running, discarded, parent } = row;
   const { outcome, target, line } = item;
-  const standing = run.applied ? 'Applied' : discarded ? 'Discarded' : outcome ? verdictWord(outcome.verdict, target.kind) : running ? 'Running' : 'Waiting';
-  const [icon, colour] = run.applied ? ['pass-filled', 'testing.iconPassed'] : discarded ? ['dash'] : outcome ? ICONS[outcome.verdict] : [running ? 'loading~spin' : 'circle-large-outline'];
+  const standing = run.applied
+    ? 'Applied'
+    : discarded
+      ? 'Discarded'
+      : outcome
+        ? verdictWord(outcome.verdict, target.kind)
+        : running
+          ? 'Running'
+          : 'Waiting';
+  const [icon, colour] = run.applied
+    ? ['pass-filled', 'testing.iconPassed']
+    : discarded
+      ? ['dash']
+      : outcome
+        ? ICONS[outcome.verdict]
+        : [running ? 'loading~spin' : 'circle-large-outline'];
   const why = outcome ? explanation(outcome) : '';
   const ready = isReady(row);
   const at = new vscode.Range(line - 1, 0, line - 1, 0);
   return {
     label: target.name,
-    description: [standing, `line ${line}`, oneLine(outcome?.verdict === 'proved' && target.kind === 'hole' ? outcome.proof : why)].filter(Boolean).join(' · '),
+    description: [standing, `line ${line}`, oneLine(outcome?.verdict === 'proved' && target.kind === 'hole' ? outcome.proof : why)]
+      .filter(Boolean)
+      .join(' · '),
     tooltip: [`${target.name}, line ${line}: ${standing}`, why, outcome && cost(outcome)].filter(Boolean).join('\n'),
     iconPath: themeIcon(icon, colour),
     contextValue: [ready && 'ready', run.events.length > 0 && 'traced'].filter(Boolean).join(' '),
-    command: ready ? { title: 'Review', command: 'ratchet.reviewTarget', arguments: [row] } : { title: 'Open', command: 'vscode.open', arguments: [parent.uri, { selection: at }] },
+    command: ready
+      ? { title: 'Review', command: 'ratchet.reviewTarget', arguments: [row] }
+      : { title: 'Open', command: 'vscode.open', arguments: [parent.uri, { selection: at }] },
   };
 }
 
@@ -71,7 +92,9 @@ function fileItem(row: FileRow): vscode.TreeItem {
   return {
     label: basename(path),
     resourceUri: uri,
-    description: file.problem?.message.replace(`${file.path} `, '').replace(file.path, 'this file') ?? [dirname(path) !== '.' && dirname(path), proved].filter(Boolean).join(' · '),
+    description:
+      file.problem?.message.replace(`${file.path} `, '').replace(file.path, 'this file') ??
+      [dirname(path) !== '.' && dirname(path), proved].filter(Boolean).join(' · '),
     tooltip: file.problem?.message ?? path,
     iconPath: file.problem ? themeIcon(...ICONS.failed) : vscode.ThemeIcon.File,
     contextValue: resultsOf(row).length > 0 ? 'ready' : '',
@@ -103,7 +126,9 @@ export class TargetsView implements vscode.Disposable {
   }
 
   get shown(): FileRow[] {
-    return [...this.files.values()].filter(({ file }) => file.items.length > 0 || file.problem).sort((a, b) => a.uri.path.localeCompare(b.uri.path));
+    return [...this.files.values()]
+      .filter(({ file }) => file.items.length > 0 || file.problem)
+      .sort((a, b) => a.uri.path.localeCompare(b.uri.path));
   }
 
   /** Every result that waits for review, in the order shown. */

@@ -30,7 +30,9 @@ export class TreeView implements vscode.Disposable {
     const forget = (): void => void (this.page = undefined);
     view.onDidDispose(forget);
     view.onDidChangeVisibility(() => view.visible || forget());
-    webview.onDidReceiveMessage((message: PageMessage) => (message.type === 'ready' ? this.greet(webview) : guarded(() => this.handle(message))));
+    webview.onDidReceiveMessage((message: PageMessage) =>
+      message.type === 'ready' ? this.greet(webview) : guarded(() => this.handle(message)),
+    );
     webview.options = { enableScripts: true, localResourceRoots: [this.assets] };
     webview.html = webviewPage({ script: address('webview.js'), style: address('webview.css'), cspSource: webview.cspSource });
   }

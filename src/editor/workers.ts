@@ -8,7 +8,8 @@ import { log } from './notify';
 /** Long enough to think between two goals; with Mathlib imported, a file's processes hold gigabytes. */
 const IDLE_MS = 5 * 60_000;
 
-export const newPool = (): LeanPool => new LeanPool({ extraPath: extraPath(), memoryMb: readSettings().leanMemory, idleMs: IDLE_MS, log: (line) => log.debug(line) });
+export const newPool = (): LeanPool =>
+  new LeanPool({ extraPath: extraPath(), memoryMb: readSettings().leanMemory, idleMs: IDLE_MS, log: (line) => log.debug(line) });
 
 /** The Lean processes of the open documents. They start on demand, and end when idle or when their document is closed. */
 export class Workers implements vscode.Disposable {

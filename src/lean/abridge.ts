@@ -3,7 +3,8 @@ import { outline, THEOREMS, type Command } from './outline';
 import { applyEdits, type Edit } from './text';
 
 /** Lean treats a lemma proved by `rfl` as a definitional one, and `where` and `let rec` declare further names. */
-const mattersBelow = (words: string[]): boolean => words.includes('where') || words.includes('rec') || /^(by )?(\( )?(Iff\.|\. )?rfl( \))?$/.test(words.join(' '));
+const mattersBelow = (words: string[]): boolean =>
+  words.includes('where') || words.includes('rec') || /^(by )?(\( )?(Iff\.|\. )?rfl( \))?$/.test(words.join(' '));
 
 function withoutProof(text: string, { keyword, body, tokens, mutual }: Command): Edit[] {
   if (!body || mutual || !(THEOREMS.has(keyword) || keyword === 'example')) return [];

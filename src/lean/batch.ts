@@ -41,7 +41,8 @@ export const isThrough = (messages: Message[]): boolean => messages.findLast(({ 
 const MARGIN = 6;
 let batches = 0;
 
-const copies = (count: number): string => `refine (fun x${' _'.repeat(count)} => x : ∀ {p : Prop}, ${'p → '.repeat(count + 1)}p)${' ?_'.repeat(count + 1)}`;
+const copies = (count: number): string =>
+  `refine (fun x${' _'.repeat(count)} => x : ∀ {p : Prop}, ${'p → '.repeat(count + 1)}p)${' ?_'.repeat(count + 1)}`;
 
 /** Offsets in the result count from `offset`, where the text will stand. Inside brackets, the columns around do not matter. */
 export function layOut(scripts: readonly string[], { after, loud, focus }: Layout, offset: number): Batch {
@@ -74,9 +75,14 @@ export function layOut(scripts: readonly string[], { after, loud, focus }: Layou
   return { text, epilogue, frames, finish, read };
 }
 
-export const within = (messages: Message[], span: Span): Message[] => messages.filter(({ start }) => span.start <= start && start < span.end);
+export const within = (messages: Message[], span: Span): Message[] =>
+  messages.filter(({ start }) => span.start <= start && start < span.end);
 
-export const splitGoals = (printed: string): string[] => printed.split(/\n\n(?=\S)/).filter((goal) => goal.includes('⊢')).map((goal) => goal.trim());
+export const splitGoals = (printed: string): string[] =>
+  printed
+    .split(/\n\n(?=\S)/)
+    .filter((goal) => goal.includes('⊢'))
+    .map((goal) => goal.trim());
 
 export const isUnsolved = (message: string): boolean => message.startsWith('unsolved goals');
 
@@ -85,15 +91,24 @@ export const goalsIn = (message: string): string[] => (isUnsolved(message) ? spl
 /** A message's place in the script that lay at `span`. */
 export function locate(message: Message, script: string, span: Span): ScriptError {
   const lines = new Lines(indent(script, MARGIN));
-  const place = (offset: number): { line: number; character: number } => lines.positionAt(Math.min(Math.max(offset, span.start), span.end) - span.start + MARGIN);
+  const place = (offset: number): { line: number; character: number } =>
+    lines.positionAt(Math.min(Math.max(offset, span.start), span.end) - span.start + MARGIN);
   const [from, to] = [place(message.start), place(message.end)];
-  return { line: from.line, column: Math.max(from.character - MARGIN, 0), endLine: to.line, endColumn: Math.max(to.character - MARGIN, 0), message: message.text };
+  return {
+    line: from.line,
+    column: Math.max(from.character - MARGIN, 0),
+    endLine: to.line,
+    endColumn: Math.max(to.character - MARGIN, 0),
+    message: message.text,
+  };
 }
 
 /** The scripts in a `Try this` message, in any of the layouts that Lean has used. */
 export function suggestionsIn(message: string): string[] {
   const body = /^Try (?:this|these):([^]*)/.exec(message)?.[1];
   if (body === undefined) return [];
-  const items = body.split(/\n *(?:\[apply\]|•) /).map((item) => item.replace(/\n *(-- )?Remaining subgoals[^]*/, '').replace(/^ *(🎉️?|\[apply\]) */u, ''));
+  const items = body
+    .split(/\n *(?:\[apply\]|•) /)
+    .map((item) => item.replace(/\n *(-- )?Remaining subgoals[^]*/, '').replace(/^ *(🎉️?|\[apply\]) */u, ''));
   return items.filter((item) => item.trim()).map((item) => item.trim().replace(/\n {2}/g, '\n'));
 }

@@ -48,10 +48,14 @@ interface Call extends CheckOptions {
 }
 
 const blank = (status: Check['status'], ms = 0): Check => ({ status, goals: [], errors: [], suggestions: [], warnings: [], ms });
-const failure = (status: Check['status'], message: string, ms = 0): Check => ({ ...blank(status, ms), errors: [{ line: 0, column: 0, endLine: 0, endColumn: 0, message }] });
+const failure = (status: Check['status'], message: string, ms = 0): Check => ({
+  ...blank(status, ms),
+  errors: [{ line: 0, column: 0, endLine: 0, endColumn: 0, message }],
+});
 
 /** Goals that share a metavariable cannot be worked on apart. */
-export const isEntangled = (goals: readonly string[]): boolean => goals.some((goal) => /(?<![\p{L}\p{N}_'\]!?)»✝])\?(?!u\.)[\p{L}_]/u.test(goal));
+export const isEntangled = (goals: readonly string[]): boolean =>
+  goals.some((goal) => /(?<![\p{L}\p{N}_'\]!?)»✝])\?(?!u\.)[\p{L}_]/u.test(goal));
 
 export class SiteChecker implements Checker {
   private readonly start: number;
@@ -78,21 +82,43 @@ export class SiteChecker implements Checker {
     const { signal, after } = options;
     const checks = scripts.map((script): Check | undefined => {
       const refusal = screen(script, options);
-      return refusal ? failure('refused', `Not run: ${refusal}.`) : script.trim() ? undefined : failure('error', 'There is no tactic here.');
+      return refusal
+        ? failure('refused', `Not run: ${refusal}.`)
+        : script.trim()
+          ? undefined
+          : failure('error', 'There is no tactic here.');
     });
     if (checks.every(Boolean)) return checks as Check[];
     const goals = await this.goals(signal, after);
     if (goals.length === 0) return checks.map((check) => check ?? failure('error', 'No goal is open here.'));
     const focus = !isEntangled(goals) && (after !== undefined || goals.length === 1);
-    const call: Call = { ...options, scripts, checks, layout: { after: after ?? '', focus }, waiting: focus ? goals.slice(1) : [], doubted: new Set(), done: new AbortController() };
+    const call: Call = {
+      ...options,
+      scripts,
+      checks,
+      layout: { after: after ?? '', focus },
+      waiting: focus ? goals.slice(1) : [],
+      doubted: new Set(),
+      done: new AbortController(),
+    };
     if (this.busyMs > SPREAD_AFTER_MS) this.file.warm(this.text, this.start, signal);
     const pending = scripts.flatMap((_, index) => (checks[index] ? [] : [index]));
     this.calls++;
     // With another call under way, each process has a batch of its own, and splitting would only add edits.
     await setImmediate();
-    const shares = Math.max(1, Math.min(this.calls > 1 ? 1 : this.file.readyLanes(this.text, this.start), Math.floor(pending.length / LEAST_SHARE)));
+    const shares = Math.max(
+      1,
+      Math.min(this.calls > 1 ? 1 : this.file.readyLanes(this.text, this.start), Math.floor(pending.length / LEAST_SHARE)),
+    );
     // Dealt out in turn, so that the likeliest scripts come first on every process.
-    await Promise.all(Array.from({ length: shares }, (_, share) => this.drain(call, pending.filter((_, place) => place % shares === share)))).finally(() => this.calls--);
+    await Promise.all(
+      Array.from({ length: shares }, (_, share) =>
+        this.drain(
+          call,
+          pending.filter((_, place) => place % shares === share),
+        ),
+      ),
+    ).finally(() => this.calls--);
     signal.throwIfAborted();
     return checks.map((check) => check ?? blank('skipped'));
   }
@@ -131,44 +157,62 @@ export class SiteChecker implements Checker {
   /** Settles at least one script, unless the call is done. */
   private async runBatch(call: Call, indices: number[], loud: boolean): Promise<void> {
     const scripts = indices.map((index) => call.scripts[index]!);
-    const observed = await this.observe((await this.surround)!, scripts, { ...call.layout, loud }, {
-      signal: AbortSignal.any([call.signal, call.done.signal]),
-      limitMs: call.limitMs,
-      // With nothing more to learn from Lean's messages, a result counts as soon as it is printed.
-      onResult: (place, { mark, ms }) => {
-        if (!loud && mark !== 'end' && namesIn(scripts[place]!).includes('by')) call.doubted.add(indices[place]!);
-        else if (!loud && mark !== 'open') this.record(call, indices[place]!, mark === 'closed' ? this.passed(call, indices[place]!, [], ms) : blank('error', ms));
+    const observed = await this.observe(
+      (await this.surround)!,
+      scripts,
+      { ...call.layout, loud },
+      {
+        signal: AbortSignal.any([call.signal, call.done.signal]),
+        limitMs: call.limitMs,
+        // With nothing more to learn from Lean's messages, a result counts as soon as it is printed.
+        onResult: (place, { mark, ms }) => {
+          if (!loud && mark !== 'end' && namesIn(scripts[place]!).includes('by')) call.doubted.add(indices[place]!);
+          else if (!loud && mark !== 'open')
+            this.record(call, indices[place]!, mark === 'closed' ? this.passed(call, indices[place]!, [], ms) : blank('error', ms));
+        },
       },
-    });
+    );
     const { batch, messages, results, running, stopped } = observed;
     for (const [place, frame] of batch.frames.entries()) {
       const index = indices[place]!;
       if (call.checks[index] || (!loud && call.doubted.has(index))) continue;
       const own = within(messages, frame);
-      const located = (severity: Message['severity']): Check['errors'] => own.filter((each) => each.severity === severity).map((each) => locate(each, scripts[place]!, frame.script));
+      const located = (severity: Message['severity']): Check['errors'] =>
+        own.filter((each) => each.severity === severity).map((each) => locate(each, scripts[place]!, frame.script));
       const errors = located('error');
       const { mark, ms } = results[place] ?? { mark: 'start', ms: 0 };
       const state = own.findLast(({ start, severity }) => severity === 'information' && start > frame.script.end);
       const said = { warnings: located('warning'), suggestions: own.flatMap(({ text }) => suggestionsIn(text)) };
       // Heartbeats are counted over the whole batch, so only the first script can be blamed for spending them.
-      const isBlameless = place > 0 && errors.some(({ message }) => /maximum number of heartbeats \(|maxHeartbeats/.test(message) && !/synthInstance/.test(message));
-      if (place === running && stopped === 'timeout') this.record(call, index, failure('timeout', `It did not finish in ${(call.limitMs ?? CHECK_LIMIT_MS) / 1000} s.`, ms));
-      else if (place === running && stopped === 'died') this.record(call, index, failure('error', 'Lean crashed or ran out of memory on it.', ms));
+      const isBlameless =
+        place > 0 &&
+        errors.some(({ message }) => /maximum number of heartbeats \(|maxHeartbeats/.test(message) && !/synthInstance/.test(message));
+      if (place === running && stopped === 'timeout')
+        this.record(call, index, failure('timeout', `It did not finish in ${(call.limitMs ?? CHECK_LIMIT_MS) / 1000} s.`, ms));
+      else if (place === running && stopped === 'died')
+        this.record(call, index, failure('error', 'Lean crashed or ran out of memory on it.', ms));
       else if (isBlameless) continue;
-      else if (errors.length > 0) this.record(call, index, { ...blank('error', ms), ...said, errors, goals: errors.flatMap(({ message }) => goalsIn(message)) });
-      else if (mark === 'closed' && running === scripts.length && !stopped) this.record(call, index, { ...this.passed(call, index, [], ms), ...said });
+      else if (errors.length > 0)
+        this.record(call, index, { ...blank('error', ms), ...said, errors, goals: errors.flatMap(({ message }) => goalsIn(message)) });
+      else if (mark === 'closed' && running === scripts.length && !stopped)
+        this.record(call, index, { ...this.passed(call, index, [], ms), ...said });
       else if (mark === 'open' && state) this.record(call, index, { ...this.passed(call, index, splitGoals(state.text), ms), ...said });
     }
     if (call.done.signal.aborted || indices.some((index) => call.checks[index] ?? (!loud && call.doubted.has(index)))) return;
     const cause = messages.find((message) => isError(message) && message.start >= this.start)?.text ?? 'Lean did not run it.';
-    for (const index of running === undefined || running < 0 ? indices : [indices[Math.min(running, indices.length - 1)]!]) this.record(call, index, failure('error', cause));
+    for (const index of running === undefined || running < 0 ? indices : [indices[Math.min(running, indices.length - 1)]!])
+      this.record(call, index, failure('error', cause));
   }
 
   private async observe(
     { head, tail }: Surround,
     scripts: string[],
     layout: Layout,
-    { signal, limitMs = CHECK_LIMIT_MS, onResult }: { signal: AbortSignal; limitMs?: number; onResult?(place: number, result: Observed['results'][number]): void },
+    {
+      signal,
+      limitMs = CHECK_LIMIT_MS,
+      onResult,
+    }: { signal: AbortSignal; limitMs?: number; onResult?(place: number, result: Observed['results'][number]): void },
     mayRetry = true,
   ): Promise<Observed> {
     let observed!: Observed;
@@ -204,11 +248,17 @@ export class SiteChecker implements Checker {
         };
         const enough = (messages: Message[]): boolean => {
           seen.messages = messages;
-          const isSettled = !layout.loud && scripts.length > 0 && seen.running === scripts.length && seen.results.every(({ mark }) => mark !== 'open');
+          const isSettled =
+            !layout.loud && scripts.length > 0 && seen.running === scripts.length && seen.results.every(({ mark }) => mark !== 'open');
           // The marks and the messages come by different pipes, so either may be ahead.
           return isSettled || (isThrough(messages) && isPast);
         };
-        const messages = await run(head + batch.text + tail + batch.epilogue, { signal: AbortSignal.any([signal, late.signal]), onMark, enough, fallback: `${head}fail${tail}` });
+        const messages = await run(head + batch.text + tail + batch.epilogue, {
+          signal: AbortSignal.any([signal, late.signal]),
+          onMark,
+          enough,
+          fallback: `${head}fail${tail}`,
+        });
         seen.messages = messages ?? [];
       });
     } catch (error) {
@@ -238,14 +288,20 @@ export class SiteChecker implements Checker {
       const { text, site, start } = this;
       const edit = splice(text, site, PLACEHOLDER);
       const end = Math.max(extentAt(text, site.start).end, edit.end);
-      const [before, rest] = applyEdits(text.slice(start, end), [{ ...edit, start: edit.start - start, end: edit.end - start }]).split(PLACEHOLDER) as [string, string];
+      const [before, rest] = applyEdits(text.slice(start, end), [{ ...edit, start: edit.start - start, end: edit.end - start }]).split(
+        PLACEHOLDER,
+      ) as [string, string];
       // One `sorry` stands for the first goal only.
       const focus = site.mode === 'tactic' && /^(sorry|admit)$/.test(slice(text, site)) ? 'focus ' : '';
       const head = `${isAtLeast(this.file.toolchain, 19) ? 'set_option Elab.async false in\n' : ''}${before}(${focus}`;
       const { tokens = [], mutual } = commandAt(text, site.start) ?? {};
       const above = tokens.filter((token) => token.start < site.start);
       // In brackets the rest is needed to parse; among a structure's fields, a later one may fix the goal.
-      const canCut = above.reduce((depth, token) => depth + nesting(token), 0) === 0 && !above.some((token) => token.text === 'where') && !mutual && !/^\s*$|^\)/.test(rest);
+      const canCut =
+        above.reduce((depth, token) => depth + nesting(token), 0) === 0 &&
+        !above.some((token) => token.text === 'where') &&
+        !mutual &&
+        !/^\s*$|^\)/.test(rest);
       for (const tail of canCut ? [')', `)${rest}`] : [`)${rest}`]) if (await this.probe({ head, tail }, '', signal)) return { head, tail };
       return undefined;
     };

@@ -27,12 +27,18 @@ const modified = (path: string): number | undefined => statSync(path, { throwIfN
 export const isError = ({ severity }: Message): boolean => severity === 'error';
 
 function importProblem(path: string, messages: Message[], headerEnd: number): Problem | undefined {
-  const text = messages.find((message) => isError(message) && message.start <= Math.max(headerEnd - 1, 0) && (headerEnd > 0 || /imports|`.*lake/i.test(message.text)))?.text;
+  const text = messages.find(
+    (message) =>
+      isError(message) && message.start <= Math.max(headerEnd - 1, 0) && (headerEnd > 0 || /imports|`.*lake/i.test(message.text)),
+  )?.text;
   if (text === undefined) return undefined;
   if (/out of date|out-of-date/.test(text)) {
     return new Problem('unbuilt-import', `The imports of ${path} are not built or are out of date; build them with \`lake build\`.`);
   }
-  return new Problem('broken-import', `An import of ${path} cannot be loaded (${firstError(text)}); correct the import, or make \`lake build\` pass.`);
+  return new Problem(
+    'broken-import',
+    `An import of ${path} cannot be loaded (${firstError(text)}); correct the import, or make \`lake build\` pass.`,
+  );
 }
 
 export class LeanFile {
@@ -52,7 +58,10 @@ export class LeanFile {
   ) {
     const onImports = (paths: string[], loadedAt: number): void => {
       const root = realpathSync(placeOf(this.toolchain).cwd) + sep;
-      this.watch(paths.filter((each) => each.startsWith(root) && !isDependency(each)), loadedAt);
+      this.watch(
+        paths.filter((each) => each.startsWith(root) && !isDependency(each)),
+        loadedAt,
+      );
     };
     const worker = (flags: string[]): Worker => new Worker(path, () => this.toolchain, { memoryMb, flags, log, onImports });
     const hush = isAtLeast(toolchain, 22) ? ['-Dweak.warn.sorry=false'] : [];
@@ -78,13 +87,21 @@ export class LeanFile {
   }
 
   /** Lean's messages for the true text. */
-  async messages(text: string, { signal, upTo, limitMs = LOAD_LIMIT_MS }: { signal: AbortSignal; upTo?: number; limitMs?: number }): Promise<Message[]> {
+  async messages(
+    text: string,
+    { signal, upTo, limitMs = LOAD_LIMIT_MS }: { signal: AbortSignal; upTo?: number; limitMs?: number },
+  ): Promise<Message[]> {
     const shown = text.slice(0, upTo);
     const { headerEnd } = outline(text);
     const fallback = shown.slice(0, extentAt(text, shown.length - 1).start);
-    const messages = await this.truth.take('', signal, (worker) => this.within(limitMs, worker, { text: shown, headerEnd, signal, fallback }));
+    const messages = await this.truth.take('', signal, (worker) =>
+      this.within(limitMs, worker, { text: shown, headerEnd, signal, fallback }),
+    );
     if (messages) return messages;
-    throw new Problem('lean-failed', `Lean did not get through ${this.path} in ${limitMs / 1000} s; look for the declaration that hangs, or split the file.`);
+    throw new Problem(
+      'lean-failed',
+      `Lean did not get through ${this.path} in ${limitMs / 1000} s; look for the declaration that hangs, or split the file.`,
+    );
   }
 
   /** Resolves once the true text up to the offset is elaborated. */
@@ -93,7 +110,11 @@ export class LeanFile {
   }
 
   /** The messages of the one declaration at the offset. Undefined if it takes longer than the limit. */
-  async declarationMessages(text: string, offset: number, { signal, limitMs = LOAD_LIMIT_MS }: { signal: AbortSignal; limitMs?: number }): Promise<Message[] | undefined> {
+  async declarationMessages(
+    text: string,
+    offset: number,
+    { signal, limitMs = LOAD_LIMIT_MS }: { signal: AbortSignal; limitMs?: number },
+  ): Promise<Message[] | undefined> {
     const { start, end } = extentAt(text, offset);
     const messages = await this.below(text, start, signal, async (run, isLoaded) => {
       if (!isLoaded) await run('', { signal });
@@ -124,7 +145,11 @@ export class LeanFile {
     const { warm, cold } = this.search.idle(above);
     for (const worker of cold.slice(0, Math.max(0, most - warm.length))) {
       // Whoever needs the worker next meets the same trouble, and reports it.
-      this.search.use(worker, above, () => this.within(LOAD_LIMIT_MS, worker, { text: above, headerEnd: outline(text).headerEnd, signal, fallback: above })).catch(() => undefined);
+      this.search
+        .use(worker, above, () =>
+          this.within(LOAD_LIMIT_MS, worker, { text: above, headerEnd: outline(text).headerEnd, signal, fallback: above }),
+        )
+        .catch(() => undefined);
     }
   }
 
@@ -153,7 +178,9 @@ export class LeanFile {
   /** Now and then a definition or an attribute needs a proof above it. The sign is an error that the true text lacks. */
   private async abridgingBroke(text: string, start: number, above: string, errors: Message[], signal: AbortSignal): Promise<boolean> {
     if (errors.length === 0 || this.trusted.startsWith(above) || text.startsWith(above)) return false;
-    const real = new Set((await this.messages(text, { signal, upTo: start })).filter(isError).map((message) => commandAt(text, message.start)));
+    const real = new Set(
+      (await this.messages(text, { signal, upTo: start })).filter(isError).map((message) => commandAt(text, message.start)),
+    );
     if (errors.some((message) => !real.has(commandAt(text, message.start)))) return true;
     this.trusted = above;
     return false;
@@ -191,7 +218,11 @@ export class LeanFile {
   }
 }
 
-export type RunTail = (tail: string, job: Pick<Job, 'signal' | 'onMark' | 'enough'> & { fallback?: string }, limitMs?: number) => Promise<Message[] | undefined>;
+export type RunTail = (
+  tail: string,
+  job: Pick<Job, 'signal' | 'onMark' | 'enough'> & { fallback?: string },
+  limitMs?: number,
+) => Promise<Message[] | undefined>;
 
 /** Sorts messages by the one-line command, of those laid out from `start`, that they stand on. */
 export function answers(messages: Message[], start: number, commands: string[]): (string | undefined)[] {
@@ -204,7 +235,14 @@ export function answers(messages: Message[], start: number, commands: string[]):
 }
 
 export async function buildImports(file: LeanFile, text: string, signal: AbortSignal): Promise<void> {
-  const modules = outline(text).imports.map(({ module }) => module).filter((module) => !/^(Init|Std|Lean|Lake)(\.|$)/.test(module));
-  if (modules.length > 0) await lakeBuild(file.toolchain, modules.map((module) => `+${module}`), signal);
+  const modules = outline(text)
+    .imports.map(({ module }) => module)
+    .filter((module) => !/^(Init|Std|Lean|Lake)(\.|$)/.test(module));
+  if (modules.length > 0)
+    await lakeBuild(
+      file.toolchain,
+      modules.map((module) => `+${module}`),
+      signal,
+    );
   file.stop();
 }

@@ -48,7 +48,10 @@ function textualFault(text: string, { edit }: Change): string | undefined {
   const old = text.slice(command.body.start, Math.max(command.end, edit.end));
   const from = edit.start + start - command.body.start;
   const changed = old.slice(0, from) + inserted + old.slice(from + end - start);
-  const [offence] = without(offences(changed), offences(old.slice(0, from) + old.slice(from + (/^\s*(sorry|admit)$/.test(slice(text, edit)) ? end - start : 0))));
+  const [offence] = without(
+    offences(changed),
+    offences(old.slice(0, from) + old.slice(from + (/^\s*(sorry|admit)$/.test(slice(text, edit)) ? end - start : 0))),
+  );
   if (offence) return `Refused: ${offence}.`;
   return asksForSuggestion(edit.text) && !asksForSuggestion(slice(text, edit)) ? 'A search tactic is left unexpanded.' : undefined;
 }
@@ -68,7 +71,12 @@ function reach(changed: string, subjects: Subject[]): number {
 }
 
 /** Elaborates the changed text, with a question on each changed declaration's axioms after it. */
-async function examine(file: LeanFile, changed: string, subjects: Subject[], signal: AbortSignal): Promise<{ errors: Message[]; axioms: Map<Command, string[] | undefined>; upTo: number }> {
+async function examine(
+  file: LeanFile,
+  changed: string,
+  subjects: Subject[],
+  signal: AbortSignal,
+): Promise<{ errors: Message[]; axioms: Map<Command, string[] | undefined>; upTo: number }> {
   const upTo = reach(changed, subjects);
   const { commands } = outline(changed);
   const asked = [...new Set(subjects.map(({ after }) => after))].filter(nameBelow);
@@ -84,8 +92,15 @@ async function examine(file: LeanFile, changed: string, subjects: Subject[], sig
   const isAnswer = new Set(answers.flat().filter((message) => !/^unexpected/.test(message.text)));
   const back = (offset: number): number => spans.reduce((at, span) => at - Math.max(0, Math.min(offset, span.end) - span.start), offset);
   return {
-    errors: messages.filter((message) => isError(message) && !isAnswer.has(message)).map((error) => ({ ...error, start: back(error.start), end: back(error.end) })),
-    axioms: new Map(asked.map((command, index) => [command, answers[index]!.some(isError) ? undefined : axiomsIn(answers[index]!.map(({ text }) => text).join('\n'))])),
+    errors: messages
+      .filter((message) => isError(message) && !isAnswer.has(message))
+      .map((error) => ({ ...error, start: back(error.start), end: back(error.end) })),
+    axioms: new Map(
+      asked.map((command, index) => [
+        command,
+        answers[index]!.some(isError) ? undefined : axiomsIn(answers[index]!.map(({ text }) => text).join('\n')),
+      ]),
+    ),
     upTo,
   };
 }
@@ -94,14 +109,22 @@ async function judge(file: LeanFile, text: string, changes: Change[], options: G
   const edits = changes.map(({ edit }) => edit);
   const changed = applyEdits(text, edits);
   const spans = placed(edits);
-  const subjects = changes.map((change, index): Subject => ({ change, span: spans[index]!, before: commandAt(text, change.edit.start)!, after: commandAt(changed, spans[index]!.start)! }));
+  const subjects = changes.map((change, index): Subject => ({
+    change,
+    span: spans[index]!,
+    before: commandAt(text, change.edit.start)!,
+    after: commandAt(changed, spans[index]!.start)!,
+  }));
   const { errors, axioms, upTo } = await examine(file, changed, subjects, options.signal);
   const errorsIn = groupByCommand(changed, errors);
   const affects = ({ after }: Subject, error: Message): boolean =>
     (errorsIn.get(after) ?? []).includes(error) ||
-    (error.start >= (after.mutual ?? after).start && (!isProof(after) || error.start < (after.mutual ?? after).end || isUnknown(commandAt(changed, error.start), after, changed)));
+    (error.start >= (after.mutual ?? after).start &&
+      (!isProof(after) || error.start < (after.mutual ?? after).end || isUnknown(commandAt(changed, error.start), after, changed)));
   const relevant = errors.filter((error) => subjects.some((subject) => affects(subject, error)));
-  const old = relevant.length ? (await file.messages(text, { signal: options.signal, upTo: text.length - (changed.length - upTo) })).filter(isError) : [];
+  const old = relevant.length
+    ? (await file.messages(text, { signal: options.signal, upTo: text.length - (changed.length - upTo) })).filter(isError)
+    : [];
   const fresh = without(relevant, old, (now, was) => shift(was, edits).start === now.start && firstLine(now) === firstLine(was));
 
   const verdicts: Verdict[] = [];
@@ -109,7 +132,12 @@ async function judge(file: LeanFile, text: string, changes: Change[], options: G
     const { change, after, before, span } = subject;
     const own = errorsIn.get(after) ?? [];
     // An unfinished block keeps its error, at the same place, when the new text does not finish it.
-    const standing = own.find((error) => change.kind === 'repair' || (span.start <= error.start && error.start < span.end) || (change.edit.start === change.edit.end && error.end === span.end));
+    const standing = own.find(
+      (error) =>
+        change.kind === 'repair' ||
+        (span.start <= error.start && error.start < span.end) ||
+        (change.edit.start === change.edit.end && error.end === span.end),
+    );
     const error = standing ?? fresh.find((each) => affects(subject, each));
     const used = axioms.get(after);
     if (after.start !== shift(before, edits).start) verdicts.push(failed('The edit starts a new command.'));
@@ -130,13 +158,17 @@ function isUnknown(command: Command | undefined, declaration: Command, text: str
 
 async function judgeInTime(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
   const { limitMs, signal } = options;
-  if (limitMs === undefined || !changes.every(({ edit }) => isProof(commandAt(text, edit.start)!))) return judge(file, text, changes, options);
+  if (limitMs === undefined || !changes.every(({ edit }) => isProof(commandAt(text, edit.start)!)))
+    return judge(file, text, changes, options);
   await file.load(text, extentAt(text, changes[0]!.edit.start).start, signal);
   try {
     return await judge(file, text, changes, { ...options, signal: AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(limitMs))]) });
   } catch (error) {
     if (signal.aborted || !isTimeout(error)) throw error;
-    return changes.map(() => ({ verdict: 'unchecked', reason: `Lean did not finish checking the proof in ${Math.round(limitMs / 1000)} s; allow more time.` }));
+    return changes.map(() => ({
+      verdict: 'unchecked',
+      reason: `Lean did not finish checking the proof in ${Math.round(limitMs / 1000)} s; allow more time.`,
+    }));
   }
 }
 

@@ -14,8 +14,11 @@ export const targetIn = (command: Command, kind: Target['kind'], site: Site): Ta
 export function holesIn(text: string, command: Command): Site[] {
   const { body, tokens, keyword } = command;
   if (!body || OTHER_COMMANDS.has(keyword)) return [];
-  const isHole = (word: string, index: number): boolean => (word === 'sorry' || word === 'admit') && !(/^[.`]$/.test(tokens[index - 1]!.text) && tokens[index - 1]!.end === tokens[index]!.start);
-  const written = tokens.flatMap((token, index) => (token.start >= body.start && isHole(token.text, index) ? [{ token, before: tokens[index - 1]!.text }] : []));
+  const isHole = (word: string, index: number): boolean =>
+    (word === 'sorry' || word === 'admit') && !(/^[.`]$/.test(tokens[index - 1]!.text) && tokens[index - 1]!.end === tokens[index]!.start);
+  const written = tokens.flatMap((token, index) =>
+    token.start >= body.start && isHole(token.text, index) ? [{ token, before: tokens[index - 1]!.text }] : [],
+  );
   if (written.length === 0 && !tokens.some((token) => token.text === 'by')) return [];
   const blocks = allBlocks(blocksIn(text, body));
   const stepStarts = new Map(blocks.flatMap((block) => block.steps.map((step) => [step.start, block.kind] as const)));
@@ -23,7 +26,9 @@ export function holesIn(text: string, command: Command): Site[] {
     if (stepStarts.get(start) === 'conv') return [];
     return [{ start, end, mode: word === 'admit' || before === '<;>' || stepStarts.has(start) ? 'tactic' : 'term' }];
   });
-  const empty = blocks.filter(({ steps, kind }) => steps.length === 0 && kind === 'proof').map(({ start }): Site => ({ start, end: start, mode: 'tactic' }));
+  const empty = blocks
+    .filter(({ steps, kind }) => steps.length === 0 && kind === 'proof')
+    .map(({ start }): Site => ({ start, end: start, mode: 'tactic' }));
   return [...sorries, ...empty].sort((a, b) => a.start - b.start);
 }
 
@@ -38,7 +43,11 @@ export function earlyStop(text: string, command: Command, error: Message): Site 
     const last = steps.at(-1);
     if (kind !== 'proof' || !last) continue;
     const isOnDone = last.start === error.start && last.tokens[0]!.text === 'done';
-    const at = isOnDone ? steps.at(-2)?.end : start > error.start && end <= error.end && /^\s*;?$/.test(text.slice(end, error.end)) ? error.end : undefined;
+    const at = isOnDone
+      ? steps.at(-2)?.end
+      : start > error.start && end <= error.end && /^\s*;?$/.test(text.slice(end, error.end))
+        ? error.end
+        : undefined;
     if (at !== undefined) return { start: at, end: at, mode: 'tactic', column: columnAt(text, start) };
   }
   return undefined;

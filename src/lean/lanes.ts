@@ -45,4 +45,5 @@ export class Lanes {
   }
 }
 
-const holds = (loaded: string, above: string): boolean => loaded !== '' && (loaded.startsWith(above) || difference(loaded, above).start >= above.length - NEARLY);
+const holds = (loaded: string, above: string): boolean =>
+  loaded !== '' && (loaded.startsWith(above) || difference(loaded, above).start >= above.length - NEARLY);

@@ -18,11 +18,14 @@ const OPEN_HOLE = 'ratchetOpenHole';
 const UNNAMED = 'ratchetSubject';
 const MAX_DEPTH = 64;
 
-export const isStandard = (axiom: string, { allowedAxioms = [] }: GateOptions): boolean => STANDARD.has(axiom) || allowedAxioms.includes(axiom);
+export const isStandard = (axiom: string, { allowedAxioms = [] }: GateOptions): boolean =>
+  STANDARD.has(axiom) || allowedAxioms.includes(axiom);
 
 /** Reads the answer to `#print axioms`. Undefined if it is not one. */
 export function axiomsIn(answer = ''): string[] | undefined {
-  const lists = [...answer.matchAll(/depends on axioms: \[([^\]]*)\]/g)].flatMap(([, list]) => list!.split(',').map((name) => name.trim().replace(/\.\{.*|✝.*/, '')));
+  const lists = [...answer.matchAll(/depends on axioms: \[([^\]]*)\]/g)].flatMap(([, list]) =>
+    list!.split(',').map((name) => name.trim().replace(/\.\{.*|✝.*/, '')),
+  );
   return lists.length > 0 || answer.includes('does not depend on any axioms') ? lists : undefined;
 }
 
@@ -30,8 +33,11 @@ export function axiomsIn(answer = ''): string[] | undefined {
 function constantsIn(raw: string): string[] {
   const bare = raw.replace(/"(?:[^"\\]|\\.)*"|\.\{[^}]*\}|\[mdata(?: \S+:\S+)*/g, ' ');
   const bound = new Set([...bare.matchAll(/(\S+) :[ \n]/g)].map(([, name]) => name!.replace(/^[([{⦃]+/, '')));
-  const words = (bare.match(/(?:«[^»]*»|[^\s()[\]{}⦃⦄,;])+/g) ?? []).map((word) => word.replace(/(\.\d+)+$/, (digits) => (word.includes('._@.') ? digits : '')));
-  const isName = (word: string): boolean => /^[\p{L}_«]/u.test(word) && !word.startsWith('_uniq') && !(word.includes('.') && bound.has(word));
+  const words = (bare.match(/(?:«[^»]*»|[^\s()[\]{}⦃⦄,;])+/g) ?? []).map((word) =>
+    word.replace(/(\.\d+)+$/, (digits) => (word.includes('._@.') ? digits : '')),
+  );
+  const isName = (word: string): boolean =>
+    /^[\p{L}_«]/u.test(word) && !word.startsWith('_uniq') && !(word.includes('.') && bound.has(word));
   return [...new Set(words.filter(isName).map((word) => word.replace(/^_private\..*?\.0\./, '')))];
 }
 
@@ -54,7 +60,9 @@ class Inquiry {
   /** Undefined for a name that Lean does not know here. */
   async axiomsOf(names: string[]): Promise<(string[] | undefined)[]> {
     const fresh = names.filter((name) => !this.axioms.has(name));
-    (await this.ask(fresh.map((name) => `#print axioms _root_.${name}`))).forEach((answer, index) => this.axioms.set(fresh[index]!, axiomsIn(answer)));
+    (await this.ask(fresh.map((name) => `#print axioms _root_.${name}`))).forEach((answer, index) =>
+      this.axioms.set(fresh[index]!, axiomsIn(answer)),
+    );
     return names.map((name) => this.axioms.get(name));
   }
 
@@ -73,7 +81,11 @@ class Inquiry {
       const parts = printed.map((raw, index) => constantsIn(raw ?? '').filter((name) => name !== level[index]));
       const next = await this.tainted([...new Set(parts.flat())]);
       // Across modules a theorem's proof is hidden, and then the trail ends at the theorem.
-      const isRoot = (index: number): boolean => depth === MAX_DEPTH || parts[index]!.includes('sorryAx') || !/:=|constructors?:|fields:/.test(printed[index] ?? '') || !parts[index]!.some((name) => next.includes(name));
+      const isRoot = (index: number): boolean =>
+        depth === MAX_DEPTH ||
+        parts[index]!.includes('sorryAx') ||
+        !/:=|constructors?:|fields:/.test(printed[index] ?? '') ||
+        !parts[index]!.some((name) => next.includes(name));
       roots.push(...level.filter((_, index) => isRoot(index)));
       level = depth === MAX_DEPTH ? [] : next;
     }
@@ -90,7 +102,8 @@ interface Reading {
 }
 
 /** A name for the declaration that is sure to mean it on the line after it. */
-export const nameBelow = ({ name, fullName, modifiers }: Command): string | undefined => (name && modifiers.includes('protected') ? `_root_.${fullName}` : name?.text);
+export const nameBelow = ({ name, fullName, modifiers }: Command): string | undefined =>
+  name && modifiers.includes('protected') ? `_root_.${fullName}` : name?.text;
 
 /** An `example` or an instance with no name leaves nothing to ask about, so it gets one. */
 function named({ keyword, keywordAt, name, tokens }: Command): Edit[] {
@@ -103,7 +116,9 @@ function named({ keyword, keywordAt, name, tokens }: Command): Edit[] {
 /** Names the declaration, and sets the user's own holes apart. */
 function prepared(text: string, command: Command): Edit[] {
   const { start } = command.mutual ?? command;
-  const holes = holesIn(text, command).map((site) => (site.mode === 'term' ? { ...site, text: OPEN_HOLE } : splice(text, site, `exact ${OPEN_HOLE}`)));
+  const holes = holesIn(text, command).map((site) =>
+    site.mode === 'term' ? { ...site, text: OPEN_HOLE } : splice(text, site, `exact ${OPEN_HOLE}`),
+  );
   const axiom = { start, end: start, text: `axiom _root_.${OPEN_HOLE}.{ratchetLevel} {RatchetType : Sort ratchetLevel} : RatchetType\n` };
   return [...(holes.length ? [axiom] : []), ...named(command), ...holes];
 }
@@ -120,19 +135,32 @@ async function readHole(file: LeanFile, changed: string, { after, span }: Subjec
   const pair = 'refine (fun x _ => x : ∀ {p : Prop} (x : p), x = x → p) ?_ ?_';
   const opening = `(${asTerm ? 'by ' : ''}focus (\n ${print}\n ${pair}\n focus (\n  ${asTerm ? 'exact ' : ''}(\n${' '.repeat(columnAt(changed, own.start))}`;
   const closing = `\n  )\n  done)\n ${print}\n exact rfl))`;
-  const wrapper = [{ start: own.start, end: own.start, text: opening }, { start: own.end, end: own.end, text: closing }];
+  const wrapper = [
+    { start: own.start, end: own.start, text: opening },
+    { start: own.end, end: own.end, text: closing },
+  ];
   const edits = [...prepared(changed, after), ...wrapper].sort((a, b) => a.start - b.start);
   const [before, behind] = placed(edits).filter((_, index) => wrapper.includes(edits[index]!));
   const text = applyEdits(changed.slice(0, (after.mutual ?? after).end), edits);
   const messages = await file.messages(text, { signal });
-  const printed = (place: typeof before): string => within(messages, place!).filter(({ severity }) => severity === 'information').map((message) => message.text).join('\n');
+  const printed = (place: typeof before): string =>
+    within(messages, place!)
+      .filter(({ severity }) => severity === 'information')
+      .map((message) => message.text)
+      .join('\n');
   const terms = printed(behind).split('⊢').slice(1).join(' ');
   if (!terms || within(messages, { start: before!.start, end: behind!.end }).some(isError)) return undefined;
   return { inquiry: new Inquiry(file, text, signal), own: constantsIn(terms), given: constantsIn(printed(before)) };
 }
 
 /** Prints the whole declaration. What the old text named is not new. */
-async function readDeclaration(file: LeanFile, original: string, changed: string, { before, after }: Subject, signal: AbortSignal): Promise<Reading | undefined> {
+async function readDeclaration(
+  file: LeanFile,
+  original: string,
+  changed: string,
+  { before, after }: Subject,
+  signal: AbortSignal,
+): Promise<Reading | undefined> {
   const inquiry = new Inquiry(file, applyEdits(changed.slice(0, (after.mutual ?? after).end), prepared(changed, after)), signal);
   const name = nameBelow(after) ?? UNNAMED;
   const [whole, statement] = await inquiry.ask([`set_option pp.raw true in #print ${name}`, `set_option pp.raw true in #check @${name}`]);
@@ -150,7 +178,11 @@ const lastPart = (name: string): string => name.replace(/[«»]/g, '').split('.'
 function helpersOf(text: string, { tokens, keyword, body, end }: Command): (Span & { name: string })[] {
   const clause = tokens.findIndex((token) => token.text === 'where' && token.start !== body?.start && keyword !== 'instance');
   const column = tokens[clause + 1] && columnAt(text, tokens[clause + 1]!.start);
-  const names = tokens.filter((token, index) => token.kind === 'name' && (tokens[index - 1]?.text === 'rec' || (clause >= 0 && index > clause && (index === clause + 1 || token.margin === column))));
+  const names = tokens.filter(
+    (token, index) =>
+      token.kind === 'name' &&
+      (tokens[index - 1]?.text === 'rec' || (clause >= 0 && index > clause && (index === clause + 1 || token.margin === column))),
+  );
   return names.map(({ text: name, start }, index) => ({ name, start, end: names[index + 1]?.start ?? end }));
 }
 
@@ -159,22 +191,39 @@ function openHelpers(changed: string, { after, span }: Subject): string[] {
   const helpers = helpersOf(changed, after);
   const used = namesIn(changed, span).flatMap((name) => name.replace(/[«»]/g, '').split('.'));
   const holes = holesIn(changed, after);
-  return helpers.some(({ name }) => used.includes(name)) ? helpers.filter((helper) => holes.some(({ start }) => contains(helper, start))).map(({ name }) => `${after.fullName ?? after.keyword}.${name}`) : [];
+  return helpers.some(({ name }) => used.includes(name))
+    ? helpers
+        .filter((helper) => holes.some(({ start }) => contains(helper, start)))
+        .map(({ name }) => `${after.fullName ?? after.keyword}.${name}`)
+    : [];
 }
 
 /** Lean accepts a theorem's use of itself only once the recursion is shown to end, which an error or a hole can put off. */
 function mayBeCircular(changed: string, { after, span }: Subject, errors: Message[]): boolean {
   const isPutOff = after.tokens.some(({ text }) => text === 'decreasing_by') && holesIn(changed, after).length > 0;
   const isUnchecked = errors.length > 0 || after.mutual !== undefined || /\b(partial|unsafe)\b/.test(after.modifiers.join(' ')) || isPutOff;
-  const siblings = after.mutual ? namesIn(changed, after.mutual).filter((_, index, all) => /^(theorem|lemma|def)$/.test(all[index - 1] ?? '')) : [];
+  const siblings = after.mutual
+    ? namesIn(changed, after.mutual).filter((_, index, all) => /^(theorem|lemma|def)$/.test(all[index - 1] ?? ''))
+    : [];
   const selves = [after.name?.text ?? '', ...siblings, ...helpersOf(changed, after).map(({ name }) => name)].map(lastPart);
-  const isElsewhere = (name: string): boolean => /^[A-Z].*\./.test(name) && !`.${after.fullName}`.endsWith(`.${name}`) && !siblings.includes(name);
-  const isSelf = (name: string): boolean => name.replace(/[«»]/g, '').split('.').some((part, index, parts) => selves.includes(part) && !isElsewhere(parts.slice(0, index + 1).join('.')));
+  const isElsewhere = (name: string): boolean =>
+    /^[A-Z].*\./.test(name) && !`.${after.fullName}`.endsWith(`.${name}`) && !siblings.includes(name);
+  const isSelf = (name: string): boolean =>
+    name
+      .replace(/[«»]/g, '')
+      .split('.')
+      .some((part, index, parts) => selves.includes(part) && !isElsewhere(parts.slice(0, index + 1).join('.')));
   return isUnchecked && namesIn(changed, span).some(isSelf);
 }
 
 /** A definition takes as arguments the section variables that its body uses, so filling a hole can change its type. */
-export async function changesSignature(file: LeanFile, original: string, changed: string, { before, after }: Subject, signal: AbortSignal): Promise<boolean> {
+export async function changesSignature(
+  file: LeanFile,
+  original: string,
+  changed: string,
+  { before, after }: Subject,
+  signal: AbortSignal,
+): Promise<boolean> {
   if (!namesIn(original, { start: 0, end: before.keywordAt }).includes('variable')) return false;
   const signatureIn = async (text: string, command: Command): Promise<string | undefined> => {
     const inquiry = new Inquiry(file, applyEdits(text.slice(0, (command.mutual ?? command).end), named(command)), signal);
@@ -187,29 +236,51 @@ export async function changesSignature(file: LeanFile, original: string, changed
 const unchecked = (reason: string): Verdict => ({ verdict: 'unchecked', reason });
 
 /** The verdict on a change that brought no new error. `errors` are those that its declaration still has. */
-export async function judgeDependencies(file: LeanFile, original: string, changed: string, subject: Subject, errors: Message[], options: GateOptions): Promise<Verdict> {
+export async function judgeDependencies(
+  file: LeanFile,
+  original: string,
+  changed: string,
+  subject: Subject,
+  errors: Message[],
+  options: GateOptions,
+): Promise<Verdict> {
   const { signal } = options;
   const { change, after, before } = subject;
-  if (errors.some(({ start }) => start > after.keywordAt && start >= (after.name?.end ?? 0) && start < after.body!.start - 2)) return unchecked('The statement has an error; correct that first.');
-  if (mayBeCircular(changed, subject, errors)) return { verdict: 'failed', reason: 'It uses the theorem itself, and Lean has not shown that the recursion ends.' };
+  if (errors.some(({ start }) => start > after.keywordAt && start >= (after.name?.end ?? 0) && start < after.body!.start - 2))
+    return unchecked('The statement has an error; correct that first.');
+  if (mayBeCircular(changed, subject, errors))
+    return { verdict: 'failed', reason: 'It uses the theorem itself, and Lean has not shown that the recursion ends.' };
   const hole = change.kind === 'hole' ? await readHole(file, changed, subject, signal) : undefined;
   const reading = hole ?? (errors.length === 0 ? await readDeclaration(file, original, changed, subject, signal) : undefined);
-  if (!reading) return unchecked(errors.length ? 'An error elsewhere in this declaration keeps Lean from confirming the step; mend that first.' : 'Lean could not show what the proof rests on.');
+  if (!reading)
+    return unchecked(
+      errors.length
+        ? 'An error elsewhere in this declaration keeps Lean from confirming the step; mend that first.'
+        : 'Lean could not show what the proof rests on.',
+    );
   const { inquiry, own, given } = reading;
   if (own.includes('sorryAx')) return { verdict: 'failed', reason: 'It leaves a `sorry` in the proof.' };
   const axioms = await inquiry.axiomsOf(own);
   const lost = own.find((name, index) => name.includes('.') && !axioms[index] && !given.includes(name));
-  if (lost) return unchecked(`Lean could not show what \`${lost}\` rests on${errors.length ? '; mend the other error in this declaration first' : ''}.`);
+  if (lost)
+    return unchecked(
+      `Lean could not show what \`${lost}\` rests on${errors.length ? '; mend the other error in this declaration first' : ''}.`,
+    );
 
   const inPlay = new Set((await inquiry.axiomsOf(given)).flat());
   const wasNative = change.kind === 'repair' && /native|bv_decide/.test(slice(original, before));
-  const foreign = [...new Set(axioms.flat())].filter((name): name is string => !!name && name !== 'sorryAx' && name !== OPEN_HOLE && !isStandard(name, options) && !inPlay.has(name));
+  const foreign = [...new Set(axioms.flat())].filter(
+    (name): name is string => !!name && name !== 'sorryAx' && name !== OPEN_HOLE && !isStandard(name, options) && !inPlay.has(name),
+  );
   const declared = await new Inquiry(file, original.slice(0, (before.mutual ?? before).start), signal).axiomsOf(foreign);
   const intruder = foreign.find((name, index) => (LEANS_OWN.test(name) || !declared[index]) && !(wasNative && /native|Lean\./.test(name)));
   if (intruder) return { verdict: 'failed', reason: `It brings in the axiom \`${intruder}\`.` };
 
   const excused = await inquiry.unproved(given);
-  const leansOn = [...(change.kind === 'hole' ? openHelpers(changed, subject) : []), ...(await inquiry.unproved(own, excused))].map((name) => name.replace(/\._(proof|simp|aux)\w*$/, ''));
-  if (leansOn.some((name) => name === after.fullName || name.endsWith(UNNAMED))) return { verdict: 'failed', reason: 'It leaves a `sorry` in the proof.' };
+  const leansOn = [...(change.kind === 'hole' ? openHelpers(changed, subject) : []), ...(await inquiry.unproved(own, excused))].map(
+    (name) => name.replace(/\._(proof|simp|aux)\w*$/, ''),
+  );
+  if (leansOn.some((name) => name === after.fullName || name.endsWith(UNNAMED)))
+    return { verdict: 'failed', reason: 'It leaves a `sorry` in the proof.' };
   return leansOn.length > 0 ? { verdict: 'conditional', leansOn: [...new Set(leansOn)] } : { verdict: 'proved' };
 }

@@ -10,7 +10,8 @@ export interface Token extends Span {
 }
 
 // Lean's `isLetterLike` and `isSubScriptAlnum`. λ, Π and Σ are syntax.
-const LETTER = 'A-Za-z_\\u03b1-\\u03ba\\u03bc-\\u03fb\\u0391-\\u039f\\u03a1\\u03a2\\u03a4-\\u03a9\\u1f00-\\u1ffe\\u2100-\\u214f\\u{1d49c}-\\u{1d59f}\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u017f';
+const LETTER =
+  'A-Za-z_\\u03b1-\\u03ba\\u03bc-\\u03fb\\u0391-\\u039f\\u03a1\\u03a2\\u03a4-\\u03a9\\u1f00-\\u1ffe\\u2100-\\u214f\\u{1d49c}-\\u{1d59f}\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u017f';
 const PART = `(?:[${LETTER}][${LETTER}0-9'!?\\u2080-\\u2089\\u2090-\\u209c\\u1d62-\\u1d6a\\u2c7c]*|«[^»]*»)`;
 
 /** The source of a pattern, for the `u` flag, that matches one dotted name. */
@@ -69,7 +70,13 @@ export function scan(text: string, { start: from, end: to }: Span = { start: 0, 
     }
     if (whole === '/-') [kind, end] = [/[-!]/.test(text[end] ?? '') ? 'doc' : 'comment', blockCommentEnd(text, start)];
     if (whole === '"') [kind, end] = ['string', stringEnd(text, start, text[start - 1] === '!')];
-    tokens.push({ kind, start, end, text: end - start === whole.length ? whole : text.slice(start, end), margin: first ? start - line : -1 });
+    tokens.push({
+      kind,
+      start,
+      end,
+      text: end - start === whole.length ? whole : text.slice(start, end),
+      margin: first ? start - line : -1,
+    });
     if (kind !== 'comment') first = false;
   }
   return tokens;
@@ -78,7 +85,8 @@ export function scan(text: string, { start: from, end: to }: Span = { start: 0, 
 /** The tokens that Lean's parser sees. */
 export const lex = (text: string, span?: Span): Token[] => scan(text, span).filter(({ kind }) => kind !== 'comment');
 
-export const namesIn = (text: string, span?: Span): string[] => scan(text, span).flatMap((token) => (token.kind === 'name' ? [token.text] : []));
+export const namesIn = (text: string, span?: Span): string[] =>
+  scan(text, span).flatMap((token) => (token.kind === 'name' ? [token.text] : []));
 
 const OPENING = new Set(['(', '[', '{', '⟨', '⦃', '⟦', '‹', '@[']);
 const CLOSING = new Set([')', ']', "]'", '}', '⟩', '⦄', '⟧', '›']);

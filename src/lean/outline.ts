@@ -47,7 +47,9 @@ export interface Outline {
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
 export const THEOREMS = words('theorem lemma');
-export const DECLARATIONS = words('theorem lemma def abbrev instance example opaque axiom structure class inductive coinductive irreducible_def alias');
+export const DECLARATIONS = words(
+  'theorem lemma def abbrev instance example opaque axiom structure class inductive coinductive irreducible_def alias',
+);
 const MODIFIERS = words('private protected public noncomputable partial unsafe nonrec meta local scoped');
 export const OTHER_COMMANDS = words(
   'namespace section end mutual variable universe open export attribute set_option include omit notation infix infixl infixr prefix postfix ' +
@@ -55,7 +57,9 @@ export const OTHER_COMMANDS = words(
 );
 /** These also occur inside proofs and declarations, so only their column tells that they start a command. */
 const AMBIGUOUS = words('open set_option unsafe lemma alias include omit prefix meta local scoped');
-const CONTINUATIONS = words('| where termination_by termination_by? decreasing_by deriving with partial_fixpoint inductive_fixpoint coinductive_fixpoint finally if by then else fun calc _');
+const CONTINUATIONS = words(
+  '| where termination_by termination_by? decreasing_by deriving with partial_fixpoint inductive_fixpoint coinductive_fixpoint finally if by then else fun calc _',
+);
 const UNFINISHED = words(':= : => , ← = ↔ → ▸ <| <;> fun from where in do');
 
 function header(tokens: Token[]): Omit<Outline, 'commands'> & { next: number } {
@@ -85,14 +89,24 @@ function commandEnd(tokens: Token[], keyword: number, margin: number): number {
     const previous = tokens[index - 1]!.text;
     // A Lean 3 proof, which repair can translate.
     if (token.text === 'begin' && previous === ':=') {
-      const end = tokens.findIndex((each, at) => at > index && (DECLARATIONS.has(each.text) || (each.text === 'end' && (each.margin <= Math.max(token.margin, margin)))));
+      const end = tokens.findIndex(
+        (each, at) => at > index && (DECLARATIONS.has(each.text) || (each.text === 'end' && each.margin <= Math.max(token.margin, margin))),
+      );
       if (tokens[end]?.text === 'end') return end + 1;
     }
     const atMargin = token.margin >= 0 && token.margin <= margin;
     const reserved = DECLARATIONS.has(token.text) || OTHER_COMMANDS.has(token.text) || MODIFIERS.has(token.text);
-    const opensCommand = reserved || token.kind === 'doc' || token.text === '@[' || (token.text === '#' && tokens[index + 1]?.kind === 'name');
+    const opensCommand =
+      reserved || token.kind === 'doc' || token.text === '@[' || (token.text === '#' && tokens[index + 1]?.kind === 'name');
     if (atMargin && opensCommand) return index;
-    if (depth <= 0 && reserved && !AMBIGUOUS.has(token.text) && !MODIFIERS.has(token.text) && !/^(deriving|class|\.|`|\|>\.)$/.test(previous)) return leadIn(tokens, index, keyword);
+    if (
+      depth <= 0 &&
+      reserved &&
+      !AMBIGUOUS.has(token.text) &&
+      !MODIFIERS.has(token.text) &&
+      !/^(deriving|class|\.|`|\|>\.)$/.test(previous)
+    )
+      return leadIn(tokens, index, keyword);
     if (atMargin && depth <= 0 && isDeclaration && previous === 'by') blockAtMargin = true;
     const continues = CONTINUATIONS.has(token.text) && tokens[index + 1]?.text !== 'instance';
     if (atMargin && depth <= 0 && !blockAtMargin && token.kind === 'name' && !continues && !UNFINISHED.has(previous)) return index;
@@ -157,7 +171,8 @@ export const qualify = (namespace: string, name: string): string =>
   name.startsWith('_root_.') ? name.slice('_root_.'.length) : namespace ? `${namespace}.${name}` : name;
 
 function openedBy(tokens: Token[]): string[] {
-  if (tokens[0]?.text !== 'open' || tokens[1]?.text === 'scoped' || tokens.some(({ text }) => text === '(' || text === 'renaming')) return [];
+  if (tokens[0]?.text !== 'open' || tokens[1]?.text === 'scoped' || tokens.some(({ text }) => text === '(' || text === 'renaming'))
+    return [];
   const end = tokens.findIndex(({ text }) => text === 'in' || text === 'hiding');
   return tokens.slice(1, end < 0 ? undefined : end).map(({ text }) => text);
 }
@@ -165,7 +180,8 @@ function openedBy(tokens: Token[]): string[] {
 function enter(scopes: Scope[], { keyword, start, end }: Command, own: Token[]): void {
   const current = scopes.at(-1)!;
   const parts = own[1]?.text.split('.') ?? [''];
-  if (keyword === 'namespace') for (const part of parts) scopes.push({ ...scopes.at(-1)!, namespace: qualify(scopes.at(-1)!.namespace, part) });
+  if (keyword === 'namespace')
+    for (const part of parts) scopes.push({ ...scopes.at(-1)!, namespace: qualify(scopes.at(-1)!.namespace, part) });
   if (keyword === 'section') scopes.push(...parts.map(() => ({ ...current })));
   if (keyword === 'mutual') scopes.push({ ...current, mutual: { start, end } });
   if (keyword === 'open') current.opens = [...current.opens, ...openedBy(own)];
@@ -188,7 +204,10 @@ function readCommand(tokens: Token[], first: number, scopes: Scope[]): [Command,
     else if (MODIFIERS.has(token.text)) lead.modifiers.push(token.text);
     else if (token.text === '@[') {
       next = closing(tokens, index) + 1;
-      lead.attributes += tokens.slice(index + 1, next - 1).map(({ text }) => text).join(' ');
+      lead.attributes += tokens
+        .slice(index + 1, next - 1)
+        .map(({ text }) => text)
+        .join(' ');
     } else {
       next = commandEnd(tokens, index, margin);
       if (tokens[next - 1]!.text !== 'in') break;
@@ -224,7 +243,7 @@ export function readOutline(text: string): Outline {
   const { next: first, ...head } = header(tokens);
   const scopes: Scope[] = [{ namespace: '', opens: [] }];
   const commands: Command[] = [];
-  for (let index = first; index < tokens.length; ) {
+  for (let index = first; index < tokens.length;) {
     const [command, next] = readCommand(tokens, index, scopes);
     commands.push(command);
     index = next;

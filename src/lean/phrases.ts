@@ -20,7 +20,8 @@ const KEYWORDS = words(
 
 export const isKeyword = (word: string): boolean => KEYWORDS.has(word) || TACTICS.includes(word);
 
-export const isTerm = ({ kind, text }: Token): boolean => kind === 'name' && !KEYWORDS.has(text) && !REWRITERS.has(text) && !SIMPLIFIERS.has(text);
+export const isTerm = ({ kind, text }: Token): boolean =>
+  kind === 'name' && !KEYWORDS.has(text) && !REWRITERS.has(text) && !SIMPLIFIERS.has(text);
 
 export const spanOf = (parts: readonly Span[]): Span => ({ start: parts[0]!.start, end: parts.at(-1)!.end });
 
@@ -52,7 +53,8 @@ export function callsIn(tokens: readonly Token[]): Call[] {
   return tokens.flatMap((head, index) => {
     if (!REWRITERS.has(head.text) && !SIMPLIFIERS.has(head.text)) return [];
     let next = index + 1;
-    const here = (): string => (tokens[next] && (tokens[next]!.margin < 0 || /^(\[|only|at)$/.test(tokens[next]!.text)) ? tokens[next]!.text : '');
+    const here = (): string =>
+      tokens[next] && (tokens[next]!.margin < 0 || /^(\[|only|at)$/.test(tokens[next]!.text)) ? tokens[next]!.text : '';
     while (/^([-+(]|\d+)$/.test(here())) next = here() === '(' ? (partners.get(next) ?? next) + 1 : next + (/\d/.test(here()) ? 1 : 2);
     const only = here() === 'only' ? tokens[next++] : undefined;
     const close = here() === '[' ? partners.get(next) : undefined;
@@ -78,7 +80,8 @@ export function applicationsIn(tokens: readonly Token[]): Span[][] {
     const run = runs.at(-1)!;
     const attached = run.at(-1)?.end === token.start;
     const isPrefix = /^[.@?]$/.test(token.text) && tokens[index + 1]?.start === token.end;
-    const isAtom = isTerm(token) || token.kind === 'number' || isPrefix || token.text === '..' || (close > index && (token.text !== '[' || attached));
+    const isAtom =
+      isTerm(token) || token.kind === 'number' || isPrefix || token.text === '..' || (close > index && (token.text !== '[' || attached));
     if (!isAtom) runs.push([]);
     else if (attached) run.at(-1)!.end = tokens[close]!.end;
     else run.push({ start: token.start, end: tokens[close]!.end });

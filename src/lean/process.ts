@@ -32,7 +32,12 @@ export function start(command: string, args: string[], place: Place): ChildProce
   return child;
 }
 
-export async function run(command: string, args: string[], place: Place, signal?: AbortSignal): Promise<{ ok: boolean; stdout: string; stderr: string }> {
+export async function run(
+  command: string,
+  args: string[],
+  place: Place,
+  signal?: AbortSignal,
+): Promise<{ ok: boolean; stdout: string; stderr: string }> {
   signal?.throwIfAborted();
   const child = start(command, args, place);
   const stop = (): void => kill(child);

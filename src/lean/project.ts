@@ -12,10 +12,14 @@ export interface Project {
 
 const holds = (folder: string, ...names: string[]): boolean => names.every((name) => existsSync(join(folder, name)));
 const hasLakefile = (folder: string): boolean => holds(folder, 'lakefile.lean') || holds(folder, 'lakefile.toml');
-const isLeanItself = (folder: string): boolean => holds(folder, 'LICENSE', 'LICENSES', 'src') || holds(folder, 'Init.lean', 'Lean.lean', 'kernel', 'runtime');
+const isLeanItself = (folder: string): boolean =>
+  holds(folder, 'LICENSE', 'LICENSES', 'src') || holds(folder, 'Init.lean', 'Lean.lean', 'kernel', 'runtime');
 
 /** Files that Lake or elan fetched. They are read, never edited. */
-export const isDependency = (path: string): boolean => resolve(path).split(sep).some((part) => part === '.lake' || part === '.elan');
+export const isDependency = (path: string): boolean =>
+  resolve(path)
+    .split(sep)
+    .some((part) => part === '.lake' || part === '.elan');
 
 export function findProject(path: string, workspaceFolder?: string): Project {
   const own = dirname(resolve(path));

@@ -21,15 +21,20 @@ const CAUSES: Record<string, string> = {
 
 function explain(path: string, error: unknown): Problem {
   if (error instanceof Problem) return error;
-  return new Problem('file', `${path} ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? `could not be used (${messageOf(error)})`}.`);
+  return new Problem(
+    'file',
+    `${path} ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? `could not be used (${messageOf(error)})`}.`,
+  );
 }
 
-const tooLarge = (path: string): Problem => new Problem('limit', `${path} is over the limit of ${MAX_SOURCE_SIZE / 1e6} MB; split it into smaller files.`);
+const tooLarge = (path: string): Problem =>
+  new Problem('limit', `${path} is over the limit of ${MAX_SOURCE_SIZE / 1e6} MB; split it into smaller files.`);
 
 /** Refuses text that Lean cannot read, whether it comes from disk or from an editor. */
 export function vetSource(path: string, text: string): void {
   if (text.length > MAX_SOURCE_SIZE) throw tooLarge(path);
-  if (text.startsWith('\uFEFF')) throw new Problem('file', `${path} starts with a byte-order mark, which Lean rejects; save it as UTF-8 without one.`);
+  if (text.startsWith('\uFEFF'))
+    throw new Problem('file', `${path} starts with a byte-order mark, which Lean rejects; save it as UTF-8 without one.`);
   if (text.includes('\0')) throw new Problem('file', `${path} holds NUL bytes, so it is not UTF-8 text; save it as UTF-8.`);
 }
 
@@ -46,17 +51,20 @@ export async function readSource(path: string): Promise<string> {
 }
 
 /** write-file-atomic takes a short write, as on a full disk, for a whole one, so Node's own loop fills its temporary file. */
-export const replaceFile = (path: string, data: string | Buffer): void => writeFileAtomic.sync(path, '', { tmpfileCreated: (temporary) => writeFileSync(temporary, data) });
+export const replaceFile = (path: string, data: string | Buffer): void =>
+  writeFileAtomic.sync(path, '', { tmpfileCreated: (temporary) => writeFileSync(temporary, data) });
 
 /** Replaces the file in one step, unless it no longer holds `expected`. */
 export async function writeSource(path: string, expected: string, saved: string): Promise<void> {
   try {
-    if (isDependency(await realpath(path))) throw new Problem('file', `${path} belongs to a dependency, and those are never edited; work in that package's own repository.`);
+    if (isDependency(await realpath(path)))
+      throw new Problem('file', `${path} belongs to a dependency, and those are never edited; work in that package's own repository.`);
     // A rename would replace a read-only file without complaint.
     if (((await stat(path)).mode & 0o222) === 0) throw new Problem('file', `${path} is read-only; make it writable and run again.`);
     await access(path, constants.W_OK);
     // With no pause between the comparison and the write, another writer has the least time to come between them.
-    if (readFileSync(path, 'utf8') !== expected) throw new Problem('file', `${path} changed on disk during the run, so it was not written; run again.`);
+    if (readFileSync(path, 'utf8') !== expected)
+      throw new Problem('file', `${path} changed on disk during the run, so it was not written; run again.`);
     replaceFile(path, saved);
   } catch (error) {
     throw explain(path, error);

@@ -12,18 +12,24 @@ function wrap(script: string, column: number): string {
   const wrapLine = (line: string, margin: number): string => {
     if (column + [...line].length <= WIDTH) return line;
     let depth = 0;
-    const breaks = lex(line).filter((token) => (depth += nesting(token)) === 1 && token.text === ',' && line.lastIndexOf('[', token.start) >= 0);
+    const breaks = lex(line).filter(
+      (token) => (depth += nesting(token)) === 1 && token.text === ',' && line.lastIndexOf('[', token.start) >= 0,
+    );
     const at = (breaks.findLast(({ end }) => column + end <= WIDTH) ?? breaks[0])?.end;
     if (at === undefined) return line;
     // The bracket stands in for the one left open above, and is taken out again.
     return `${line.slice(0, at)}\n${wrapLine(`${' '.repeat(margin - 1)}[${line.slice(at).trimStart()}`, margin).replace('[', ' ')}`;
   };
-  return script.split('\n').map((line) => wrapLine(line, line.search(/[^ ·]|$/) + 2)).join('\n');
+  return script
+    .split('\n')
+    .map((line) => wrapLine(line, line.search(/[^ ·]|$/) + 2))
+    .join('\n');
 }
 
 const laidAt = (script: string, column: number): string => hang(wrap(script, column), column);
 const endsInComment = (script: string): boolean => lex(`${script} .`).at(-1)?.end !== script.length + 2;
-const bracketed = (script: string, column: number): string => `(${laidAt(script, column + 1)}${endsInComment(script) ? `\n${' '.repeat(column + 1)}` : ''})`;
+const bracketed = (script: string, column: number): string =>
+  `(${laidAt(script, column + 1)}${endsInComment(script) ? `\n${' '.repeat(column + 1)}` : ''})`;
 
 interface Around {
   before?: Token;
@@ -37,7 +43,9 @@ interface Around {
 /** The column of the last step, field or `calc` step that starts on the site's line. A block below must stand to its right. */
 function innermostColumn(text: string, line: Token[], site: Site): number {
   const opens = (token: Token, index: number): boolean =>
-    /^(·|calc|where|=>|by|;)$/.test(token.text) || (token.text === '.' && index === 0) || (token.text === '{' && closing(line, index) === line.length - 1 && line.at(-1)!.text !== '}');
+    /^(·|calc|where|=>|by|;)$/.test(token.text) ||
+    (token.text === '.' && index === 0) ||
+    (token.text === '{' && closing(line, index) === line.length - 1 && line.at(-1)!.text !== '}');
   const isBullet = (index: number): boolean => /^[·.]$/.test(line[index]?.text ?? '');
   const first = line.findLast((token, index) => index > 0 && token.text !== 'by' && opens(line[index - 1]!, index - 1) && !isBullet(index));
   return first ? columnAt(text, first.start) : indentAt(text, site.start);
@@ -63,8 +71,14 @@ function spliceTerm(text: string, site: Site, script: string): string {
   const column = columnAt(text, site.start);
   const opensTerm = /^(:=|=>|↦|\(|⟨|,|from|<\||\$)$/.test(before?.text ?? '');
   const continuesBelow = endsLine && after !== undefined && !closesTerm(after) && after.margin >= nested && !/^(\||_)$/.test(after.text);
-  const standsAlone = opensTerm && (endsLine ? !continuesBelow : (closesTerm(after) || (before?.text === '(' && after?.text === ':' && isOneStep(script) && !/\b(have|show|at)\b/.test(script))) && !endsInComment(script));
-  if (!standsAlone || (after?.text === '|' && script.includes('|') && script.includes('\n') === false)) return bracketed(`by ${hang(script, 3)}`, column);
+  const standsAlone =
+    opensTerm &&
+    (endsLine
+      ? !continuesBelow
+      : (closesTerm(after) || (before?.text === '(' && after?.text === ':' && isOneStep(script) && !/\b(have|show|at)\b/.test(script))) &&
+        !endsInComment(script));
+  if (!standsAlone || (after?.text === '|' && script.includes('|') && script.includes('\n') === false))
+    return bracketed(`by ${hang(script, 3)}`, column);
   const term = /^exact (?!.*\brfl$)([^\n;]+)$/.exec(script)?.[1];
   if (term && before?.text === ':=' && endsLine && !term.includes('<;>') && fits(text, site.start, term)) return term;
   if (fits(text, site.start, `by ${script}`)) return `by ${script}`;
@@ -83,13 +97,18 @@ function append(text: string, site: Site, script: string): Edit {
   const here = (inserted: string): Edit => ({ start: site.start, end: site.end, text: inserted });
   const column = columnAt(text, site.start);
   if (site.column === undefined) {
-    const inline = before?.text === '·' || !endsLine || (fits(text, site.start, ` ${script}`) && !endsInComment(script) && before?.text !== 'by');
+    const inline =
+      before?.text === '·' || !endsLine || (fits(text, site.start, ` ${script}`) && !endsInComment(script) && before?.text !== 'by');
     return inline ? here(` ${laidAt(script, column + 1)}`) : onNewLine(nested);
   }
   const line = text.slice(lineStart(text, site.start), site.start);
   const sharesLineWithOpener = line.length > site.column && /[^ ·.]/.test([...line].slice(0, site.column).join(''));
-  const insideInnerBlock = lex(text, { start: lineStart(text, site.start) + site.column, end: site.start }).some((token) => /^(by|·|=>)$/.test(token.text));
-  return before?.text !== ';' && sharesLineWithOpener && !insideInnerBlock && isOneStep(script) && fits(text, site.start, `; ${script}`) ? here(`; ${script}`) : onNewLine(site.column);
+  const insideInnerBlock = lex(text, { start: lineStart(text, site.start) + site.column, end: site.start }).some((token) =>
+    /^(by|·|=>)$/.test(token.text),
+  );
+  return before?.text !== ';' && sharesLineWithOpener && !insideInnerBlock && isOneStep(script) && fits(text, site.start, `; ${script}`)
+    ? here(`; ${script}`)
+    : onNewLine(site.column);
 }
 
 export function splice(text: string, site: Site, given: string): Edit {
@@ -105,6 +124,7 @@ export function splice(text: string, site: Site, given: string): Edit {
   if ((isOperand || isFollowed) && (!isOneStep(script) || endsInComment(script))) return { start, end, text: bracketed(script, column) };
   const opensBlock = !startsLine && /^(by|=>|decreasing_by)$/.test(before?.text ?? '') && text.slice(before!.end, start).trim() === '';
   const blockGoesOn = after !== undefined && after.margin >= column;
-  if (opensBlock && endsLine && !blockGoesOn && !fits(text, start, script)) return { start: before!.end, end, text: `\n${indent(wrap(script, nested), nested)}` };
+  if (opensBlock && endsLine && !blockGoesOn && !fits(text, start, script))
+    return { start: before!.end, end, text: `\n${indent(wrap(script, nested), nested)}` };
   return { start, end, text: startsLine || opensBlock || fits(text, start, script) ? laidAt(script, column) : bracketed(script, column) };
 }

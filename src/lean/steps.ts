@@ -134,7 +134,10 @@ function readStep(reader: Reader, kind: Block['kind'], around: Around, column: n
     else if (bar) [inPattern, takesBars] = [!WITH_PATTERNS.has(head), takesBars || head === 'intro'];
     else if (head === 'if' && (text === 'then' || text === 'else')) open('proof');
     else if (text === '=>' && (ARROWED.has(head) || (inPattern && WITH_ARMS.has(head)))) {
-      open(head.startsWith('conv') ? 'conv' : head === 'tactic' ? 'proof' : inner(/^(case'|on_goal)$/.test(head) ? 'group' : 'proof'), column - 1);
+      open(
+        head.startsWith('conv') ? 'conv' : head === 'tactic' ? 'proof' : inner(/^(case'|on_goal)$/.test(head) ? 'group' : 'proof'),
+        column - 1,
+      );
     }
     if (text === '=>') inPattern = false;
   }

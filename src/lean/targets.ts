@@ -28,10 +28,17 @@ async function elaborate(file: LeanFile, text: string, chosen: Span[], { signal,
   return file.messages(text, { signal, upTo: part && chosen.at(-1)?.end });
 }
 
-const touching = (text: string, part?: Span): Command[] => outline(text).commands.filter(({ start, end }) => !part || (start <= part.end && part.start <= end));
+const touching = (text: string, part?: Span): Command[] =>
+  outline(text).commands.filter(({ start, end }) => !part || (start <= part.end && part.start <= end));
 
 /** Elaborates the text with a probe in each hole. The errors come back at their places in the text as given. */
-async function probe(file: LeanFile, text: string, commands: Command[], holes: Hole[], options: FindOptions): Promise<{ said: Message[][]; errors: Message[] }> {
+async function probe(
+  file: LeanFile,
+  text: string,
+  commands: Command[],
+  holes: Hole[],
+  options: FindOptions,
+): Promise<{ said: Message[][]; errors: Message[] }> {
   const edits = holes.map(({ site }) => {
     const script = `${PROBE}${site.start === site.end ? 'all_goals ' : ''}sorry)`;
     return site.start === site.end ? splice(text, site, script) : { ...site, text: site.mode === 'term' ? `(by ${script})` : script };
@@ -42,7 +49,12 @@ async function probe(file: LeanFile, text: string, commands: Command[], holes: H
     return last < 0 ? offset : Math.max(offset - spans[last]!.end + edits[last]!.end, edits[last]!.start);
   };
   const probed = applyEdits(text, edits);
-  const messages = await elaborate(file, probed, commands.map(({ start }) => extentAt(probed, start)), options);
+  const messages = await elaborate(
+    file,
+    probed,
+    commands.map(({ start }) => extentAt(probed, start)),
+    options,
+  );
   const errors = messages.filter(isError).map((error) => ({ ...error, start: back(error.start), end: back(error.end) }));
   return { said: spans.map((span) => within(messages, span)), errors };
 }
@@ -53,7 +65,10 @@ async function findHoles(file: LeanFile, text: string, options: FindOptions): Pr
   if (proposed[0] && !options.within) file.warm(text, extentAt(text, proposed[0].site.start).start, options.signal, 1);
   // Most holes are all of a theorem's proof, and those need no confirming.
   const isPlain = ({ command, site }: Hole): boolean =>
-    THEOREMS.has(command.keyword) && site.start < site.end && site.end === command.end && /^\s*(by\s*)?$/.test(text.slice(command.body!.start, site.start));
+    THEOREMS.has(command.keyword) &&
+    site.start < site.end &&
+    site.end === command.end &&
+    /^\s*(by\s*)?$/.test(text.slice(command.body!.start, site.start));
   const plain = proposed.filter(isPlain);
   let holes = proposed.filter((hole) => !isPlain(hole));
   if (options.within && plain.length === commands.length) return plain.map(({ command, site }) => targetIn(command, 'hole', site));
@@ -61,29 +76,41 @@ async function findHoles(file: LeanFile, text: string, options: FindOptions): Pr
   // Whether a `sorry` is a term or a tactic was a guess; a wrong one does not parse.
   const misread = (index: number): boolean => said[index]!.some((message) => isError(message) && /unexpected|expected/.test(message.text));
   if (holes.some((_, index) => misread(index))) {
-    holes = holes.map(({ command, site }, index) => ({ command, site: misread(index) && site.start < site.end ? { ...site, mode: site.mode === 'term' ? 'tactic' : 'term' } : site }));
+    holes = holes.map(({ command, site }, index) => ({
+      command,
+      site: misread(index) && site.start < site.end ? { ...site, mode: site.mode === 'term' ? 'tactic' : 'term' } : site,
+    }));
     ({ said, errors } = await probe(file, text, commands, holes, options));
   }
   const errorsIn = groupByCommand(text, errors);
   const confirmed = holes.filter(({ command }, index) => {
     const heard = (word: string): boolean => said[index]!.some((message) => message.text.includes(`ratchet: ${word}`));
     // A hole in a theorem that an error hides from Lean is still work to do.
-    return heard('proof') || (!heard('reached') && errorsIn.has(command) && (THEOREMS.has(command.keyword) || command.keyword === 'example'));
+    return (
+      heard('proof') || (!heard('reached') && errorsIn.has(command) && (THEOREMS.has(command.keyword) || command.keyword === 'example'))
+    );
   });
   const unfinished = commands.flatMap((command) =>
     (errorsIn.get(command) ?? []).flatMap((error): Hole[] => {
       const site = isUnsolved(error.text) ? earlyStop(text, command, error) : undefined;
       // After a red step Lean may report the block's goal as unsolved too, but nothing written at its end would run.
-      const isRed = errorsIn.get(command)!.some((other) => !isUnsolved(other.text) && error.start <= other.start && other.start < error.end);
+      const isRed = errorsIn
+        .get(command)!
+        .some((other) => !isUnsolved(other.text) && error.start <= other.start && other.start < error.end);
       return site && !isRed ? [{ command, site }] : [];
     }),
   );
   const proofs: Hole[] = [];
   for (const hole of unfinished.filter(({ site }, index) => unfinished.findIndex((other) => other.site.start === site.start) === index)) {
-    const isProof = THEOREMS.has(hole.command.keyword) || (await file.checker(text, hole.site).check(['refine (fun {p : Prop} (x : p) => x) ?_'], { ...options, quiet: true }))[0]!.status === 'open';
+    const isProof =
+      THEOREMS.has(hole.command.keyword) ||
+      (await file.checker(text, hole.site).check(['refine (fun {p : Prop} (x : p) => x) ?_'], { ...options, quiet: true }))[0]!.status ===
+        'open';
     if (isProof) proofs.push(hole);
   }
-  return [...plain, ...confirmed, ...proofs].sort((a, b) => a.site.start - b.site.start).map(({ command, site }) => targetIn(command, 'hole', site));
+  return [...plain, ...confirmed, ...proofs]
+    .sort((a, b) => a.site.start - b.site.start)
+    .map(({ command, site }) => targetIn(command, 'hole', site));
 }
 
 /** An error between two commands, as when a proof breaks off, belongs to the one before. So does a parse error on a command's first token. */
@@ -91,7 +118,10 @@ export function groupByCommand(text: string, errors: Message[]): Map<Command | u
   const groups = new Map<Command | undefined, Message[]>();
   for (const error of errors) {
     const here = commandAt(text, error.start);
-    const command = here?.start === error.start && /^unexpected .*expected (?!command)/.test(error.text) ? (commandAt(text, error.start - 1) ?? here) : here;
+    const command =
+      here?.start === error.start && /^unexpected .*expected (?!command)/.test(error.text)
+        ? (commandAt(text, error.start - 1) ?? here)
+        : here;
     groups.set(command, [...(groups.get(command) ?? []), error]);
   }
   return groups;

@@ -32,7 +32,8 @@ export function lineEnd(text: string, offset: number): number {
 /** Lean's layout rules count code points, not UTF-16 units. */
 export const columnAt = (text: string, offset: number): number => [...text.slice(lineStart(text, offset), offset)].length;
 
-export const indentAt = (text: string, offset: number): number => text.slice(lineStart(text, offset), lineEnd(text, offset)).search(/[^ ]|$/);
+export const indentAt = (text: string, offset: number): number =>
+  text.slice(lineStart(text, offset), lineEnd(text, offset)).search(/[^ ]|$/);
 
 /** Indents every line but the first, which continues the line that it is put on. */
 export const hang = (block: string, columns: number): string => block.replace(/\n(?=[^\n])/g, `\n${' '.repeat(columns)}`);
@@ -48,7 +49,7 @@ export function unhang(text: string, span: Span): string {
 /** How many items at the front of a sorted list satisfy `before`. */
 export function countBefore<T>(sorted: readonly T[], before: (item: T) => boolean): number {
   let low = 0;
-  for (let high = sorted.length; low < high; ) {
+  for (let high = sorted.length; low < high;) {
     const middle = (low + high) >> 1;
     if (before(sorted[middle]!)) low = middle + 1;
     else high = middle;

@@ -21,14 +21,20 @@ export interface Toolchain {
 const EXE = process.platform === 'win32' ? '.exe' : '';
 
 /** An unsaved buffer's folder may not exist. */
-export const placeOf = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): Place => ({ cwd: existsSync(project.root) ? project.root : tmpdir(), env });
+export const placeOf = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): Place => ({
+  cwd: existsSync(project.root) ? project.root : tmpdir(),
+  env,
+});
 
 export const isAtLeast = ({ version }: Toolchain, minor: number): boolean => Number(version.split('.')[1]) >= minor;
 
 /** The line of a tool's output that says what went wrong. */
 export function firstError(output: string): string {
   const lines = output.split('\n').map((line) => line.trim());
-  return (lines.find((line) => /\berror\b/.test(line) && !line.startsWith('trace')) ?? lines.find(Boolean) ?? 'no output').replace(/^error: /, '');
+  return (lines.find((line) => /\berror\b/.test(line) && !line.startsWith('trace')) ?? lines.find(Boolean) ?? 'no output').replace(
+    /^error: /,
+    '',
+  );
 }
 
 function searchEnv(extraPath: string[]): NodeJS.ProcessEnv {
@@ -42,7 +48,11 @@ function searchEnv(extraPath: string[]): NodeJS.ProcessEnv {
 
 async function lakeEnv(lake: string, place: Place): Promise<NodeJS.ProcessEnv> {
   const { ok, stdout, stderr } = await run(lake, ['env'], place);
-  if (!ok) throw new Problem('project', `Lake cannot load the project in ${place.cwd} (${firstError(stderr)}); make \`lake build\` work there first.`);
+  if (!ok)
+    throw new Problem(
+      'project',
+      `Lake cannot load the project in ${place.cwd} (${firstError(stderr)}); make \`lake build\` work there first.`,
+    );
   const settings = [...stdout.matchAll(/^(\w+)=(.*?)\r?$/gm)].map(([, name, value]) => [name!, value || undefined] as const);
   return { ...place.env, ...Object.fromEntries(settings) };
 }
@@ -50,7 +60,11 @@ async function lakeEnv(lake: string, place: Place): Promise<NodeJS.ProcessEnv> {
 export async function findToolchain(project: Project, extraPath: string[] = []): Promise<Toolchain> {
   const place = placeOf({ project, env: searchEnv(extraPath) });
   const found = await which('lean', { path: place.env.PATH, nothrow: true });
-  if (!found) throw new Problem('no-lean', 'Lean was not found on PATH or in ~/.elan/bin; install it from https://lean-lang.org/install and try again.');
+  if (!found)
+    throw new Problem(
+      'no-lean',
+      'Lean was not found on PATH or in ~/.elan/bin; install it from https://lean-lang.org/install and try again.',
+    );
   const [prefix, version] = await Promise.all([run(found, ['--print-prefix'], place), run(found, ['--version'], place)]);
   if (!prefix.ok) {
     const cure = project.toolchain ? `elan toolchain install ${project.toolchain}` : 'elan default stable';
@@ -58,7 +72,8 @@ export async function findToolchain(project: Project, extraPath: string[] = []):
   }
   const home = prefix.stdout.trim();
   const lake = project.kind === 'lake' ? join(home, 'bin', `lake${EXE}`) : undefined;
-  if (lake && !existsSync(lake)) throw new Problem('no-lean', `The Lean in ${home} has no Lake, which this project needs; reinstall that toolchain.`);
+  if (lake && !existsSync(lake))
+    throw new Problem('no-lean', `The Lean in ${home} has no Lake, which this project needs; reinstall that toolchain.`);
   // Outside a project Lean would still run Lake on each file, only to be told that there is none.
   const env = lake ? await lakeEnv(lake, place) : { ...place.env, LAKE: join(home, 'bin', 'no-lake') };
   const listed = (env.LEAN_SRC_PATH ?? '').split(delimiter).filter(Boolean);
@@ -74,7 +89,8 @@ export async function findToolchain(project: Project, extraPath: string[] = []):
 
 /** Builds modules, given as `+Name` or by the paths of their files. */
 export async function lakeBuild(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<void> {
-  if (!toolchain.lake) throw new Problem('project', 'This file is in no Lake project, so nothing can be built; move it into one, or remove the import.');
+  if (!toolchain.lake)
+    throw new Problem('project', 'This file is in no Lake project, so nothing can be built; move it into one, or remove the import.');
   const { ok, stdout, stderr } = await run(toolchain.lake, ['build', ...targets], placeOf(toolchain), signal);
   if (!ok) throw new Problem('broken-import', `\`lake build\` failed (${firstError(stdout + stderr)}); mend that first.`);
 }

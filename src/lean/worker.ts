@@ -46,7 +46,10 @@ export class WorkerDied extends Problem {
   readonly onPurpose: boolean;
 
   constructor(cause?: string) {
-    super('lean-failed', `Lean stopped (${cause ?? 'it was shut down'}); run again, and if it keeps stopping, raise the \`leanMemory\` setting or check that \`lean\` itself gets through this file.`);
+    super(
+      'lean-failed',
+      `Lean stopped (${cause ?? 'it was shut down'}); run again, and if it keeps stopping, raise the \`leanMemory\` setting or check that \`lean\` itself gets through this file.`,
+    );
     this.onPurpose = cause === undefined;
   }
 }
@@ -133,8 +136,14 @@ export class Worker {
         const range = { start: this.lines.positionAt(edit.start), end: this.lines.positionAt(edit.end) };
         [this.text, this.lines, this.messages] = [text, new Lines(text), []];
         sent = opening
-          ? rpc.sendNotification('textDocument/didOpen', { textDocument: { uri, version, text, languageId: 'lean4' }, dependencyBuildMode: 'never' })
-          : rpc.sendNotification('textDocument/didChange', { textDocument: { uri, version }, contentChanges: [{ range, text: edit.text }] });
+          ? rpc.sendNotification('textDocument/didOpen', {
+              textDocument: { uri, version, text, languageId: 'lean4' },
+              dependencyBuildMode: 'never',
+            })
+          : rpc.sendNotification('textDocument/didChange', {
+              textDocument: { uri, version },
+              contentChanges: [{ range, text: edit.text }],
+            });
       }
       const { version } = this;
       await Promise.all([sent, imports, rpc.sendRequest('textDocument/waitForDiagnostics', { uri, version })]);
@@ -183,12 +192,21 @@ export class Worker {
     child.on('close', (code, signal) => isOurs() && this.stop(lastWords || (signal ?? `exit code ${code}`)));
     rpc.onNotification('textDocument/publishDiagnostics', (published: Published) => void (isOurs() && this.receive(published)));
     const imports = new Promise<void>((resolve) => {
-      rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) => resolve(onImports(importClosure.map((uri) => fileURLToPath(uri)), startedAt)));
+      rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) =>
+        resolve(
+          onImports(
+            importClosure.map((uri) => fileURLToPath(uri)),
+            startedAt,
+          ),
+        ),
+      );
     });
     rpc.onRequest(() => null);
     rpc.listen();
     // A worker reads this request, but leaves answering it to the server above it.
-    rpc.sendRequest('initialize', { processId: process.pid, capabilities: { lean: { incrementalDiagnosticSupport: true } } }).catch(() => undefined);
+    rpc
+      .sendRequest('initialize', { processId: process.pid, capabilities: { lean: { incrementalDiagnosticSupport: true } } })
+      .catch(() => undefined);
     // No result is given before we know which files it rests on.
     return { child, rpc, imports: toolchain.lake && isAtLeast(toolchain, 10) ? imports : undefined };
   }

@@ -24,11 +24,13 @@ export class Budget {
   /** Books one request. Those in flight hold all that they may use, so that requests at once cannot overspend together. */
   async book(prompt: number, output: number, choices: number, signal: AbortSignal): Promise<Allowance> {
     const { maxCalls = Infinity, maxTokens = Infinity } = this.limits;
-    const affordable = (): number => Math.floor((maxTokens - this.tokens.prompt - this.tokens.completion - this.promised - prompt) / choices);
+    const affordable = (): number =>
+      Math.floor((maxTokens - this.tokens.prompt - this.tokens.completion - this.promised - prompt) / choices);
     while (this.promised > 0 && affordable() < output) await this.settled(signal);
     if (this.calls >= maxCalls) throw new BudgetSpent(`The budget of ${maxCalls} model calls is spent; raise maxCalls to go on.`);
     const allowed = Math.min(output, affordable());
-    if (allowed < Math.min(output, LEAST_OUTPUT)) throw new BudgetSpent(`The budget of ${maxTokens} tokens is spent; raise maxTokens to go on.`);
+    if (allowed < Math.min(output, LEAST_OUTPUT))
+      throw new BudgetSpent(`The budget of ${maxTokens} tokens is spent; raise maxTokens to go on.`);
     const held = prompt + allowed * choices;
     this.calls++;
     this.promised += held;

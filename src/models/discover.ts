@@ -9,11 +9,21 @@ const LOOKUP_MS = 4000;
 const OLLAMA_WINDOW = 4096;
 
 const size = z.int().positive().optional().catch(undefined);
-const entry = z.object({ id: z.string(), max_model_len: size, context_length: size, context_window: size, meta: z.object({ n_ctx: size }).optional().catch(undefined) });
+const entry = z.object({
+  id: z.string(),
+  max_model_len: size,
+  context_length: size,
+  context_window: size,
+  meta: z.object({ n_ctx: size }).optional().catch(undefined),
+});
 // Together lists its models with no wrapper.
 const listing = z.union([z.object({ data: z.array(entry).nullable() }).transform(({ data }) => data ?? []), z.array(entry)]);
 const ollama = z.object({ models: z.array(z.object({ name: z.string(), context_length: size })) });
-const lmStudio = z.object({ models: z.array(z.object({ key: z.string(), loaded_instances: z.array(z.object({ id: z.string(), config: z.object({ context_length: size }) })) })) });
+const lmStudio = z.object({
+  models: z.array(
+    z.object({ key: z.string(), loaded_instances: z.array(z.object({ id: z.string(), config: z.object({ context_length: size }) })) }),
+  ),
+});
 
 export interface Served {
   window?: number;
@@ -26,7 +36,9 @@ export interface Served {
 export async function discover(client: Client, model: string, signal: AbortSignal): Promise<Served> {
   const patience = AbortSignal.timeout(LOOKUP_MS);
   const look = async <Shape>(path: string, schema: z.ZodType<Shape>): Promise<Shape | undefined> => {
-    const body = patience.aborted ? undefined : await client.get(path, { signal: AbortSignal.any([signal, patience]) }).catch(() => undefined);
+    const body = patience.aborted
+      ? undefined
+      : await client.get(path, { signal: AbortSignal.any([signal, patience]) }).catch(() => undefined);
     signal.throwIfAborted();
     return schema.safeParse(body).data;
   };
@@ -42,7 +54,9 @@ export async function discover(client: Client, model: string, signal: AbortSigna
     return { isOllama: true, window: loaded?.context_length ?? OLLAMA_WINDOW, provisional: !loaded };
   }
   const studio = await look(client.native('/api/v1/models'), lmStudio);
-  const instance = studio?.models.flatMap(({ key, loaded_instances }) => loaded_instances.filter(({ id }) => id === model || key === model))[0];
+  const instance = studio?.models.flatMap(({ key, loaded_instances }) =>
+    loaded_instances.filter(({ id }) => id === model || key === model),
+  )[0];
   return { window: instance?.config.context_length, provisional: studio && !instance };
 }
 
@@ -54,6 +68,7 @@ export async function listModels(baseUrl: string, key: string | undefined, signa
     throw failure instanceof Problem ? failure : new Problem('endpoint', failure.message);
   });
   const listed = listing.safeParse(body).data;
-  if (!listed) throw new Problem('endpoint', `${client.server} did not answer with a list of models; check baseUrl, which usually ends in /v1.`);
+  if (!listed)
+    throw new Problem('endpoint', `${client.server} did not answer with a list of models; check baseUrl, which usually ends in /v1.`);
   return listed.map(({ id }) => id);
 }

@@ -56,4 +56,5 @@ const NAMES: [RegExp, Format][] = [
   [/llmstep/i, 'goal'],
 ];
 
-export const formatFor = (modelName: string): Format => NAMES.find(([pattern]) => pattern.test(modelName.replaceAll('_', '-')))?.[1] ?? 'chat';
+export const formatFor = (modelName: string): Format =>
+  NAMES.find(([pattern]) => pattern.test(modelName.replaceAll('_', '-')))?.[1] ?? 'chat';

@@ -24,7 +24,13 @@ function limited(server: string): TransformStream<Uint8Array, Uint8Array> {
     transform(chunk, controller) {
       bytes += chunk.length;
       if (bytes <= MAX_BODY_MB * 2 ** 20) controller.enqueue(chunk);
-      else controller.error(new Problem('endpoint', `${server} sent more than ${MAX_BODY_MB} MB in one answer; check that it is a model server and honours max_tokens.`));
+      else
+        controller.error(
+          new Problem(
+            'endpoint',
+            `${server} sent more than ${MAX_BODY_MB} MB in one answer; check that it is a model server and honours max_tokens.`,
+          ),
+        );
     },
   });
 }
@@ -37,11 +43,15 @@ function guardedFetch(base: URL): typeof globalThis.fetch {
       const response = await fetch(url, { ...(init as UndiciInit), dispatcher, redirect: 'manual' });
       const { status, headers, body } = response;
       const location = status >= 300 && status < 400 ? headers.get('location') : null;
-      if (location === null) return new Response(body && (body as ReadableStream).pipeThrough(limited(shown(base))), { status, headers: [...headers] });
+      if (location === null)
+        return new Response(body && (body as ReadableStream).pipeThrough(limited(shown(base))), { status, headers: [...headers] });
       await body?.cancel();
       url = new URL(location, url);
       if (url.origin !== base.origin || hops >= MAX_REDIRECTS) {
-        throw new Problem('endpoint', `${shown(base)} redirects to ${url.origin}, where nothing was sent; set baseUrl to the server's final address.`);
+        throw new Problem(
+          'endpoint',
+          `${shown(base)} redirects to ${url.origin}, where nothing was sent; set baseUrl to the server's final address.`,
+        );
       }
     }
   };
@@ -49,8 +59,10 @@ function guardedFetch(base: URL): typeof globalThis.fetch {
 
 function parseBase(baseUrl: string): URL {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Problem('setting', 'The baseUrl is not an http or https address; write it like http://localhost:8000/v1.');
-  if (url.username || url.password) throw new Problem('setting', `The baseUrl of ${shown(url)} holds a user name or password; remove it and set a key instead.`);
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Problem('setting', 'The baseUrl is not an http or https address; write it like http://localhost:8000/v1.');
+  if (url.username || url.password)
+    throw new Problem('setting', `The baseUrl of ${shown(url)} holds a user name or password; remove it and set a key instead.`);
   return url;
 }
 
@@ -64,7 +76,8 @@ export class Client extends OpenAI {
     const base = parseBase(baseUrl);
     const key = given?.trim() || undefined;
     // Left to the header check, the key would be quoted in its error.
-    if (key && /[^\x20-\x7e]/.test(key)) throw new Problem('key', `The key for ${shown(base)} holds a line break or a character that no key has; set it again.`);
+    if (key && /[^\x20-\x7e]/.test(key))
+      throw new Problem('key', `The key for ${shown(base)} holds a line break or a character that no key has; set it again.`);
     try {
       super({
         baseURL: shown(base),
@@ -81,7 +94,10 @@ export class Client extends OpenAI {
         fetch: guardedFetch(base),
       });
     } catch {
-      throw new Problem('setting', 'The environment variable OPENAI_CUSTOM_HEADERS is malformed; unset it, as Lean Ratchet does not use it.');
+      throw new Problem(
+        'setting',
+        'The environment variable OPENAI_CUSTOM_HEADERS is malformed; unset it, as Lean Ratchet does not use it.',
+      );
     }
     // The constructor merges OPENAI_CUSTOM_HEADERS into these.
     this._options.defaultHeaders = key ? {} : { Authorization: null };

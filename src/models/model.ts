@@ -78,7 +78,9 @@ export class Model {
     if (first.length === 1 && wanted > 1) this.single = true;
     // Beams are the same every time, so asking again would add nothing.
     if (this.format.startsWith('reprover') && first.length > 0) return first;
-    const rest = await Promise.allSettled(Array.from({ length: wanted - first.length }, () => this.persist(question.signal, () => this.request(question, 1))));
+    const rest = await Promise.allSettled(
+      Array.from({ length: wanted - first.length }, () => this.persist(question.signal, () => this.request(question, 1))),
+    );
     question.signal.throwIfAborted();
     const choices = [...first, ...rest.flatMap((result) => (result.status === 'fulfilled' ? result.value : []))];
     const failures = rest.flatMap((result) => (result.status === 'rejected' ? [result.reason as unknown] : []));
@@ -89,9 +91,11 @@ export class Model {
 
   async embed(texts: string[], signal: AbortSignal): Promise<number[][]> {
     const provider = await this.connected(signal);
-    if (!provider.embed) throw new Problem('setting', `${this.name} gives no embeddings; set models.embeddings to an OpenAI-compatible endpoint.`);
+    if (!provider.embed)
+      throw new Problem('setting', `${this.name} gives no embeddings; set models.embeddings to an OpenAI-compatible endpoint.`);
     const vectors: number[][] = [];
-    for (let at = 0; at < texts.length; at += EMBEDDING_BATCH) vectors.push(...(await this.persist(signal, () => provider.embed!(texts.slice(at, at + EMBEDDING_BATCH), signal))));
+    for (let at = 0; at < texts.length; at += EMBEDDING_BATCH)
+      vectors.push(...(await this.persist(signal, () => provider.embed!(texts.slice(at, at + EMBEDDING_BATCH), signal))));
     return vectors;
   }
 
@@ -112,7 +116,9 @@ export class Model {
   private async persist<Result>(outer: AbortSignal, request: () => Promise<Result>): Promise<Result> {
     const signal = AbortSignal.any([outer]);
     // Only the wait is left to the queue: on abort it would not let a running request report what it cost.
-    const leave = await new Promise<() => void>((enter, reject) => void this.queue.add(() => new Promise<void>((done) => enter(done)), { signal }).catch(reject));
+    const leave = await new Promise<() => void>(
+      (enter, reject) => void this.queue.add(() => new Promise<void>((done) => enter(done)), { signal }).catch(reject),
+    );
     const failed = { adapted: 0, 'too-long': 0, rate: 0, transient: 0 };
     try {
       for (;;) {
@@ -145,10 +151,15 @@ export class Model {
     const scaled = Math.ceil(size * this.scale);
     // A server that cuts prompts silently would answer a question that it never read.
     if (known && known - scaled < Math.min(LEAST_OUTPUT, mostOutput)) {
-      throw new Problem('endpoint', `The goal alone does not fit the ${known}-token window of ${this.name}; serve it with a larger window.`);
+      throw new Problem(
+        'endpoint',
+        `The goal alone does not fit the ${known}-token window of ${this.name}; serve it with a larger window.`,
+      );
     }
     const allowance = await this.budget.book(scaled, Math.min(mostOutput, (known ?? Infinity) - scaled), n, signal);
-    const sampling = greedy ? { temperature: 0 } : { temperature: this.endpoint.temperature ?? this.traits.temperature, topP: this.endpoint.topP ?? this.traits.topP };
+    const sampling = greedy
+      ? { temperature: 0 }
+      : { temperature: this.endpoint.temperature ?? this.traits.temperature, topP: this.endpoint.topP ?? this.traits.topP };
     const began = performance.now();
     const report = (tokens: Tokens, replies: string[], error?: string): void => {
       allowance.settle(tokens);
@@ -159,7 +170,11 @@ export class Model {
       completion = await provider.complete({ ...prompt, ...sampling, n, logprobs, maxOutput: allowance.output }, signal);
     } catch (error) {
       // A request that we stop has been read, and is paid for.
-      report({ prompt: signal.aborted ? scaled : 0, completion: 0 }, [], signal.aborted ? 'Stopped before the reply was whole.' : messageOf(error));
+      report(
+        { prompt: signal.aborted ? scaled : 0, completion: 0 },
+        [],
+        signal.aborted ? 'Stopped before the reply was whole.' : messageOf(error),
+      );
       if (error instanceof Setback && error.kind === 'too-long') this.shrink(scaled + allowance.output, known, error.detail.window);
       throw error;
     }
@@ -188,11 +203,18 @@ export class Model {
     if (size > 300) this.scale = Math.max(this.scale, Math.min(3, read / size));
     if (size > 1000 && read < size * 0.45) {
       if (read > 400) this.mostPrompt = Math.min(this.mostPrompt, read);
-      warn('cut', `${this.name} read only ${read} of about ${size} prompt tokens, so its server cuts prompts; raise its window (on Ollama, OLLAMA_CONTEXT_LENGTH) or set this endpoint's window.`);
+      warn(
+        'cut',
+        `${this.name} read only ${read} of about ${size} prompt tokens, so its server cuts prompts; raise its window (on Ollama, OLLAMA_CONTEXT_LENGTH) or set this endpoint's window.`,
+      );
     }
-    if (choices.some(({ cutOff }) => cutOff)) warn('length', `${this.name} ran out of room in a reply, at ${limit} tokens or fewer; raise its maxOutput or its window.`);
+    if (choices.some(({ cutOff }) => cutOff))
+      warn('length', `${this.name} ran out of room in a reply, at ${limit} tokens or fewer; raise its maxOutput or its window.`);
     if (choices.some(({ text }) => /[ĠĊ].*[ĠĊ]/s.test(text) || /```lean4?(theorem|import)|theorem\w+\(.*:=by\w{4}/.test(text))) {
-      warn('garbled', `The replies of ${this.name} are garbled, as when its server loads the wrong tokenizer class; have it load PreTrainedTokenizerFast.`);
+      warn(
+        'garbled',
+        `The replies of ${this.name} are garbled, as when its server loads the wrong tokenizer class; have it load PreTrainedTokenizerFast.`,
+      );
     }
   }
 }

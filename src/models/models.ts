@@ -41,7 +41,8 @@ const USUAL_CONCURRENCY = 8;
 /** A server's limit holds for the whole process, however many runs use it. */
 const queues = new Map<string, PQueue>();
 
-const serverOf = ({ provider, baseUrl = '' }: Endpoint): string => (provider !== 'vscode' && URL.canParse(baseUrl) ? new URL(baseUrl).origin : 'editor');
+const serverOf = ({ provider, baseUrl = '' }: Endpoint): string =>
+  provider !== 'vscode' && URL.canParse(baseUrl) ? new URL(baseUrl).origin : 'editor';
 
 function queueFor(endpoint: Endpoint, all: Endpoint[]): PQueue {
   const server = serverOf(endpoint);
@@ -54,11 +55,15 @@ function queueFor(endpoint: Endpoint, all: Endpoint[]): PQueue {
 
 function modelOf(endpoint: Endpoint, all: Endpoint[], budget: Budget, options: ModelOptions): Model {
   const { provider, baseUrl, model } = endpoint;
-  if (provider === 'vscode' && !options.editorProvider) throw new Problem('setting', `The model ${model} is one of the editor's own, which only the editor can reach; give a baseUrl instead.`);
-  if (provider !== 'vscode' && !baseUrl) throw new Problem('setting', `The model ${model} has no baseUrl; give its server's address, such as http://localhost:8000/v1.`);
+  if (provider === 'vscode' && !options.editorProvider)
+    throw new Problem('setting', `The model ${model} is one of the editor's own, which only the editor can reach; give a baseUrl instead.`);
+  if (provider !== 'vscode' && !baseUrl)
+    throw new Problem('setting', `The model ${model} has no baseUrl; give its server's address, such as http://localhost:8000/v1.`);
   const connect = async (): Promise<Provider> => {
     await options.beforeSend?.(endpoint);
-    return provider === 'vscode' ? options.editorProvider!(endpoint) : new OpenAiProvider(new Client(baseUrl!, await options.keyFor(endpoint)), endpoint);
+    return provider === 'vscode'
+      ? options.editorProvider!(endpoint)
+      : new OpenAiProvider(new Client(baseUrl!, await options.keyFor(endpoint)), endpoint);
   };
   return new Model(endpoint, connect, queueFor(endpoint, all), budget);
 }
@@ -83,7 +88,8 @@ export function createModels(settings: ModelSettings, options: ModelOptions): Mo
     has: (role) => find(role) !== undefined,
     get(role) {
       const model = find(role);
-      if (!model) throw new Problem('setting', `None of the models that are set can be the ${role}; set models.${role}, or choose another strategy.`);
+      if (!model)
+        throw new Problem('setting', `None of the models that are set can be the ${role}; set models.${role}, or choose another strategy.`);
       return model;
     },
     reranker: embeddings && new Reranker(at(embeddings)!),
@@ -113,9 +119,12 @@ export async function probeEndpoint(
   const ms = Math.round(performance.now() - began);
   const window = await model.window(signal);
   if (window && window < SMALL_WINDOW && !embeddings && (traits.kind === 'chat' || traits.kind === 'prover')) {
-    warnings.push(`Its window of ${window} tokens leaves little room for the file; serve it with ${SMALL_WINDOW} or more (on Ollama, set OLLAMA_CONTEXT_LENGTH).`);
+    warnings.push(
+      `Its window of ${window} tokens leaves little room for the file; serve it with ${SMALL_WINDOW} or more (on Ollama, set OLLAMA_CONTEXT_LENGTH).`,
+    );
   }
   const { protocol, hostname } = new URL(endpoint.baseUrl!);
-  if (key && protocol === 'http:' && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)) warnings.push('Its key travels unencrypted; use an https address.');
+  if (key && protocol === 'http:' && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname))
+    warnings.push('Its key travels unencrypted; use an https address.');
   return { window, format, ms, warnings };
 }

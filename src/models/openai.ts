@@ -71,7 +71,10 @@ export class OpenAiProvider implements Provider {
       const refusal = refusalOf(error);
       const isAboutAccount = failure instanceof Problem && failure.kind !== 'endpoint' && refusal?.status !== 403;
       if (!refusal || isAboutAccount || !this.adapt(refusal, body)) throw failure;
-      throw new Setback('adapted', `${this.client.server} refused a parameter (${quoted(this.client, refusal.said)}); check this endpoint's settings.`);
+      throw new Setback(
+        'adapted',
+        `${this.client.server} refused a parameter (${quoted(this.client, refusal.said)}); check this endpoint's settings.`,
+      );
     }
   }
 
@@ -82,14 +85,17 @@ export class OpenAiProvider implements Provider {
       throw explain(this.client, this.endpoint.model, error);
     });
     const data = embedded.safeParse(answer).data?.data;
-    if (data?.length !== texts.length) throw new Problem('endpoint', `${this.client.server} did not answer with embeddings; check that it serves an embedding model.`);
+    if (data?.length !== texts.length)
+      throw new Problem('endpoint', `${this.client.server} did not answer with embeddings; check that it serves an embedding model.`);
     return data.sort((a, b) => a.index - b.index).map(({ embedding }) => embedding);
   }
 
   private body({ messages, n, maxOutput, temperature, topP, stop, logprobs }: Request, raw: boolean): Body {
     const limit = Math.min(maxOutput, this.mostOutput);
     const merged = this.refused.has('system') && messages[0]?.role === 'system';
-    const turns = merged ? [{ role: 'user', content: `${messages[0]!.content}\n\n${messages[1]!.content}` }, ...messages.slice(2)] : messages;
+    const turns = merged
+      ? [{ role: 'user', content: `${messages[0]!.content}\n\n${messages[1]!.content}` }, ...messages.slice(2)]
+      : messages;
     const optional: Body = {
       stream: true,
       stream_options: this.refused.has('stream') ? undefined : { include_usage: true },
@@ -101,7 +107,8 @@ export class OpenAiProvider implements Provider {
       logprobs: logprobs ? (raw ? 1 : true) : undefined,
       reasoning_effort: raw ? undefined : this.endpoint.reasoningEffort,
       // Requests that begin alike should reach the same cache.
-      prompt_cache_key: this.isOpenAi && !raw ? createHash('sha256').update(JSON.stringify(messages).slice(0, 2000)).digest('hex').slice(0, 32) : undefined,
+      prompt_cache_key:
+        this.isOpenAi && !raw ? createHash('sha256').update(JSON.stringify(messages).slice(0, 2000)).digest('hex').slice(0, 32) : undefined,
     };
     return {
       model: this.endpoint.model,
@@ -117,7 +124,8 @@ export class OpenAiProvider implements Provider {
     const lacksPath = [404, 405, 501].includes(status) && !lacksModel(refusal);
     if ('prompt' in sent && (lacksPath || /chat model/i.test(said))) return refuse('prompt');
     // Older builds of llama.cpp refuse `n` with a 500, and OpenAI refuses log-probabilities with a 403.
-    const isOdd = (status === 500 && /one completion choice|n_cmpl|Unsupported param/.test(said)) || (status === 403 && /logprobs/.test(said));
+    const isOdd =
+      (status === 500 && /one completion choice|n_cmpl|Unsupported param/.test(said)) || (status === 403 && /logprobs/.test(said));
     if (isTooLong(refusal) || !(status === 400 || status === 422 || isOdd)) return false;
     if (/max_(completion_|output_)?tokens/i.test(`${param} ${said}`)) return this.adaptLimit(said, sent);
     const present = OPTIONAL.filter(([name]) => name in sent);
@@ -131,7 +139,8 @@ export class OpenAiProvider implements Provider {
     const name = 'max_tokens' in sent ? 'max_tokens' : 'max_completion_tokens';
     const most = Math.max(...(said.match(/\b\d{3,}\b/g) ?? []).map(Number).filter((number) => number < (sent[name] as number)));
     if (most > 0) this.mostOutput = most;
-    else if ('messages' in sent && /support|unknown|unrecogni[sz]ed|extra|instead/i.test(said)) this.limitName = name === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens';
+    else if ('messages' in sent && /support|unknown|unrecogni[sz]ed|extra|instead/i.test(said))
+      this.limitName = name === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens';
     else return false;
     return true;
   }
@@ -141,9 +150,12 @@ export class OpenAiProvider implements Provider {
     const options = { num_predict: maxOutput, temperature, top_p: topP, stop };
     const body = { model: this.endpoint.model, prompt: messages[0]!.content, raw: true, stream: false, logprobs, options };
     const answer = generated.safeParse(await this.client.post(this.client.native('/api/generate'), { body, signal })).data;
-    if (!answer) throw new Setback('transient', `${this.client.server} broke off its answer; look at the server's log, or try again later.`);
+    if (!answer)
+      throw new Setback('transient', `${this.client.server} broke off its answer; look at the server's log, or try again later.`);
     return {
-      choices: [{ text: answer.response, cutOff: answer.done_reason === 'length', logprobs: answer.logprobs?.map(({ logprob }) => logprob) }],
+      choices: [
+        { text: answer.response, cutOff: answer.done_reason === 'length', logprobs: answer.logprobs?.map(({ logprob }) => logprob) },
+      ],
       usage: { prompt: answer.prompt_eval_count, completion: answer.eval_count },
     };
   }

@@ -10,7 +10,8 @@ export function estimate(text: string): number {
 /** What a chat template adds to a message. */
 const FRAME = 8;
 
-export const estimateAll = (messages: readonly ChatMessage[]): number => messages.reduce((sum, { content }) => sum + estimate(content) + FRAME, 0);
+export const estimateAll = (messages: readonly ChatMessage[]): number =>
+  messages.reduce((sum, { content }) => sum + estimate(content) + FRAME, 0);
 
 /** Cuts the middle out of a text that is too long: a goal's conclusion and an error's cause are at the ends. */
 export function clip(text: string, tokens: number): string {

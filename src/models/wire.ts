@@ -13,7 +13,9 @@ export const MAX_REPLY_CHARACTERS = 500_000;
 const maybe = <Type extends z.ZodType>(type: Type) => type.optional().catch(undefined);
 
 // Mistral sends content as parts, its thinking among them.
-const parts = z.array(z.object({ type: z.string(), text: maybe(z.string()) })).transform((all) => all.map(({ type, text }) => (type === 'text' && text) || '').join(''));
+const parts = z
+  .array(z.object({ type: z.string(), text: maybe(z.string()) }))
+  .transform((all) => all.map(({ type, text }) => (type === 'text' && text) || '').join(''));
 const message = maybe(z.object({ content: maybe(z.union([z.string(), parts])) }));
 const count = z.int().min(0);
 
@@ -28,7 +30,9 @@ const chunkSchema = z.object({
         text: maybe(z.string()),
         finish_reason: maybe(z.string()),
         error: z.unknown().optional(),
-        logprobs: maybe(z.object({ content: maybe(z.array(z.object({ logprob: z.number() }))), token_logprobs: maybe(z.array(z.number().nullable())) })),
+        logprobs: maybe(
+          z.object({ content: maybe(z.array(z.object({ logprob: z.number() }))), token_logprobs: maybe(z.array(z.number().nullable())) }),
+        ),
       }),
     ),
   ),
@@ -43,14 +47,17 @@ function total(reports: Tokens[], choices: number): Tokens | undefined {
 
 export async function readCompletion(client: Client, response: Response, wanted: number): Promise<Completion> {
   const streamed = response.headers.get('content-type')?.includes('text/event-stream') ?? false;
-  const chunks = streamed ? Stream.fromSSEResponse<unknown>(response, new AbortController(), client) : [JSON.parse((await response.text()).trim() || '{"choices":[]}') as unknown];
+  const chunks = streamed
+    ? Stream.fromSSEResponse<unknown>(response, new AbortController(), client)
+    : [JSON.parse((await response.text()).trim() || '{"choices":[]}') as unknown];
   const read = new Map<number, { text: string; logprobs: number[]; finish?: string }>();
   const reports: Tokens[] = [];
   for await (const raw of chunks) {
     const { error, choices, usage } = chunkSchema.safeParse(Array.isArray(raw) ? raw[0] : raw).data ?? {};
     const failure = error ?? choices?.find((choice) => choice.error)?.error;
     if (failure) throw new APIError(undefined, failure, undefined, response.headers);
-    if (!streamed && !choices) throw new Problem('endpoint', `${client.server} did not answer with a completion; check baseUrl, which usually ends in /v1.`);
+    if (!streamed && !choices)
+      throw new Problem('endpoint', `${client.server} did not answer with a completion; check baseUrl, which usually ends in /v1.`);
     if (usage) reports.push({ prompt: usage.prompt_tokens, completion: usage.completion_tokens });
     for (const [position, part] of (choices ?? []).entries()) {
       const index = streamed ? (part.index ?? position) : position;
@@ -59,18 +66,25 @@ export async function readCompletion(client: Client, response: Response, wanted:
       read.set(index, choice);
       choice.text += part.delta?.content ?? part.message?.content ?? part.text ?? '';
       choice.finish = part.finish_reason || choice.finish;
-      for (const value of part.logprobs?.content?.map(({ logprob }) => logprob) ?? part.logprobs?.token_logprobs ?? []) if (value !== null) choice.logprobs.push(value);
+      for (const value of part.logprobs?.content?.map(({ logprob }) => logprob) ?? part.logprobs?.token_logprobs ?? [])
+        if (value !== null) choice.logprobs.push(value);
       // Leaving the loop closes the connection.
-      if (choice.text.length > MAX_REPLY_CHARACTERS) return { choices: [{ text: client.redact(choice.text.slice(0, MAX_REPLY_CHARACTERS), 8), cutOff: true }] };
+      if (choice.text.length > MAX_REPLY_CHARACTERS)
+        return { choices: [{ text: client.redact(choice.text.slice(0, MAX_REPLY_CHARACTERS), 8), cutOff: true }] };
     }
   }
   const all = [...read].sort(([a], [b]) => a - b).map(([, choice]) => choice);
   const usage = total(reports, all.length);
   // LM Studio's answer to a prompt that is too long.
-  if (usage?.prompt === 0 && all.every(({ text }) => !text)) throw new Setback('too-long', `${client.server} read none of the prompt; serve the model with a larger window.`);
+  if (usage?.prompt === 0 && all.every(({ text }) => !text))
+    throw new Setback('too-long', `${client.server} read none of the prompt; serve the model with a larger window.`);
   if (all.length === 0 || all.some(({ finish }) => (finish ? /^(abort|error)$/.test(finish) : streamed))) {
     throw new Setback('transient', `${client.server} broke off its answer; look at the server's log, or try again later.`);
   }
-  const choices = all.map(({ text, finish, logprobs }): Choice => ({ text: client.redact(text, 8), cutOff: finish === 'length', logprobs: logprobs.length ? logprobs : undefined }));
+  const choices = all.map(({ text, finish, logprobs }): Choice => ({
+    text: client.redact(text, 8),
+    cutOff: finish === 'length',
+    logprobs: logprobs.length ? logprobs : undefined,
+  }));
   return { choices, usage: usage?.prompt ? usage : undefined };
 }

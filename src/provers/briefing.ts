@@ -47,7 +47,12 @@ async function readyLibrary(context: Context): Promise<Library | undefined> {
 
 async function reranked({ trace, signal }: Context, reranker: Reranker, goal: string, lemmas: Lemma[]): Promise<Lemma[]> {
   try {
-    return await reranker.rerank(goal, lemmas, reranker.model.format.startsWith('reprover') ? markedPremise : ({ signature }) => signature, signal);
+    return await reranker.rerank(
+      goal,
+      lemmas,
+      reranker.model.format.startsWith('reprover') ? markedPremise : ({ signature }) => signature,
+      signal,
+    );
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     withoutEmbeddings.add(trace);
@@ -67,7 +72,11 @@ export async function lemmasFor(context: Context, query: Query, limit: number): 
 
 /** The real names nearest to those that Lean does not know. */
 export async function meantBy(context: Context, messages: string[]): Promise<string[]> {
-  const unknown = new Set(messages.flatMap((message) => /(?:unknown (?:constant|identifier)|environment does not contain) [`'](\S+)[`']/i.exec(message)?.[1] ?? []));
+  const unknown = new Set(
+    messages.flatMap(
+      (message) => /(?:unknown (?:constant|identifier)|environment does not contain) [`'](\S+)[`']/i.exec(message)?.[1] ?? [],
+    ),
+  );
   const library = unknown.size > 0 ? await readyLibrary(context) : undefined;
   if (!library) return [];
   return [...unknown].slice(0, 3).flatMap((name) => library.nearest(name, NEAREST).map((premise) => lemmaOf(premise).signature));
@@ -88,7 +97,9 @@ export function plainBrief({ text, site, goals, hint, settings }: Task): Brief {
     at: command.start,
     name: command.name?.text,
     statement: part(keywordAt, body.start).replace(/\s*(:=)?\s*$/, ''),
-    part: isWhole ? undefined : { before: part(keywordAt, site.start) + gap, after: part(site.end, Math.max(site.end, command.end)), mode: site.mode },
+    part: isWhole
+      ? undefined
+      : { before: part(keywordAt, site.start) + gap, after: part(site.end, Math.max(site.end, command.end)), mode: site.mode },
     goals,
     showGoals: settings.premises,
     hint,
@@ -109,12 +120,27 @@ export async function fullBrief(task: Task): Promise<Brief> {
   const lemmas = await lemmasFor(task, { goals }, LEMMAS);
   // A lemma's source leaves out the variables of its section, so Lean is asked.
   const written = lemmas.map(({ signature }) => signature.split(' ', 1)[0]!);
-  const checked = lemmas.length ? await file.ask(text, site.start, written.map((name) => `#check ${name}`), signal) : [];
+  const checked = lemmas.length
+    ? await file.ask(
+        text,
+        site.start,
+        written.map((name) => `#check ${name}`),
+        signal,
+      )
+    : [];
   const brief: Brief = {
     ...plainBrief(task),
-    lemmas: lemmas.map((lemma, index) => (checked[index] ? { ...lemma, signature: oneLine(checked[index].replace(/^\S+?(\.\{[^}]*\})?(?=\s)/, () => written[index]!)) } : lemma)),
-    definitions: library.definitions({ goals }, DEFINITIONS).filter(({ module }) => module !== '').map(sourceOf),
-    similar: library.similar({ goals }, SIMILAR).filter(({ proof }) => proof.trim()).map(sourceOf),
+    lemmas: lemmas.map((lemma, index) =>
+      checked[index] ? { ...lemma, signature: oneLine(checked[index].replace(/^\S+?(\.\{[^}]*\})?(?=\s)/, () => written[index]!)) } : lemma,
+    ),
+    definitions: library
+      .definitions({ goals }, DEFINITIONS)
+      .filter(({ module }) => module !== '')
+      .map(sourceOf),
+    similar: library
+      .similar({ goals }, SIMILAR)
+      .filter(({ proof }) => proof.trim())
+      .map(sourceOf),
   };
   briefs.set(checker, brief);
   return brief;

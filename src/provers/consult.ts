@@ -11,7 +11,12 @@ export function modelFor({ models }: Context, role: Role): Model {
   return models.get(role);
 }
 
-export async function consult(context: Context, role: Role, stage: number, question: Omit<Question, 'signal'>): Promise<{ choices: Choice[]; tokens: Tokens }> {
+export async function consult(
+  context: Context,
+  role: Role,
+  stage: number,
+  question: Omit<Question, 'signal'>,
+): Promise<{ choices: Choice[]; tokens: Tokens }> {
   const { trace, signal } = context;
   const model = modelFor(context, role);
   const tokens = { prompt: 0, completion: 0 };

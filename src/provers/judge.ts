@@ -49,7 +49,16 @@ function evidenceOf({ script, errors, check }: Candidate): Evidence {
     return count;
   };
   const empty = lex(script).every(({ text }) => isSorry(text) || text === '·');
-  const useless = check.status === 'refused' ? 'was not fit to run' : check.status === 'timeout' ? 'did not finish' : check.status === 'closed' ? 'is not a proof that may be kept' : empty ? 'is only `sorry`' : undefined;
+  const useless =
+    check.status === 'refused'
+      ? 'was not fit to run'
+      : check.status === 'timeout'
+        ? 'did not finish'
+        : check.status === 'closed'
+          ? 'is not a proof that may be kept'
+          : empty
+            ? 'is only `sorry`'
+            : undefined;
   return { useless, faults: errors.length, steps: accepted(parseBlock(script, { start: 0, end: script.length })) };
 }
 
@@ -59,7 +68,13 @@ const described = ({ faults, steps }: Evidence): string => `${counted(faults, 'f
 /** A tie goes to the holder. */
 export function weigh(holder: Candidate, challenger: Candidate): Ruling & { isClose: boolean } {
   const [old, fresh] = [evidenceOf(holder), evidenceOf(challenger)];
-  if (old.useless || fresh.useless) return { winner: fresh.useless ? holder : challenger, by: 'compiler', reason: `#${(fresh.useless ? challenger : holder).id} ${fresh.useless ?? old.useless}.`, isClose: false };
+  if (old.useless || fresh.useless)
+    return {
+      winner: fresh.useless ? holder : challenger,
+      by: 'compiler',
+      reason: `#${(fresh.useless ? challenger : holder).id} ${fresh.useless ?? old.useless}.`,
+      isClose: false,
+    };
   const [fewer, further] = [old.faults - fresh.faults, fresh.steps - old.steps];
   const lead = fewer * STEPS_A_FAULT + further;
   const sides = [`#${holder.id} has ${described(old)}`, `#${challenger.id} has ${described(fresh)}`];
@@ -77,9 +92,15 @@ export async function judge(task: Task, roster: Roster, stage: number, holder: C
   const swapped = createHash('sha256').update(`${holder.script}\0${challenger.script}`).digest()[0]! % 2 === 1;
   const [a, b] = swapped ? [challenger, holder] : [holder, challenger];
   const brief = plainBrief(task);
-  const answer = await roster.use('judge', stage, () => consult(task, 'judge', stage, { prompt: (room) => comparePrompt(brief, a, b, room), brief: true }));
+  const answer = await roster.use('judge', stage, () =>
+    consult(task, 'judge', stage, { prompt: (room) => comparePrompt(brief, a, b, room), brief: true }),
+  );
   if (!answer) return weighed;
   const verdict = readVerdict(answer.choices[0]!.text);
   if (!verdict) return { winner: holder, by: 'default', reason: "The judge's answer named neither proof, so the earlier one stays." };
-  return { winner: verdict.choice === 'A' ? a : b, by: 'model', reason: verdict.reason ? `${verdict.reason} (A was #${a.id}.)` : 'The judge gave no reason.' };
+  return {
+    winner: verdict.choice === 'A' ? a : b,
+    by: 'model',
+    reason: verdict.reason ? `${verdict.reason} (A was #${a.id}.)` : 'The judge gave no reason.',
+  };
 }

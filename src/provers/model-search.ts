@@ -34,22 +34,38 @@ async function sample(task: Task, stage: number, brief: Brief, { goals, path }: 
   const isStepper = model.traits.kind === 'stepper';
   const lemmas = !isStepper || model.format === 'reprover-premises' ? await lemmasFor(task, { goals: [goal] }, PREMISES) : [];
   const question = { samples: task.settings.samples, logprobs: true, brief: true };
-  const { choices } = await consult(task, 'tactic', stage, { ...question, prompt: (room) => stepPrompt(model.format, brief, { goal, path, lemmas }, room) });
+  const { choices } = await consult(task, 'tactic', stage, {
+    ...question,
+    prompt: (room) => stepPrompt(model.format, brief, { goal, path, lemmas }, room),
+  });
   // A chat model may repeat the theorem and the steps so far.
-  const before = proofSoFar(brief, [...path, '_']).slice(brief.statement.length, -1).replace(/^\s*:=/, '');
+  const before = proofSoFar(brief, [...path, '_'])
+    .slice(brief.statement.length, -1)
+    .replace(/^\s*:=/, '');
   const expected = { ...expectedOf(brief), around: { before, after: brief.part?.after ?? '' } };
   const read = ({ text, cutOff }: Choice): string | undefined =>
     !isStepper || text.includes('```') ? readScripts(text, { ...expected, cutOff })[0] : cutOff ? undefined : readTactic(text);
-  return ranked(model, choices.slice(0, question.samples).map((choice) => ({ tactic: read(choice), logprobs: choice.logprobs })));
+  return ranked(
+    model,
+    choices.slice(0, question.samples).map((choice) => ({ tactic: read(choice), logprobs: choice.logprobs })),
+  );
 }
 
 /** One greedy call to the repairer. `proof` is text that ends with the proof in which the tactic stands. */
-export async function mendWithModel(context: Context, stage: number, input: { state: string; tactic: string; error: string; proof?: string }): Promise<string | undefined> {
+export async function mendWithModel(
+  context: Context,
+  stage: number,
+  input: { state: string; tactic: string; error: string; proof?: string },
+): Promise<string | undefined> {
   const { format } = modelFor(context, 'repairer');
   const command = input.proof === undefined ? undefined : commandAt(input.proof, input.proof.length);
   const proof = command?.body ? input.proof!.slice(command.keywordAt) : input.proof;
   const lemmas = format === 'april' ? [] : await meantBy(context, [input.error]);
-  const { choices } = await consult(context, 'repairer', stage, { prompt: (room) => repairPrompt(format, { ...input, proof, lemmas }, room), greedy: true, brief: true });
+  const { choices } = await consult(context, 'repairer', stage, {
+    prompt: (room) => repairPrompt(format, { ...input, proof, lemmas }, room),
+    greedy: true,
+    brief: true,
+  });
   // The model may answer with the whole proof, mended.
   const body = command?.body ? input.proof!.slice(command.body.start) : (proof ?? '');
   const at = body.indexOf(input.tactic);
@@ -66,7 +82,11 @@ export const modelSearch: Prover = async (task) => {
   const brief = plainBrief(task);
   const limit = roster.has('repairer') ? repairs : 0;
   const stage = task.trace.stage('search', `Search with K = ${samples}, R = ${limit}`);
-  const source: Source = { author: 'tactic', model: generator.name, propose: (state, signal) => sample({ ...task, signal }, stage, brief, state) };
+  const source: Source = {
+    author: 'tactic',
+    model: generator.name,
+    propose: (state, signal) => sample({ ...task, signal }, stage, brief, state),
+  };
   if (limit > 0) {
     source.repair = {
       limit,
@@ -74,10 +94,12 @@ export const modelSearch: Prover = async (task) => {
       model: modelFor(task, 'repairer').name,
       // The repairs that the budget did allow are still checked; the next sampling then ends the search.
       mend: ({ goals }, tactic, error, signal) =>
-        roster.use('repairer', stage, () => mendWithModel({ ...task, signal }, stage, { state: goals[0]!, tactic, error })).catch((failure: unknown) => {
-          if (!(failure instanceof BudgetSpent)) throw failure;
-          return undefined;
-        }),
+        roster
+          .use('repairer', stage, () => mendWithModel({ ...task, signal }, stage, { state: goals[0]!, tactic, error }))
+          .catch((failure: unknown) => {
+            if (!(failure instanceof BudgetSpent)) throw failure;
+            return undefined;
+          }),
     };
   }
   return withinBudget(task, search(task, stage, [source]));

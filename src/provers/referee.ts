@@ -66,7 +66,8 @@ export class Referee {
     if (ranks.indexOf(verdict.verdict) > ranks.indexOf(this.best?.verdict ?? 'failed')) this.best = { ...offer, ...verdict };
     if (verdict.verdict === 'proved') return undefined;
     if (verdict.verdict !== 'failed') this.allow(GRACE_MS);
-    const refusal = verdict.verdict === 'conditional' ? `It leans on ${verdict.leansOn.join(', ')}, which is not proved yet.` : verdict.reason;
+    const refusal =
+      verdict.verdict === 'conditional' ? `It leans on ${verdict.leansOn.join(', ')}, which is not proved yet.` : verdict.reason;
     this.refusals.set(key, refusal);
     return refusal;
   }

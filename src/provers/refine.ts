@@ -38,14 +38,26 @@ function faultsOf(script: string, { status, errors, goals }: Check, refusal?: st
   const last = script.lastIndexOf('\n') + 1;
   const left = refusal ?? (status === 'open' && goals.length > 0 ? `unsolved goals\n${goals.join('\n\n')}` : undefined);
   const sorries = lex(script).filter(({ text }) => text === 'sorry' || text === 'admit');
-  return [...errors, ...sorries.map(({ start, end, text }) => at(start, end, `This step is left unproved by \`${text}\`.`)), ...(left ? [at(last, script.length, left)] : [])];
+  return [
+    ...errors,
+    ...sorries.map(({ start, end, text }) => at(start, end, `This step is left unproved by \`${text}\`.`)),
+    ...(left ? [at(last, script.length, left)] : []),
+  ];
 }
 
 /** Checks the readings of one reply as a batch. The attempt is the one that closes the goal, else the likeliest. */
 async function examine(task: Task, scripts: string[], origin: Origin, found: Omit<Found, 'script'>): Promise<Drafted> {
   const { checker, trace, signal } = task;
-  const checks = await checker.check(scripts, { signal, allowSorry: true, limitMs: CHECK_LIMIT_MS, until: ({ status }) => status === 'closed' });
-  const index = Math.max(0, checks.findIndex(({ status }) => status === 'closed'));
+  const checks = await checker.check(scripts, {
+    signal,
+    allowSorry: true,
+    limitMs: CHECK_LIMIT_MS,
+    until: ({ status }) => status === 'closed',
+  });
+  const index = Math.max(
+    0,
+    checks.findIndex(({ status }) => status === 'closed'),
+  );
   const [script, check] = [scripts[index]!, checks[index]!];
   const id = trace.attempt({ ...origin, proof: script }, check);
   const refusal = check.status === 'closed' ? await task.submit({ ...found, script }) : undefined;
@@ -75,7 +87,11 @@ async function write(task: Task, { role, stage, kind, summary, revision, seen }:
   const fresh = scripts.filter((script) => !seen?.has(script));
   const before = seen?.get(scripts[0] ?? '');
   if (before && fresh.length === 0) {
-    return { proved: false, seen: true, candidate: { ...before, id: task.trace.attempt({ ...origin, proof: before.script }, { ...before.check, ms: 0 }) } };
+    return {
+      proved: false,
+      seen: true,
+      candidate: { ...before, id: task.trace.attempt({ ...origin, proof: before.script }, { ...before.check, ms: 0 }) },
+    };
   }
   const drafted: Drafted = fresh.length > 0 ? await examine(task, fresh, origin, { stage: kind, summary }) : { proved: false };
   if (drafted.proved) return drafted;
@@ -89,7 +105,8 @@ async function write(task: Task, { role, stage, kind, summary, revision, seen }:
 }
 
 /** One checked draft, submitted if it closes the goal. Throws `Problem` and `BudgetSpent`. */
-export const draft = (task: Task, role: Drafter, stage: number): Promise<Drafted> => write(task, { role, stage, kind: 'draft', summary: `Drafted by the ${role}` });
+export const draft = (task: Task, role: Drafter, stage: number): Promise<Drafted> =>
+  write(task, { role, stage, kind: 'draft', summary: `Drafted by the ${role}` });
 
 class Refinement {
   private readonly roster: Roster;
@@ -117,10 +134,17 @@ class Refinement {
       this.requireModel();
       const { best } = this;
       if (!best && round >= BLANK_TURNS) {
-        this.task.trace.note("No reply held a whole proof; check the model's format, and that its maxOutput and window leave it room to finish.", 'warning', this.parent);
+        this.task.trace.note(
+          "No reply held a whole proof; check the model's format, and that its maxOutput and window leave it room to finish.",
+          'warning',
+          this.parent,
+        );
         return false;
       }
-      if (await (best && this.stagnation < this.patience ? this.revise(best, round) : this.sample('resample', `Round ${round}: draft afresh`))) return true;
+      if (
+        await (best && this.stagnation < this.patience ? this.revise(best, round) : this.sample('resample', `Round ${round}: draft afresh`))
+      )
+        return true;
     }
     this.requireModel();
     return false;
@@ -155,11 +179,13 @@ class Refinement {
     const [first, second] = drafts.map(({ candidate }) => candidate!);
     if (!first) return false;
     const fresh = drafts.filter(({ seen }) => !seen);
-    const ruling: Ruling =
-      !second ? { winner: first, by: 'default', reason: 'It is the only draft.' }
-      : fresh.length === 1 ? { winner: fresh[0]!.candidate!, by: 'default', reason: `#${drafts.find(({ seen }) => seen)!.candidate!.id} was seen before.` }
-      : fresh.length === 0 ? weigh(first, second)
-      : await judge(task, this.roster, stage, first, second);
+    const ruling: Ruling = !second
+      ? { winner: first, by: 'default', reason: 'It is the only draft.' }
+      : fresh.length === 1
+        ? { winner: fresh[0]!.candidate!, by: 'default', reason: `#${drafts.find(({ seen }) => seen)!.candidate!.id} was seen before.` }
+        : fresh.length === 0
+          ? weigh(first, second)
+          : await judge(task, this.roster, stage, first, second);
     this.decide(stage, 'pick', ruling, ruling.winner === first ? second : first);
     return false;
   }
@@ -168,14 +194,24 @@ class Refinement {
     const { task } = this;
     const stage = task.trace.stage('round', `Round ${round}`, this.parent);
     const role = this.roster.has('generalist') ? 'generalist' : 'specialist';
-    const meant = await meantBy(task, best.errors.map(({ message }) => message));
+    const meant = await meantBy(
+      task,
+      best.errors.map(({ message }) => message),
+    );
     const revision = { ...best, round: this.revisions++, meant, rejected: this.seen && this.rejected };
-    const { proved, candidate, seen } = await this.take({ role, stage, kind: 'round', summary: `Revised by the ${role} in round ${round}`, revision });
+    const { proved, candidate, seen } = await this.take({
+      role,
+      stage,
+      kind: 'round',
+      summary: `Revised by the ${role} in round ${round}`,
+      revision,
+    });
     if (proved) return true;
-    const ruling: Ruling =
-      !candidate ? { winner: best, by: 'default', reason: 'No revision came.' }
-      : seen ? { winner: best, by: 'default', reason: 'The revision was seen before.' }
-      : await judge(task, this.roster, stage, best, candidate);
+    const ruling: Ruling = !candidate
+      ? { winner: best, by: 'default', reason: 'No revision came.' }
+      : seen
+        ? { winner: best, by: 'default', reason: 'The revision was seen before.' }
+        : await judge(task, this.roster, stage, best, candidate);
     const kept = ruling.winner === best;
     this.stagnation = kept ? this.stagnation + 1 : 0;
     this.decide(stage, kept ? 'keep' : 'replace', ruling, kept ? candidate : best);
@@ -197,7 +233,12 @@ class Refinement {
     let mended: string | undefined;
     if (await salvage({ ...task, offer: (script) => (mended = script) }, candidate.script, stage)) return { proved: true };
     if (mended === undefined || mended === candidate.script) return drafted;
-    const result = await examine(task, [mended], { stage, author: 'salvage', from: candidate.id }, { stage: 'salvage', summary: "Mended a model's draft" });
+    const result = await examine(
+      task,
+      [mended],
+      { stage, author: 'salvage', from: candidate.id },
+      { stage: 'salvage', summary: "Mended a model's draft" },
+    );
     // Cutting a step out trades Lean's error for a `sorry`, which tells the model less. So only a real gain counts.
     return result.proved || result.candidate!.errors.length < candidate.errors.length ? result : drafted;
   }

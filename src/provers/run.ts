@@ -47,10 +47,18 @@ type Failure = Omit<Extract<Outcome, { verdict: 'failed' }>, 'verdict' | 'ms' | 
 const PARTIAL_LIMIT_MS = 3000;
 
 /** Seconds for each target. */
-export const timeoutOf = (settings: Settings, models?: Models): number => settings.timeout ?? (models && settings.strategy !== 'automation' ? 600 : 30);
+export const timeoutOf = (settings: Settings, models?: Models): number =>
+  settings.timeout ?? (models && settings.strategy !== 'automation' ? 600 : 30);
 
 export const startEvent = ({ file, text, target, settings }: Pick<Run, 'file' | 'text' | 'target' | 'settings'>, lines = new Lines(text)) =>
-  ({ type: 'start', kind: target.kind, name: target.name, file: file.path, line: lines.positionAt(target.site.start).line + 1, strategy: settings.strategy }) as const;
+  ({
+    type: 'start',
+    kind: target.kind,
+    name: target.name,
+    file: file.path,
+    line: lines.positionAt(target.site.start).line + 1,
+    strategy: settings.strategy,
+  }) as const;
 
 function modelProblem(error: unknown): Failure['problem'] {
   if (!(error instanceof Problem)) return undefined;
@@ -74,25 +82,41 @@ async function partialOf(task: SiteTask, run: Run): Promise<Failure['partial']> 
   if (task.draft === undefined) return undefined;
   let script: string | undefined;
   const signal = AbortSignal.any([run.signal, AbortSignal.timeout(PARTIAL_LIMIT_MS)]);
-  await untilStopped(partialProof({ ...task, signal }, task.draft).then((found) => (script = found)), run);
+  await untilStopped(
+    partialProof({ ...task, signal }, task.draft).then((found) => (script = found)),
+    run,
+  );
   const left = script?.match(/\bsorry\b/g)?.length;
-  return script && left ? { edit: splice(task.text, task.site, script), proof: script, summary: `A partial proof with ${left === 1 ? 'one step' : `${left} steps`} left` } : undefined;
+  return script && left
+    ? {
+        edit: splice(task.text, task.site, script),
+        proof: script,
+        summary: `A partial proof with ${left === 1 ? 'one step' : `${left} steps`} left`,
+      }
+    : undefined;
 }
 
 function adviceFor({ models, hint }: Context, hasPartial: boolean): string {
   if (hasPartial) return 'Insert the partial proof and work on the steps that remain.';
   if (!models) return 'Check that the statement is true, state a first step as a `have`, or set up a model.';
-  return hint ? 'Split the goal with a `have`, or allow more time or rounds.' : 'Give a hint with the idea of the proof, or split the goal with a `have`.';
+  return hint
+    ? 'Split the goal with a `have`, or allow more time or rounds.'
+    : 'Give a hint with the idea of the proof, or split the goal with a `have`.';
 }
 
 async function prove(run: Run, context: Context, referee: Referee, site: Site, prover: Prover): Promise<Failure> {
   const task = await taskAt({ ...context, signal: run.signal }, site, run.target.kind, referee, run.signal);
   task.signal = context.signal;
-  if (task.goals.length === 0) return { verdict: 'unchecked', reason: 'Lean has no goal at this hole, most likely because of an error before it; repair the proof first.' };
+  if (task.goals.length === 0)
+    return {
+      verdict: 'unchecked',
+      reason: 'Lean has no goal at this hole, most likely because of an error before it; repair the proof first.',
+    };
   const problem = await untilStopped(prover(task), run);
   if (referee.best) return { reason: '' };
   const partial = await partialOf(task, run);
-  const reason = problem?.message ?? (referee.isLate ? `No proof was found in ${timeoutOf(run.settings, run.models)} s.` : 'No proof was found.');
+  const reason =
+    problem?.message ?? (referee.isLate ? `No proof was found in ${timeoutOf(run.settings, run.models)} s.` : 'No proof was found.');
   const refusal = !problem && referee.lastRefusal ? ` The closest was turned down. ${referee.lastRefusal}` : '';
   return { reason: reason + refusal, problem, partial, advice: problem ? undefined : adviceFor(context, partial !== undefined) };
 }
@@ -108,30 +132,39 @@ export function wholeProof(text: string, target: Target): { site: Site; script: 
   return { site, script: `exact ${text.slice(site.start, site.end)}` };
 }
 
-const onlyScript = (script: string): Prover => async (task) => {
-  const stage = task.trace.stage('draft', 'The given proof');
-  const check = (await task.checker.check([script], { signal: task.signal }))[0]!;
-  task.trace.attempt({ stage, author: 'given', proof: script }, check);
-  if (check.status !== 'closed') task.offer(script);
-  return check.status === 'closed' && !(await task.submit({ script, stage: 'draft', summary: 'Checked the given proof' }));
-};
+const onlyScript =
+  (script: string): Prover =>
+  async (task) => {
+    const stage = task.trace.stage('draft', 'The given proof');
+    const check = (await task.checker.check([script], { signal: task.signal }))[0]!;
+    task.trace.attempt({ stage, author: 'given', proof: script }, check);
+    if (check.status !== 'closed') task.offer(script);
+    return check.status === 'closed' && !(await task.submit({ script, stage: 'draft', summary: 'Checked the given proof' }));
+  };
 
 async function mend(run: Run, context: Context, referee: Referee): Promise<Failure> {
   const { target, text, only, startFrom } = run;
   const whole = wholeProof(text, target);
   const given = only ?? startFrom;
-  if (whole && given !== undefined) return prove(run, context, referee, whole.site, only === undefined ? proverFor(context, given) : onlyScript(only));
+  if (whole && given !== undefined)
+    return prove(run, context, referee, whole.site, only === undefined ? proverFor(context, given) : onlyScript(only));
   // A rewrite needs some of the time.
   const share = run.rewrite && whole ? [AbortSignal.timeout(Math.ceil(timeoutOf(run.settings, run.models) * 400))] : [];
   const signal = AbortSignal.any([context.signal, ...share]);
-  const result = await repair({ ...context, signal }, target, (edit) => referee.judge({ kind: 'repair', edit, proof: edit.text, summary: 'Repaired', stage: 'repair' }));
+  const result = await repair({ ...context, signal }, target, (edit) =>
+    referee.judge({ kind: 'repair', edit, proof: edit.text, summary: 'Repaired', stage: 'repair' }),
+  );
   run.signal.throwIfAborted();
   if (result.status === 'whole' && referee.best) referee.best.summary = result.summary;
   if (result.status !== 'stuck' || referee.best) return { reason: result.status === 'whole' ? '' : result.reason };
-  if (!run.rewrite || !whole) return { reason: result.reason, partial: result.partial, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
+  if (!run.rewrite || !whole)
+    return { reason: result.reason, partial: result.partial, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
   const rewriting: Prover = async (task) => {
     const parent = task.trace.stage('rewrite', 'Rewrite the proof');
-    const own = { ...task, submit: (found: Parameters<typeof task.submit>[0]) => task.submit({ ...found, stage: 'rewrite', summary: 'Rewrote the proof' }) };
+    const own = {
+      ...task,
+      submit: (found: Parameters<typeof task.submit>[0]) => task.submit({ ...found, stage: 'rewrite', summary: 'Rewrote the proof' }),
+    };
     if (!task.models?.has('generalist')) return closeQuickly(own, Infinity, parent);
     return (await closeQuickly(own, 3000, parent)) || refine(own, { startFrom: whole.script, parent });
   };
@@ -144,7 +177,11 @@ export async function runTarget(run: Run): Promise<Outcome> {
   const cost = { calls: 0, tokens: { prompt: 0, completion: 0 } };
   let warning: string | undefined;
   const trace = new Trace((event) => {
-    if (event.type === 'call') Object.assign(cost, { calls: cost.calls + 1, tokens: { prompt: cost.tokens.prompt + event.tokens.prompt, completion: cost.tokens.completion + event.tokens.completion } });
+    if (event.type === 'call')
+      Object.assign(cost, {
+        calls: cost.calls + 1,
+        tokens: { prompt: cost.tokens.prompt + event.tokens.prompt, completion: cost.tokens.completion + event.tokens.completion },
+      });
     if (event.type === 'note' && event.level === 'warning') warning = event.text;
     run.emit(event);
   });
@@ -154,7 +191,8 @@ export async function runTarget(run: Run): Promise<Outcome> {
   const late = new Promise<never>((_, reject) => referee.signal.addEventListener('abort', () => reject(referee.signal.reason as Error)));
   late.catch(() => undefined);
   // Indexing outlasts the deadline, for the next run's sake, but no one waits for it past then.
-  const library = (): Promise<Library> => Promise.race([(indexing ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })), late]);
+  const library = (): Promise<Library> =>
+    Promise.race([(indexing ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })), late]);
   const hint = run.hint ?? commandAt(text, target.declaration.start)?.doc;
   const context: Context = { file, text, settings, models, hint, trace, signal: referee.signal, library };
   trace.emit(startEvent(run));
@@ -163,10 +201,17 @@ export async function runTarget(run: Run): Promise<Outcome> {
   file.load(text, extentAt(text, target.declaration.start).start, signal).then(allow, allow);
   try {
     const prover = (): Prover => run.prover ?? (run.only === undefined ? proverFor(context, run.startFrom) : onlyScript(run.only));
-    const { verdict = 'failed', ...failure } = await (target.kind === 'hole' ? prove(run, context, referee, target.site, prover()) : mend(run, context, referee));
+    const { verdict = 'failed', ...failure } = await (target.kind === 'hole'
+      ? prove(run, context, referee, target.site, prover())
+      : mend(run, context, referee));
     const spent = { ...cost, ms: trace.elapsedMs };
     const { best } = referee;
-    if (!best || best.verdict === 'failed') return end(verdict === 'unchecked' ? { verdict, reason: failure.reason, ...spent } : { verdict, ...failure, advice: failure.advice && (warning ?? failure.advice), ...spent });
+    if (!best || best.verdict === 'failed')
+      return end(
+        verdict === 'unchecked'
+          ? { verdict, reason: failure.reason, ...spent }
+          : { verdict, ...failure, advice: failure.advice && (warning ?? failure.advice), ...spent },
+      );
     if (best.verdict === 'unchecked') return end({ verdict: best.verdict, reason: best.reason, ...spent });
     const found = { edit: best.edit, proof: best.proof, summary: best.summary, stage: best.stage, ...spent };
     return end(best.verdict === 'proved' ? { verdict: 'proved', ...found } : { verdict: 'conditional', leansOn: best.leansOn, ...found });

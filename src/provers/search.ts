@@ -105,7 +105,11 @@ class Search {
     const stopped = aborted(signal, this);
     try {
       // Most goals fall to the first batch, so the second process is only called on after it.
-      for (let width = 1; this.queue.length + this.expansions.size + this.parked.size > 0; width = this.sources.every(({ cheap }) => cheap) ? 2 : 1) {
+      for (
+        let width = 1;
+        this.queue.length + this.expansions.size + this.parked.size > 0;
+        width = this.sources.every(({ cheap }) => cheap) ? 2 : 1
+      ) {
         while (this.expansions.size < width && this.queue.length > 0) this.begin(this.queue.pop()!);
         if (this.expansions.size + this.parked.size > 0) await Promise.race([...this.expansions.keys(), ...this.parked, stopped]);
         signal.throwIfAborted();
@@ -154,7 +158,8 @@ class Search {
     const key = keyOf(node.goals);
     if (this.reached.has(key) || this.reached.size >= MAX_STATES) return;
     this.reached.add(key);
-    if (this.reached.size === MAX_STATES) this.task.trace.note(`The search has reached its limit of ${MAX_STATES} states, and takes no more.`, 'warning', this.stage);
+    if (this.reached.size === MAX_STATES)
+      this.task.trace.note(`The search has reached its limit of ${MAX_STATES} states, and takes no more.`, 'warning', this.stage);
     for (const source of this.sources) {
       const worth = source.cheap ? source.cheap.worth(node) : 0;
       if (worth !== undefined) this.queue.push({ node, source, priority: node.score + worth, order: this.order++ });
@@ -180,29 +185,64 @@ class Search {
       if (skipped.length > 0) this.queue.push({ ...item, rest: skipped });
       const { repair } = source;
       if (!repair || repairs === repair.limit || this.proofs.length > 0) return;
-      const mended = await Promise.all(rejected.map(async (each) => ({ ...each, by: repair, tactic: (await repair.mend(node, each.tactic, each.error, signal)) ?? '' })));
+      const mended = await Promise.all(
+        rejected.map(async (each) => ({ ...each, by: repair, tactic: (await repair.mend(node, each.tactic, each.error, signal)) ?? '' })),
+      );
       tries = unseen(mended.filter(({ tactic }) => tactic));
     }
   }
 
   /** Checks the tries as one batch, and takes in the states that they lead to. */
-  private async attempt(node: Node, source: Source, tries: Try[], signal: AbortSignal): Promise<{ rejected: (Try & { error: string })[]; skipped: Try[] }> {
+  private async attempt(
+    node: Node,
+    source: Source,
+    tries: Try[],
+    signal: AbortSignal,
+  ): Promise<{ rejected: (Try & { error: string })[]; skipped: Try[] }> {
     const { checker, trace } = this.task;
     const { cheap } = source;
     const began = performance.now();
-    const closesFirst = ({ status, goals }: Check): boolean => status === 'closed' || (!!cheap && status === 'open' && goals.length < node.goals.length && !isEntangled(node.goals));
+    const closesFirst = ({ status, goals }: Check): boolean =>
+      status === 'closed' || (!!cheap && status === 'open' && goals.length < node.goals.length && !isEntangled(node.goals));
     const options = { signal, after: node.after, quiet: !!cheap, limitMs: cheap?.limitMs ?? MODEL_STEP_LIMIT_MS };
-    const checks = await checker.check(tries.map(({ tactic }) => tactic), { ...options, until: (check) => !!cheap && closesFirst(check) });
-    if (cheap) trace.tries(this.stage, tries.filter((_, index) => checks[index]!.status !== 'skipped').map(({ tactic }) => tactic), performance.now() - began);
+    const checks = await checker.check(
+      tries.map(({ tactic }) => tactic),
+      { ...options, until: (check) => !!cheap && closesFirst(check) },
+    );
+    if (cheap)
+      trace.tries(
+        this.stage,
+        tries.filter((_, index) => checks[index]!.status !== 'skipped').map(({ tactic }) => tactic),
+        performance.now() - began,
+      );
     const outcome = { rejected: [] as (Try & { error: string })[], skipped: [] as Try[] };
     const suggested: Try[] = [];
     for (const [index, each] of tries.entries()) {
       const check = checks[index]!;
-      const record = once(() => trace.attempt({ stage: this.stage, author: each.by.author, model: each.by.model, proof: each.tactic, state: node.show().state, from: each.from }, check));
+      const record = once(() =>
+        trace.attempt(
+          {
+            stage: this.stage,
+            author: each.by.author,
+            model: each.by.model,
+            proof: each.tactic,
+            state: node.show().state,
+            from: each.from,
+          },
+          check,
+        ),
+      );
       if (check.status === 'skipped') outcome.skipped.push(each);
-      else if (check.status !== 'closed' && check.status !== 'open') outcome.rejected.push({ ...each, error: check.errors[0]?.message ?? '', from: cheap ? undefined : record() });
+      else if (check.status !== 'closed' && check.status !== 'open')
+        outcome.rejected.push({ ...each, error: check.errors[0]?.message ?? '', from: cheap ? undefined : record() });
       else if (!asksForSuggestion(each.tactic)) this.advance(node, source, each, check, record);
-      else suggested.push(...check.suggestions.filter((tactic) => !asksForSuggestion(tactic)).slice(0, 4).map((tactic) => ({ ...each, tactic })));
+      else
+        suggested.push(
+          ...check.suggestions
+            .filter((tactic) => !asksForSuggestion(tactic))
+            .slice(0, 4)
+            .map((tactic) => ({ ...each, tactic })),
+        );
     }
     if (suggested.length > 0) await this.attempt(node, source, suggested, signal);
     return outcome;

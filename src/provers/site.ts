@@ -19,16 +19,25 @@ export interface SiteTask extends Task {
 
 function runsForEachGoal(text: string, site: Site): boolean {
   const body = commandAt(text, site.start)?.body;
-  const around = body && site.mode === 'tactic' ? allBlocks(blocksIn(text, body)).flatMap(({ steps }) => steps.filter((step) => contains(step, site.start))) : [];
+  const around =
+    body && site.mode === 'tactic'
+      ? allBlocks(blocksIn(text, body)).flatMap(({ steps }) => steps.filter((step) => contains(step, site.start)))
+      : [];
   const isOwn = (step: Step, { start }: Token): boolean => start < site.start && !step.blocks.some((block) => contains(block, start));
   return around.some((step) => step.tokens.some((token) => /^(<;>|all_goals)$/.test(token.text) && isOwn(step, token)));
 }
 
 const alternatives = (scripts: string[]): string =>
-  scripts.some((script) => script.includes('\n')) ? `solve\n${scripts.map((script) => `| ${hang(script, 2)}`).join('\n')}` : `solve | ${scripts.join(' | ')}`;
+  scripts.some((script) => script.includes('\n'))
+    ? `solve\n${scripts.map((script) => `| ${hang(script, 2)}`).join('\n')}`
+    : `solve | ${scripts.join(' | ')}`;
 
 /** A hole after `<;>` stands for several goals, and the checker sees the first. This covers those that the scripts so far do not. */
-async function coverRest(task: Task, scripts: string[], finish: (scripts: string[]) => Promise<string | undefined>): Promise<string | undefined> {
+async function coverRest(
+  task: Task,
+  scripts: string[],
+  finish: (scripts: string[]) => Promise<string | undefined>,
+): Promise<string | undefined> {
   const edit = splice(task.text, task.site, alternatives([...scripts, 'sorry']));
   const text = applyEdits(task.text, [edit]);
   const { start, end } = lex(text, { start: edit.start, end: edit.start + edit.text.length }).findLast((token) => token.text === 'sorry')!;
@@ -36,7 +45,15 @@ async function coverRest(task: Task, scripts: string[], finish: (scripts: string
   const checker = task.file.checker(text, site);
   const goals = await checker.goals(task.signal);
   if (goals.length === 0) return finish(scripts);
-  const rest: Task = { ...task, text, site, checker, goals, offer: () => undefined, submit: async ({ script }) => coverRest(task, [...scripts, await tidy(rest, script, task.signal)], finish) };
+  const rest: Task = {
+    ...task,
+    text,
+    site,
+    checker,
+    goals,
+    offer: () => undefined,
+    submit: async ({ script }) => coverRest(task, [...scripts, await tidy(rest, script, task.signal)], finish),
+  };
   return (await closeQuickly(rest, REST_LIMIT_MS)) ? undefined : 'It closes only the first of the goals that this hole stands for.';
 }
 
@@ -46,7 +63,8 @@ export async function taskAt(context: Context, site: Site, kind: Target['kind'],
   const checker = file.checker(text, site);
   const goals = await checker.goals(context.signal);
   trace.emit({ type: 'goal', goals });
-  const judge = (found: Found, proof: string): Promise<string | undefined> => referee.judge({ ...found, kind, proof, edit: splice(text, site, proof) });
+  const judge = (found: Found, proof: string): Promise<string | undefined> =>
+    referee.judge({ ...found, kind, proof, edit: splice(text, site, proof) });
   const task: SiteTask = {
     ...context,
     site,

@@ -41,11 +41,15 @@ export function proverFor({ settings, models }: Pick<Task, 'settings' | 'models'
   const { strategy } = settings;
   const refining: Prover = (task) => refine(task, { startFrom });
   if (!models && (strategy === 'refine' || settings.automation === false)) {
-    throw new Problem('setting', `No model is set up, and ${strategy === 'refine' ? 'refinement needs one' : 'automation is off'}; set one up, or use the default settings.`);
+    throw new Problem(
+      'setting',
+      `No model is set up, and ${strategy === 'refine' ? 'refinement needs one' : 'automation is off'}; set one up, or use the default settings.`,
+    );
   }
   if (!models || strategy === 'automation') return automation;
   if (startFrom !== undefined) return refining;
-  if (strategy === 'refine') return async (task) => (await closeQuickly(task, settings.automation === 'autosolve' ? Infinity : HEAD_START_MS)) || refining(task);
+  if (strategy === 'refine')
+    return async (task) => (await closeQuickly(task, settings.automation === 'autosolve' ? Infinity : HEAD_START_MS)) || refining(task);
   const both: Prover = async (task) => (await refining(task)) || ('tactic' in settings.models && modelSearch(task));
   const withModels = strategy === 'search' || !models.has('generalist') ? modelSearch : both;
   return settings.automation === false ? withModels : beside(withModels);

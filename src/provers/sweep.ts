@@ -70,17 +70,33 @@ export async function sweep(options: Sweep): Promise<Map<Target, Outcome>> {
   const available = await availableTactics(file, text, holes[0]!.site.start, signal);
   const closers = CLOSERS.filter((closer) => available.has(closer) && (settings.automation === true || !/grind|simp_all/.test(closer)));
   const won = new Map<Target, string>();
-  for (let left = holes; left.length > 0; ) left = await pass(options, left, closers, won);
+  for (let left = holes; left.length > 0;) left = await pass(options, left, closers, won);
   const changes = [...won].map(([target, proof]) => ({ target, proof, kind: target.kind, edit: splice(text, target.site, proof) }));
-  const verdicts = await gate(file, text, changes, { signal, allowedAxioms: settings.allowedAxioms, limitMs: 2 * HOLE_LIMIT_MS + 3 * (performance.now() - began) });
+  const verdicts = await gate(file, text, changes, {
+    signal,
+    allowedAxioms: settings.allowedAxioms,
+    limitMs: 2 * HOLE_LIMIT_MS + 3 * (performance.now() - began),
+  });
   const ms = Math.round((performance.now() - began) / holes.length);
   const lines = new Lines(text);
   const outcomes = new Map<Target, Outcome>();
   for (const { target, proof, edit } of changes.filter((_, index) => verdicts[index]!.verdict === 'proved')) {
-    const outcome: Outcome = { verdict: 'proved', edit, proof, summary: 'Proved by automation', stage: 'automation', ms, calls: 0, tokens: { prompt: 0, completion: 0 } };
+    const outcome: Outcome = {
+      verdict: 'proved',
+      edit,
+      proof,
+      summary: 'Proved by automation',
+      stage: 'automation',
+      ms,
+      calls: 0,
+      tokens: { prompt: 0, completion: 0 },
+    };
     const trace = new Trace((event) => options.emit(target, event));
     trace.emit(startEvent({ ...options, target }, lines));
-    trace.attempt({ stage: trace.stage('automation', 'Automation'), author: 'closers', proof }, { status: 'closed', goals: [], errors: [], suggestions: [], warnings: [], ms });
+    trace.attempt(
+      { stage: trace.stage('automation', 'Automation'), author: 'closers', proof },
+      { status: 'closed', goals: [], errors: [], suggestions: [], warnings: [], ms },
+    );
     trace.emit({ type: 'end', outcome });
     outcomes.set(target, outcome);
   }

@@ -13,7 +13,8 @@ const MOST_CANDIDATES = 48;
 const TAKES_LEMMAS = /^(simp|simp_all|simpa|dsimp|grind|rw|rwa|simp_rw|norm_num|field_simp|solve_by_elim|linarith|nlinarith)!?$/;
 
 const cut = ({ start, end }: Span): Edit => ({ start, end, text: '' });
-const blocksOf = (script: string): Block[] => allBlocks([parseBlock(script, { start: 0, end: script.length })]).filter(({ kind }) => kind !== 'conv');
+const blocksOf = (script: string): Block[] =>
+  allBlocks([parseBlock(script, { start: 0, end: script.length })]).filter(({ kind }) => kind !== 'conv');
 
 interface LemmaList extends Span {
   items: string[];
@@ -29,33 +30,63 @@ function lemmaLists(script: string, tokens = lex(script)): LemmaList[] {
     if (token.text !== '[' || !tactic || !TAKES_LEMMAS.test(tactic.text)) return [];
     const close = closing(tokens, open);
     let depth = 0;
-    const marks = tokens.slice(open, close + 1).filter((each, index) => ((depth += nesting(each)) === 1 && each.text === ',') || index === 0 || index === close - open);
-    const items = marks.slice(1).map((mark, index) => script.slice(marks[index]!.end, mark.start).trim()).filter(Boolean);
+    const marks = tokens
+      .slice(open, close + 1)
+      .filter((each, index) => ((depth += nesting(each)) === 1 && each.text === ',') || index === 0 || index === close - open);
+    const items = marks
+      .slice(1)
+      .map((mark, index) => script.slice(marks[index]!.end, mark.start).trim())
+      .filter(Boolean);
     return [{ start: tokens[open - 1]!.end, end: tokens[close]!.end, items, tactic, optional: !only }];
   });
 }
 
-const withItems = (list: LemmaList, items: string[]): Edit => ({ start: list.start, end: list.end, text: items.length || !list.optional ? ` [${items.join(', ')}]` : '' });
+const withItems = (list: LemmaList, items: string[]): Edit => ({
+  start: list.start,
+  end: list.end,
+  text: items.length || !list.optional ? ` [${items.join(', ')}]` : '',
+});
 
 function fewerLemmas(list: LemmaList): Edit[] {
   const { items } = list;
-  const keep = (test: (index: number) => boolean): Edit => withItems(list, items.filter((_, index) => test(index)));
+  const keep = (test: (index: number) => boolean): Edit =>
+    withItems(
+      list,
+      items.filter((_, index) => test(index)),
+    );
   // A long list is cut by parts first, since most of it is unused.
   const parts = Math.min(items.length, 8);
   const part = (index: number): number => Math.floor((index * parts) / items.length);
   const halves = items.length > 3 ? [keep((index) => index < items.length / 2), keep((index) => index >= items.length / 2)] : [];
-  return [...(items.length > 1 ? [keep(() => false)] : []), ...halves, ...Array.from({ length: parts }, (_, dropped) => keep((index) => part(index) !== dropped))];
+  return [
+    ...(items.length > 1 ? [keep(() => false)] : []),
+    ...halves,
+    ...Array.from({ length: parts }, (_, dropped) => keep((index) => part(index) !== dropped)),
+  ];
 }
 
 /** `simp [a]` and then `simp [b]` often do as `simp [a, b]`, and so do `rw` and `unfold` before them. */
 function merged(script: string, first: Step, second: Step): Edit[] {
   const isPlain = ({ tokens }: Step): boolean => !tokens.some(({ text }) => /^(at|<;>|only|using)$/.test(text));
-  const itemsOf = (step: Step): string[] => (step.tokens[0]!.text === 'unfold' ? step.tokens.slice(1).map(({ text }) => text) : (lemmaLists(script, step.tokens)[0]?.items ?? []));
+  const itemsOf = (step: Step): string[] =>
+    step.tokens[0]!.text === 'unfold' ? step.tokens.slice(1).map(({ text }) => text) : (lemmaLists(script, step.tokens)[0]?.items ?? []);
   const [one, two] = [first.tokens[0]!.text, second.tokens[0]!.text];
-  if (!isPlain(first) || !isPlain(second) || !/^(simp|simp_all|rw|unfold)$/.test(one) || !(/^(simp|simp_all|grind)$/.test(two) || (one === 'rw' && two === 'rw'))) return [];
+  if (
+    !isPlain(first) ||
+    !isPlain(second) ||
+    !/^(simp|simp_all|rw|unfold)$/.test(one) ||
+    !(/^(simp|simp_all|grind)$/.test(two) || (one === 'rw' && two === 'rw'))
+  )
+    return [];
   const all = [...itemsOf(first), ...itemsOf(second)];
   const items = two === 'rw' ? all : [...new Set(all)].filter((item) => item !== '*' || two === 'simp');
-  return [{ start: first.start, end: second.end, text: `${one === 'simp_all' && two === 'simp' ? one : two}${items.length ? ` [${items.join(', ')}]` : ''}` }];
+  return [
+    {
+      start: first.start,
+      end: second.end,
+      text: `${one === 'simp_all' && two === 'simp' ? one : two}${items.length ? ` [${items.join(', ')}]` : ''}`,
+    },
+  ];
 }
 
 /** Bullets that are each one step can often all be the longest of them, after `<;>`. */
@@ -71,13 +102,27 @@ function simpler(script: string, step: Step): Edit[] {
   const { tokens } = step;
   let depth = 0;
   return tokens.flatMap((token, index): Edit[] => {
-    if ((depth += nesting(token)) > 0 || step.blocks.some(({ kind, start, end }) => kind === 'proof' && start <= token.start && token.start < end)) return [];
+    if (
+      (depth += nesting(token)) > 0 ||
+      step.blocks.some(({ kind, start, end }) => kind === 'proof' && start <= token.start && token.start < end)
+    )
+      return [];
     const rest = { start: tokens[index - 1]?.end ?? 0, end: step.end };
-    if (token.text === '<;>') return [cut(rest), cut({ start: step.start, end: tokens[index + 1]?.start ?? step.end }), { start: rest.start, end: tokens[index + 1]?.start ?? step.end, text: hang('\n.', columnAt(script, step.start)).slice(0, -1) }];
+    if (token.text === '<;>')
+      return [
+        cut(rest),
+        cut({ start: step.start, end: tokens[index + 1]?.start ?? step.end }),
+        { start: rest.start, end: tokens[index + 1]?.start ?? step.end, text: hang('\n.', columnAt(script, step.start)).slice(0, -1) },
+      ];
     if (token.text === 'try' && tokens[index + 1]) return [cut({ start: token.start, end: tokens[index + 1]!.start })];
     if (token.text === 'simp_all') return [{ ...token, text: 'simp' }];
-    if (token.text === 'using' && tokens[0]!.text === 'simpa') return [{ ...step, text: `simp${script.slice(tokens[0]!.end, rest.start)}` }, { start: step.start, end: token.end, text: 'exact' }];
-    if (token.text === 'generalizing' && step.blocks.length === 0) return [cut({ start: rest.start, end: tokens.find(({ text, start }) => text === '<;>' && start > token.start)?.start ?? step.end })];
+    if (token.text === 'using' && tokens[0]!.text === 'simpa')
+      return [
+        { ...step, text: `simp${script.slice(tokens[0]!.end, rest.start)}` },
+        { start: step.start, end: token.end, text: 'exact' },
+      ];
+    if (token.text === 'generalizing' && step.blocks.length === 0)
+      return [cut({ start: rest.start, end: tokens.find(({ text, start }) => text === '<;>' && start > token.start)?.start ?? step.end })];
     return [];
   });
 }
@@ -85,19 +130,38 @@ function simpler(script: string, step: Step): Edit[] {
 /** Every way to make the script a little simpler. */
 function simplifications(script: string): Edit[] {
   const blocks = blocksOf(script);
-  const dropped = blocks.flatMap(({ steps }) => steps.slice(0, -1).flatMap((step, index) => (step.tokens[0]!.text === '·' ? [] : [cut({ start: step.start, end: steps[index + 1]!.start })])));
-  const joined = blocks.flatMap(({ steps }) => [...steps.slice(1).flatMap((step, index) => merged(script, steps[index]!, step)), ...collapsed(script, steps)]);
-  return [...dropped, ...joined, ...lemmaLists(script).flatMap(fewerLemmas), ...blocks.flatMap(({ steps }) => steps.flatMap((step) => simpler(script, step)))];
+  const dropped = blocks.flatMap(({ steps }) =>
+    steps
+      .slice(0, -1)
+      .flatMap((step, index) => (step.tokens[0]!.text === '·' ? [] : [cut({ start: step.start, end: steps[index + 1]!.start })])),
+  );
+  const joined = blocks.flatMap(({ steps }) => [
+    ...steps.slice(1).flatMap((step, index) => merged(script, steps[index]!, step)),
+    ...collapsed(script, steps),
+  ]);
+  return [
+    ...dropped,
+    ...joined,
+    ...lemmaLists(script).flatMap(fewerLemmas),
+    ...blocks.flatMap(({ steps }) => steps.flatMap((step) => simpler(script, step))),
+  ];
 }
 
 /** Puts what Lean suggests in place of each step that asks for a suggestion. Undefined if one has no answer that works. */
 export async function expand(checker: Checker, script: string, signal: AbortSignal): Promise<string | undefined> {
-  const asking = blocksOf(script).flatMap(({ steps }) => steps).filter((step) => step.blocks.every((block) => !asksForSuggestion(slice(script, block))) && asksForSuggestion(slice(script, step)));
+  const asking = blocksOf(script)
+    .flatMap(({ steps }) => steps)
+    .filter((step) => step.blocks.every((block) => !asksForSuggestion(slice(script, block))) && asksForSuggestion(slice(script, step)));
   const step = asking.sort((a, b) => a.start - b.start)[0];
   if (!step) return script;
   const { suggestions } = (await checker.check([script], { signal }))[0]!;
   const start = step.tokens.findLast(({ text }) => text === '<;>')?.end ?? step.start;
-  const variants = suggestions.filter((each) => !asksForSuggestion(each)).slice(0, 8).map((each) => applyEdits(script, [{ start, end: step.end, text: `${start === step.start ? '' : ' '}${hang(each, columnAt(script, step.start))}` }]));
+  const variants = suggestions
+    .filter((each) => !asksForSuggestion(each))
+    .slice(0, 8)
+    .map((each) =>
+      applyEdits(script, [{ start, end: step.end, text: `${start === step.start ? '' : ' '}${hang(each, columnAt(script, step.start))}` }]),
+    );
   const checks = await checker.check(variants, { signal, quiet: true, until: ({ status }) => status === 'closed' });
   const working = variants.find((_, index) => checks[index]!.status === 'closed');
   return working && expand(checker, working, signal);
@@ -105,9 +169,13 @@ export async function expand(checker: Checker, script: string, signal: AbortSign
 
 /** Mathlib's linter objects to a bare `simp` that later steps depend on; `simp?` names the lemmas that it used. */
 function squeezable(script: string): Edit[] {
-  const isFlexible = ({ tokens }: Step): boolean => /^(simp|simp_all)$/.test(tokens[0]!.text) && tokens[1]?.text !== 'only' && !tokens.some(({ text }) => text === '<;>');
-  const isRigid = (step: Step): boolean => !/^(simp|simp_all|simpa|grind|omega|rfl|aesop|norm_num|ring|linarith|tauto)\b/.test(unhang(script, step));
-  const steps = blocksOf(script).flatMap(({ steps: all }) => all.filter((step, index) => isFlexible(step) && all.slice(index + 1).some(isRigid)));
+  const isFlexible = ({ tokens }: Step): boolean =>
+    /^(simp|simp_all)$/.test(tokens[0]!.text) && tokens[1]?.text !== 'only' && !tokens.some(({ text }) => text === '<;>');
+  const isRigid = (step: Step): boolean =>
+    !/^(simp|simp_all|simpa|grind|omega|rfl|aesop|norm_num|ring|linarith|tauto)\b/.test(unhang(script, step));
+  const steps = blocksOf(script).flatMap(({ steps: all }) =>
+    all.filter((step, index) => isFlexible(step) && all.slice(index + 1).some(isRigid)),
+  );
   return steps.map(({ tokens }) => ({ start: tokens[0]!.end, end: tokens[0]!.end, text: '?' }));
 }
 
@@ -117,8 +185,14 @@ export async function tidy(task: Task, found: string, outer: AbortSignal): Promi
   const tried = new Set([found]);
   let script = found;
   const working = async (candidates: Edit[][]): Promise<Edit[][]> => {
-    const fresh = candidates.map((edits) => ({ edits, text: applyEdits(script, edits) })).filter(({ text }) => !tried.has(text) && tried.add(text)).slice(0, MOST_CANDIDATES);
-    const checks = await task.checker.check(fresh.map(({ text }) => text), { signal, quiet: true, limitMs: TIDY_LIMIT_MS / 3 });
+    const fresh = candidates
+      .map((edits) => ({ edits, text: applyEdits(script, edits) }))
+      .filter(({ text }) => !tried.has(text) && tried.add(text))
+      .slice(0, MOST_CANDIDATES);
+    const checks = await task.checker.check(
+      fresh.map(({ text }) => text),
+      { signal, quiet: true, limitMs: TIDY_LIMIT_MS / 3 },
+    );
     return fresh.filter((_, index) => checks[index]!.status === 'closed').map(({ edits }) => edits);
   };
   try {
@@ -126,7 +200,10 @@ export async function tidy(task: Task, found: string, outer: AbortSignal): Promi
       const saving = ({ start, end, text }: Edit): number => end - start - text.length;
       const good = (await working(simplifications(script).map((edit) => [edit]))).flat().sort((a, b) => saving(b) - saving(a));
       if (good.length === 0) break;
-      const apart = good.reduce<Edit[]>((kept, edit) => (kept.every(({ start, end }) => end <= edit.start || edit.end <= start) ? [...kept, edit] : kept), []);
+      const apart = good.reduce<Edit[]>(
+        (kept, edit) => (kept.every(({ start, end }) => end <= edit.start || edit.end <= start) ? [...kept, edit] : kept),
+        [],
+      );
       script = applyEdits(script, (apart.length > 1 && (await working([apart]))[0]) || [good[0]!]);
     }
     const usesMathlib = outline(task.text).imports.some(({ module }) => !/^(Init|Std|Lean|Batteries)\b/.test(module));

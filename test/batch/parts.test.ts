@@ -25,11 +25,17 @@ describe('a draft', () => {
           base += `|${before}${old}`;
           return { start: base.length - old.length, end: base.length, text, early };
         });
-        const draft = new Draft(base, edits.filter(({ early }) => early));
+        const draft = new Draft(
+          base,
+          edits.filter(({ early }) => early),
+        );
         const late = edits.filter(({ early }) => !early);
         const moved = late.map((edit) => draft.forward(edit)!);
         assert.equal(applyEdits(draft.text, moved), applyEdits(base, edits));
-        assert.deepEqual(moved.map((edit) => draft.back(edit)), late);
+        assert.deepEqual(
+          moved.map((edit) => draft.back(edit)),
+          late,
+        );
         assert.equal(normalise(draft.with(late).over(base.replaceAll('\n', '\r\n'))), applyEdits(base, edits));
       }),
       { seed: 6 },
@@ -50,7 +56,10 @@ describe('the journal', () => {
     appendFileSync(path, '\n{"version":2,"key":"future","value":1}\n{"version":1,"key":"torn","val');
     new Journal(path).put('after', 2);
     const journal = new Journal(path);
-    assert.deepEqual(['before', 'future', 'torn', 'after'].map((key) => journal.get(key, z.number())), [1, undefined, undefined, 2]);
+    assert.deepEqual(
+      ['before', 'future', 'torn', 'after'].map((key) => journal.get(key, z.number())),
+      [1, undefined, undefined, 2],
+    );
     assert.equal(journal.get('before', z.string()), undefined);
   });
 
@@ -66,7 +75,8 @@ describe('the journal', () => {
 
 describe('shards', () => {
   it('give each position to exactly one', () => {
-    for (let position = 0; position < 9; position++) assert.equal([1, 2, 3].filter((index) => inShard(parseShard(`${index}/3`), position)).length, 1);
+    for (let position = 0; position < 9; position++)
+      assert.equal([1, 2, 3].filter((index) => inShard(parseShard(`${index}/3`), position)).length, 1);
   });
 
   it('are counted from 1', () => {
@@ -76,7 +86,14 @@ describe('shards', () => {
 
 describe('workers', () => {
   it('are sized by the scarcer of cores and memory', () => {
-    assert.deepEqual([[1, 1], [16, 64], [64, 16]].map(([cores, gigabytes]) => defaultJobs(cores, gigabytes * 2 ** 30)), [1, 8, 4]);
+    assert.deepEqual(
+      [
+        [1, 1],
+        [16, 64],
+        [64, 16],
+      ].map(([cores, gigabytes]) => defaultJobs(cores, gigabytes * 2 ** 30)),
+      [1, 8, 4],
+    );
   });
 
   it('spread over files before they share one', async () => {
@@ -89,19 +106,40 @@ describe('workers', () => {
 
 describe("a run's files", () => {
   it('leave out lakefiles, dependencies and second names for one file', async () => {
-    const root = lakeProject({ 'lakefile.lean': '', 'Demo/A.lean': '', 'my [é]/B.lean': '', '.lake/packages/p/P.lean': '', 'notes.md': '' });
+    const root = lakeProject({
+      'lakefile.lean': '',
+      'Demo/A.lean': '',
+      'my [é]/B.lean': '',
+      '.lake/packages/p/P.lean': '',
+      'notes.md': '',
+    });
     symlinkSync(join(root, 'Demo/A.lean'), join(root, 'Link.lean'));
     symlinkSync(join(root, '.lake/packages/p/P.lean'), join(root, 'Vendored.lean'));
     const found = await findFiles([join(root, 'Link.lean'), root, join(root, 'my [é]')]);
-    assert.deepEqual(found.map((path) => relative(dirname(dirname(found[0])), path)), [join('Demo', 'A.lean'), join('my [é]', 'B.lean')]);
-    for (const name of ['Vendored.lean', '.lake', '.lake/packages/p/P.lean']) await assert.rejects(findFiles([join(root, name)]), /dependency/);
+    assert.deepEqual(
+      found.map((path) => relative(dirname(dirname(found[0])), path)),
+      [join('Demo', 'A.lean'), join('my [é]', 'B.lean')],
+    );
+    for (const name of ['Vendored.lean', '.lake', '.lake/packages/p/P.lean'])
+      await assert.rejects(findFiles([join(root, name)]), /dependency/);
     await assert.rejects(findFiles([join(root, 'notes.md')]), /not a \.lean file/);
   });
 
   it('come after their imports, also through files outside the run', async () => {
-    const root = lakeProject({ 'Demo/Z.lean': '-- import Demo.A\n', 'Demo/M n.lean': 'module\r\npublic import Demo.Z\r\n', 'Demo/A.lean': '' });
+    const root = lakeProject({
+      'Demo/Z.lean': '-- import Demo.A\n',
+      'Demo/M n.lean': 'module\r\npublic import Demo.Z\r\n',
+      'Demo/A.lean': '',
+    });
     const [a, middle, z] = ['A', 'M n', 'Z'].map((name) => join(root, 'Demo', `${name}.lean`));
     const graph = importGraph((await pool.open(a)).toolchain, new Map([[a, '/- x -/ import Std\nimport Demo.«M n»\ndef important := 1']]));
-    assert.deepEqual([...graph], [[z, []], [middle, [z]], [a, [middle]]]);
+    assert.deepEqual(
+      [...graph],
+      [
+        [z, []],
+        [middle, [z]],
+        [a, [middle]],
+      ],
+    );
   });
 });

@@ -7,7 +7,8 @@ import { mcNemar, turningPoints, wilson } from '../../src/batch/bench/statistics
 import { toCsv, toText } from '../../src/batch/bench/tables';
 import { parseSettings } from '../../src/settings';
 
-const close = (actual: number, expected: number) => assert.ok(Math.abs(actual - expected) <= 1e-9 * expected, `${actual} is not ${expected}`);
+const close = (actual: number, expected: number) =>
+  assert.ok(Math.abs(actual - expected) <= 1e-9 * expected, `${actual} is not ${expected}`);
 
 describe('bench statistics', () => {
   it("agrees with statsmodels 0.15's proportion_confint(method='wilson')", () => {
@@ -65,12 +66,21 @@ describe('bench tables and plots', () => {
     source: 'Demo',
     seed: '0',
     tasks: [...'abcdef'],
-    methods: [{ name: 'old', settings: {} }, { name: 'new', baseline: 'old', settings: {} }],
+    methods: [
+      { name: 'old', settings: {} },
+      { name: 'new', baseline: 'old', settings: {} },
+    ],
     prices: { priced: { prompt: 2, completion: 10 } },
     machines: ['a machine'],
     dropped: [{ task: 'f', reason: 'It does not compile.' }],
     trials: [
-      ...[trial('a', 'old', true, 1), trial('b', 'old', true, 3), trial('c', 'old', false, 4), trial('d', 'old', false, 4), trial('e', 'old', true, 1)],
+      ...[
+        trial('a', 'old', true, 1),
+        trial('b', 'old', true, 3),
+        trial('c', 'old', false, 4),
+        trial('d', 'old', false, 4),
+        trial('e', 'old', true, 1),
+      ],
       ...[trial('d', 'new', true, 8), trial('c', 'new', true, 2), trial('b', 'new', false, 8, 'unpriced'), trial('a', 'new', true, 2)],
     ],
   };
@@ -83,28 +93,63 @@ describe('bench tables and plots', () => {
       ['new', 4, 3, 75, 30.1, 95.4, 5, 5500, '', 5],
     ]);
     assert.deepEqual(tables.comparisons.rows, [['new', 'old', 2, 1, 1, '1.0']]);
-    assert.deepEqual(tables.stages.rows, [['old', 1, 1], ['new', 2, 1]]);
+    assert.deepEqual(tables.stages.rows, [
+      ['old', 1, 1],
+      ['new', 2, 1],
+    ]);
   });
 
   it('compares at equal calls and equal time', () => {
     assert.deepEqual(tables['by-calls'].columns, ['Method', '0 calls', '1 call', '2 calls', '4 calls', '8 calls']);
-    assert.deepEqual(tables['by-calls'].rows, [['old', 0, 25, 25, 50, 50], ['new', 0, 0, 50, 50, 75]]);
-    assert.deepEqual(tables['by-time'].rows, [['old', 25, 25, 50, 50], ['new', 0, 50, 50, 75]]);
+    assert.deepEqual(tables['by-calls'].rows, [
+      ['old', 0, 25, 25, 50, 50],
+      ['new', 0, 0, 50, 50, 75],
+    ]);
+    assert.deepEqual(tables['by-time'].rows, [
+      ['old', 25, 25, 50, 50],
+      ['new', 0, 50, 50, 75],
+    ]);
   });
 
   it('plots the rate against the mean spent under each budget, and leaves out a cost that is unknown', () => {
-    const curves = (title: RegExp) => plots.find((plot) => title.test(plot.title)).series.map(({ name, points }) => [name, ...points.map(({ x, y }) => `${x}:${y}`)].join(' '));
+    const curves = (title: RegExp) =>
+      plots
+        .find((plot) => title.test(plot.title))
+        .series.map(({ name, points }) => [name, ...points.map(({ x, y }) => `${x}:${y}`)].join(' '));
     assert.deepEqual(curves(/calls/), ['old 1:25 2.5:50 3:50', 'new 2:50 5:75']);
     assert.deepEqual(curves(/equal runtime/), ['old 1:25 3:50 4:50 8:50', 'new 2:50 8:75']);
-    assert.deepEqual(curves(/dollars/).map((curve) => curve.split(' ')[0]), ['old']);
+    assert.deepEqual(
+      curves(/dollars/).map((curve) => curve.split(' ')[0]),
+      ['old'],
+    );
   });
 
   it('lines figures up in the terminal', () => {
-    assert.equal(toText({ title: '', columns: ['Method', '%'], rows: [['a', 5], ['automation', 12.5]] }), 'Method         %\na            5.0\nautomation  12.5\n');
+    assert.equal(
+      toText({
+        title: '',
+        columns: ['Method', '%'],
+        rows: [
+          ['a', 5],
+          ['automation', 12.5],
+        ],
+      }),
+      'Method         %\na            5.0\nautomation  12.5\n',
+    );
   });
 
   it('writes CSV in which any text stays one cell of text, and numbers stay numbers', () => {
-    assert.equal(toCsv({ title: '', columns: ['Net', 'Proof'], rows: [[-2, '=1+1'], [0.5, 'a "b",\n@c']] }), '\uFEFF"Net","Proof"\r\n-2,"\'=1+1"\r\n0.5,"a ""b"",\n@c"\r\n');
+    assert.equal(
+      toCsv({
+        title: '',
+        columns: ['Net', 'Proof'],
+        rows: [
+          [-2, '=1+1'],
+          [0.5, 'a "b",\n@c'],
+        ],
+      }),
+      '\uFEFF"Net","Proof"\r\n-2,"\'=1+1"\r\n0.5,"a ""b"",\n@c"\r\n',
+    );
     const texts = fc.string({ unit: fc.constantFrom(...'=+-@\t\r\n ",a⊢') });
     fc.assert(
       fc.property(texts, (text) => {
@@ -121,15 +166,22 @@ describe('bench methods', () => {
   const base = parseSettings({});
 
   it("spells out each paper's methods with their baselines", () => {
-    const pairs = (list: string, baseline?: string) => parseMethods(list, base, baseline).map((method) => `${method.name} ${method.baseline ?? '-'}`);
+    const pairs = (list: string, baseline?: string) =>
+      parseMethods(list, base, baseline).map((method) => `${method.name} ${method.baseline ?? '-'}`);
     assert.deepEqual(pairs('search@1/3x0/2'), ['search@1x0 -', 'search@1x2 search@1x0', 'search@3x0 search@1x0', 'search@3x2 search@3x0']);
-    assert.deepEqual(pairs('builtins, refine@4,refine-no-judge@4,refine-no-judge'), ['builtins -', 'refine@4 builtins', 'refine-no-judge@4 refine@4', 'refine-no-judge builtins']);
+    assert.deepEqual(pairs('builtins, refine@4,refine-no-judge@4,refine-no-judge'), [
+      'builtins -',
+      'refine@4 builtins',
+      'refine-no-judge@4 refine@4',
+      'refine-no-judge builtins',
+    ]);
     assert.deepEqual(pairs('builtins,automation', 'automation'), ['builtins automation', 'automation -']);
     assert.deepEqual([pairs('paper1').length, pairs('paper2').length], [8, 16]);
   });
 
   it('refuses what is not a method', () => {
-    for (const list of ['', 'refine-no-lean', 'both@0', 'search@8', 'constructor']) assert.throws(() => parseMethods(list, base), /is not a method/);
+    for (const list of ['', 'refine-no-lean', 'both@0', 'search@8', 'constructor'])
+      assert.throws(() => parseMethods(list, base), /is not a method/);
     assert.throws(() => parseMethods('search@0x1', base), /the method search@0x1 is wrong \(samples/);
     assert.throws(() => parseMethods('builtins', base, 'default'), /not among the methods/);
   });

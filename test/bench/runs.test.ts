@@ -9,7 +9,8 @@ import { lakeProject } from '../support/lean';
 const WITNESS = 'theorem t : ∃ n : Nat, n * n + n = 56';
 const guess = (n: number) => `\`\`\`lean\nexact ⟨${n}, rfl⟩\n\`\`\``;
 const results = (folder: string) => JSON.parse(read(folder, 'bench-results', 'results.json'));
-const csv = (folder: string, name: string) => read(folder, 'bench-results', `${name}.csv`).trim().replaceAll('"', '').split('\r\n').slice(1);
+const csv = (folder: string, name: string) =>
+  read(folder, 'bench-results', `${name}.csv`).trim().replaceAll('"', '').split('\r\n').slice(1);
 
 describe('lean-ratchet bench', () => {
   let answer: (request: Seen) => Answer;
@@ -21,13 +22,16 @@ describe('lean-ratchet bench', () => {
   /** Each role gets a model of its own name. */
   function bench(folder: string, ...args: string[]) {
     const roles = ['generalist', 'specialist', 'judge', 'tactic', 'repairer'];
-    const models = Object.fromEntries(roles.map((model) => [model, { baseUrl: endpoint.url, model, format: 'chat', price: { prompt: 1, completion: 2 } }]));
+    const models = Object.fromEntries(
+      roles.map((model) => [model, { baseUrl: endpoint.url, model, format: 'chat', price: { prompt: 1, completion: 2 } }]),
+    );
     writeFileSync(join(folder, 'models.json'), JSON.stringify({ models }));
     return ratchet(folder, 'bench', '--config', 'models.json', '--timeout', '100', ...args);
   }
 
   it('runs in shards, merges them, drops what does not compile, and changes no file', async () => {
-    const source = 'opaque P : Nat → Prop\naxiom all (n) : P n\ntheorem lemma_ : P 3 := all 3\ntheorem sum (a b : Nat) : a + b = b + a := by omega\ntheorem bad : missing 1 := rfl\n';
+    const source =
+      'opaque P : Nat → Prop\naxiom all (n) : P n\ntheorem lemma_ : P 3 := all 3\ntheorem sum (a b : Nat) : a + b = b + a := by omega\ntheorem bad : missing 1 := rfl\n';
     const folder = folderWith(source);
     for (const shard of ['1/2', '2/2']) assert.equal((await ratchet(folder, 'bench', '.', '--timeout', '100', '--shard', shard)).code, 0);
     const shards = ['bench-results/results-1-of-2.json', 'bench-results/results-2-of-2.json'];
@@ -68,20 +72,29 @@ describe('lean-ratchet bench', () => {
     const specialist = [3, 7, 3, 7, 3, 7, 3, 7, 3, 3];
     // The judge never makes sense, which means keep. Only a revision of a revision is right.
     answer = ({ body: { model }, prompt }) =>
-      model === 'judge' ? 'Hmm.' : guess(model === 'specialist' ? specialist.shift() : !prompt.includes('Correct the attempt') ? 1 : prompt.includes('⟨2,') ? 7 : 2);
-    const methods = 'generalist@2,specialist@3,both@2,refine@4,refine-no-autosolve@4,refine-no-specialist@4,refine-no-resampling@4,refine-no-judge@4';
+      model === 'judge'
+        ? 'Hmm.'
+        : guess(model === 'specialist' ? specialist.shift() : !prompt.includes('Correct the attempt') ? 1 : prompt.includes('⟨2,') ? 7 : 2);
+    const methods =
+      'generalist@2,specialist@3,both@2,refine@4,refine-no-autosolve@4,refine-no-specialist@4,refine-no-resampling@4,refine-no-judge@4';
     const { code, stdout, stderr } = await bench(folder, '.', '--methods', methods, '--save-runs');
     assert.equal(code, 0, stderr);
-    assert.deepEqual(results(folder).trials.map(({ method, calls, stage = 'failed', judge }) => `${method}: ${stage}, ${calls} calls, kept ${judge.kept}/${judge.kept + judge.replaced}`), [
-      'generalist@2: failed, 2 calls, kept 0/0',
-      'specialist@3: specialist draft, 2 calls, kept 0/0',
-      'both@2: specialist draft, 4 calls, kept 0/0',
-      'refine@4: specialist resample, 7 calls, kept 1/1',
-      'refine-no-autosolve@4: specialist resample, 7 calls, kept 1/1',
-      'refine-no-specialist@4: failed, 7 calls, kept 2/2',
-      'refine-no-resampling@4: failed, 11 calls, kept 4/4',
-      'refine-no-judge@4: round, 4 calls, kept 0/1',
-    ]);
+    assert.deepEqual(
+      results(folder).trials.map(
+        ({ method, calls, stage = 'failed', judge }) =>
+          `${method}: ${stage}, ${calls} calls, kept ${judge.kept}/${judge.kept + judge.replaced}`,
+      ),
+      [
+        'generalist@2: failed, 2 calls, kept 0/0',
+        'specialist@3: specialist draft, 2 calls, kept 0/0',
+        'both@2: specialist draft, 4 calls, kept 0/0',
+        'refine@4: specialist resample, 7 calls, kept 1/1',
+        'refine-no-autosolve@4: specialist resample, 7 calls, kept 1/1',
+        'refine-no-specialist@4: failed, 7 calls, kept 2/2',
+        'refine-no-resampling@4: failed, 11 calls, kept 4/4',
+        'refine-no-judge@4: round, 4 calls, kept 0/1',
+      ],
+    );
     assert.match(stdout, /refine-no-resampling@4 +refine@4 +0 +1 +-1 /);
     const firstStage = (method: string) => {
       const runs = join(folder, 'bench-results', 'runs', method);
@@ -92,9 +105,13 @@ describe('lean-ratchet bench', () => {
   });
 
   it("runs the second paper's grid on Lean Workbook, and rates repairs by class", async () => {
-    const folder = folderWith(JSON.stringify([WITNESS, 'theorem broken : 1 +'].map((statement) => ({ formal_statement: `${statement} := by sorry` }))), 'set.json');
+    const folder = folderWith(
+      JSON.stringify([WITNESS, 'theorem broken : 1 +'].map((statement) => ({ formal_statement: `${statement} := by sorry` }))),
+      'set.json',
+    );
     writeFileSync(join(folder, 'header.lean'), 'open Nat');
-    answer = ({ body: { model }, prompt }) => (model === 'tactic' ? ['```lean\nexact nothing\n```', '```lean\nsimp only\n```'] : prompt.includes('nothing') ? guess(7) : guess(1));
+    answer = ({ body: { model }, prompt }) =>
+      model === 'tactic' ? ['```lean\nexact nothing\n```', '```lean\nsimp only\n```'] : prompt.includes('nothing') ? guess(7) : guess(1);
     const { code, stdout, stderr } = await bench(folder, 'set.json', '--header', 'header.lean', '--methods', 'search@2x0/1');
     assert.equal(code, 0, stderr);
     assert.match(stdout, /1 scored, 1 dropped[^]*search@2x1 +search@2x0 +1 +0 +1 /);
@@ -103,7 +120,12 @@ describe('lean-ratchet bench', () => {
   });
 
   it("counts neither a spent budget nor a failing model as a method's failure, and carries on from the journal", async () => {
-    const node = { stmt_type: 'theorem', label: 't', proof: { text: 'Take seven.' }, lean_declarations: [{ full_name: 't', file: 'Case.lean', theorem_info: {} }] };
+    const node = {
+      stmt_type: 'theorem',
+      label: 't',
+      proof: { text: 'Take seven.' },
+      lean_declarations: [{ full_name: 't', file: 'Case.lean', theorem_info: {} }],
+    };
     const folder = folderWith(`${WITNESS} := ⟨7, rfl⟩`);
     writeFileSync(join(folder, 'set.jsonl'), JSON.stringify(node));
     const run = async (...more: string[]) => {

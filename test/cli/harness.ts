@@ -30,7 +30,8 @@ export function start(cwd: string, args: string[], more = {}) {
 export const ratchet = (cwd: string, ...args: string[]) => start(cwd, args).done;
 
 export async function until(condition: () => unknown, what: string, limitMs = 60_000) {
-  for (const end = Date.now() + limitMs; !condition(); await sleep(50)) if (Date.now() > end) throw new Error(`Gave up waiting until ${what}.`);
+  for (const end = Date.now() + limitMs; !condition(); await sleep(50))
+    if (Date.now() > end) throw new Error(`Gave up waiting until ${what}.`);
 }
 
 /** Every process with its parent. One that has ended but is not yet collected does not count. */

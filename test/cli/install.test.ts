@@ -16,7 +16,19 @@ describe('an installed command line', function () {
     for (const name of names) if (name && existsSync(join(ROOT, name))) cpSync(join(ROOT, name), join(clone, name));
     run(clone, 'git', 'init');
     run(clone, 'git', 'add', '.');
-    run(clone, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false', 'commit', '-m', 'Copy');
+    run(
+      clone,
+      'git',
+      '-c',
+      'user.name=Test',
+      '-c',
+      'user.email=test@example.invalid',
+      '-c',
+      'commit.gpgsign=false',
+      'commit',
+      '-m',
+      'Copy',
+    );
   });
 
   function provesWhenInstalledFrom(source: string) {

@@ -55,8 +55,11 @@ describe('lean-ratchet on a Lake project', () => {
     const cwd = folderWith('', 'notes');
     cpSync(whole, cwd, { recursive: true });
     const shard = `"${process.execPath}" "${bundle()}" prove . --timeout 4 --shard {}/2 --json > {}.json`;
-    const hasParallel = which.sync('parallel', { nothrow: true }) && /GNU/.test(spawnSync('parallel', ['--version'], { encoding: 'utf8' }).stdout);
-    const [program, ...args] = hasParallel ? ['parallel', shard, ':::', '1', '2'] : ['sh', '-c', `${shard.replaceAll('{}', '1')} & ${shard.replaceAll('{}', '2')}; wait`];
+    const hasParallel =
+      which.sync('parallel', { nothrow: true }) && /GNU/.test(spawnSync('parallel', ['--version'], { encoding: 'utf8' }).stdout);
+    const [program, ...args] = hasParallel
+      ? ['parallel', shard, ':::', '1', '2']
+      : ['sh', '-c', `${shard.replaceAll('{}', '1')} & ${shard.replaceAll('{}', '2')}; wait`];
     spawnSync(program, args, { cwd, env });
     const parts = ['1.json', '2.json'].map((name) => JSON.parse(read(cwd, name)));
     assert.deepEqual(parts.map(({ summary }) => summary.targets).sort(), [2, 3]);
@@ -69,7 +72,11 @@ describe('lean-ratchet on a Lake project', () => {
     assert.match(forged.stderr, /failed example: Lean rejects it[^]*Missing or unfinished: shard 2\/2/);
     assert.doesNotMatch(forged.stdout, /by rfl/);
 
-    for (const { code, stderr } of await Promise.all([ratchet(cwd, 'merge', '1.json', '2.json', '--write'), ratchet(whole, 'prove', '.', '--write')])) assert.equal(code, 0, stderr);
+    for (const { code, stderr } of await Promise.all([
+      ratchet(cwd, 'merge', '1.json', '2.json', '--write'),
+      ratchet(whole, 'prove', '.', '--write'),
+    ]))
+      assert.equal(code, 0, stderr);
     for (const name of ['Demo.lean', 'Demo/Base.lean', 'Demo/More.lean']) assert.equal(read(cwd, name), read(whole, name));
     assert.match((await ratchet(cwd, 'merge', '1.json', '2.json')).stderr, /not the text that the shards worked on/);
   });

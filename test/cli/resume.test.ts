@@ -6,7 +6,8 @@ import { scriptedEndpoint } from '../support/endpoint';
 import { anyAlive, descendants, folderWith, ratchet, read, start, until } from './harness';
 
 const theorem = (name: string, claim: string, proof = 'sorry') => `theorem ${name} (a : Nat) : ${claim} := by\n  ${proof}\n`;
-const file = (proof?: string) => [theorem('one', 'a < a + 101', proof), theorem('two', 'a + 202 < a'), theorem('three', 'a < a + 303', proof)].join('\n');
+const file = (proof?: string) =>
+  [theorem('one', 'a < a + 101', proof), theorem('two', 'a + 202 < a'), theorem('three', 'a < a + 303', proof)].join('\n');
 /** Prompts hold the text above a goal, so the last number in one tells its target. */
 const targetOf = (prompt: string) => ['303', '202', '101'].find((mark) => prompt.includes(mark));
 
@@ -16,7 +17,23 @@ describe('a run with a model', () => {
   let answer: (target?: string) => unknown;
   const OMEGA = '```lean\nomega\n```';
   const holdThird = (target?: string) => (target === '303' ? new Promise(() => undefined) : OMEGA);
-  const args = (...more: string[]) => ['prove', 'Case.lean', '--write', '--jobs', '1', '--strategy', 'refine', '--no-automation', '--set', 'rounds=0', '--base-url', endpoint.url, '--model', 'scripted', ...more];
+  const args = (...more: string[]) => [
+    'prove',
+    'Case.lean',
+    '--write',
+    '--jobs',
+    '1',
+    '--strategy',
+    'refine',
+    '--no-automation',
+    '--set',
+    'rounds=0',
+    '--base-url',
+    endpoint.url,
+    '--model',
+    'scripted',
+    ...more,
+  ];
 
   beforeEach(async () => {
     asked = [];

@@ -44,7 +44,11 @@ describe('lean-ratchet on lone files', () => {
     const input = `${EASY}${'-- padding\n'.repeat(1000)}`;
     const cwd = folderWith(input);
     // A limit on the size of files cuts a write short as a full disk does, and needs no privilege.
-    const { status, stdout, stderr } = spawnSync('sh', ['-c', 'ulimit -f 4; exec "$@"', 'sh', process.execPath, bundle(), 'prove', 'Case.lean', '--write'], { cwd, env, encoding: 'utf8' });
+    const { status, stdout, stderr } = spawnSync(
+      'sh',
+      ['-c', 'ulimit -f 4; exec "$@"', 'sh', process.execPath, bundle(), 'prove', 'Case.lean', '--write'],
+      { cwd, env, encoding: 'utf8' },
+    );
     assert.equal(status, 2, stderr);
     assert.match(stdout, /^\+theorem t/m);
     assert.deepEqual([read(cwd, 'Case.lean'), readdirSync(cwd)], [input, ['Case.lean']]);
@@ -62,18 +66,27 @@ describe('lean-ratchet on lone files', () => {
 
     const manual = read(ROOT, 'docs/command-line.md');
     const [file] = results.files;
-    for (const key of [results, results.summary, file, file.targets[0], file.targets[0].outcome].flatMap(Object.keys)) assert.match(manual, new RegExp(`[\`"]${key}[\`"]`));
+    for (const key of [results, results.summary, file, file.targets[0], file.targets[0].outcome].flatMap(Object.keys))
+      assert.match(manual, new RegExp(`[\`"]${key}[\`"]`));
   });
 
   it('stops when its time is up, and says how to go on', async () => {
-    const { code, stdout, stderr } = await ratchet(folderWith('example (n : Nat) : n * n = n := sorry\n'), 'prove', 'Case.lean', '--max-time', '1', '--json');
+    const { code, stdout, stderr } = await ratchet(
+      folderWith('example (n : Nat) : n * n = n := sorry\n'),
+      'prove',
+      'Case.lean',
+      '--max-time',
+      '1',
+      '--json',
+    );
     assert.deepEqual([code, JSON.parse(stdout).stopped], [1, 'time']);
     assert.match(stderr, /same command carries on/);
   });
 
   it('takes no settings from the folder that it runs in', async () => {
     const cwd = folderWith(EASY);
-    for (const name of ['config.json', 'lean-ratchet.json', '.lean-ratchet.json']) writeFileSync(join(cwd, name), '{"models":{"default":{"baseUrl":"http://127.0.0.1:1","model":"m"}}}');
+    for (const name of ['config.json', 'lean-ratchet.json', '.lean-ratchet.json'])
+      writeFileSync(join(cwd, name), '{"models":{"default":{"baseUrl":"http://127.0.0.1:1","model":"m"}}}');
     assert.match((await ratchet(cwd, 'prove', 'Case.lean', '--no-automation')).stderr, /no model is set/);
   });
 });
@@ -103,7 +116,14 @@ describe('lean-ratchet given bad input', () => {
       const { code, stdout, stderr } = await start(cwd, [...command.split(' '), '--write'], more).done;
       assert.deepEqual([code, stdout, read(cwd, 'Case.lean')], [2, '', EASY]);
       assert.match(stderr, cause);
-      assert.equal(stderr.trim().split('\n').filter((line) => !line.startsWith('(--help')).length, 1, stderr);
+      assert.equal(
+        stderr
+          .trim()
+          .split('\n')
+          .filter((line) => !line.startsWith('(--help')).length,
+        1,
+        stderr,
+      );
       assert.ok(!existsSync(join(cwd, 'no')));
     });
   }

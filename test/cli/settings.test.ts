@@ -37,7 +37,14 @@ describe('the config file', () => {
   it('gives way to flags, and its key stays with its server', async () => {
     const mine = { baseUrl: 'http://127.0.0.1:1/v1', model: 'big', keyEnv: 'MY_KEY', format: 'kimina' };
     const path = config(JSON.stringify({ timeout: 5, automation: 'autosolve', rounds: 2, models: { default: mine, judge: mine } }));
-    const settings = await loadSettings({ config: path, timeout: 9, automation: true, set: { rounds: 7 }, baseUrl: 'http://127.0.0.1:2/v1', model: 'small' });
+    const settings = await loadSettings({
+      config: path,
+      timeout: 9,
+      automation: true,
+      set: { rounds: 7 },
+      baseUrl: 'http://127.0.0.1:2/v1',
+      model: 'small',
+    });
     assert.deepEqual([settings.timeout, settings.automation, settings.rounds], [9, 'autosolve', 7]);
     assert.deepEqual(settings.models, { default: { baseUrl: 'http://127.0.0.1:2/v1', model: 'small' } });
     const { default: other } = (await loadSettings({ config: path, model: 'small' })).models;
@@ -45,7 +52,10 @@ describe('the config file', () => {
   });
 
   it('never echoes a key that was put in place of its variable', async () => {
-    await assert.rejects(keyFor({ model: 'm', keyEnv: 'sk-secret' }), (error: Error) => /not set/.test(error.message) && !error.message.includes('secret'));
+    await assert.rejects(
+      keyFor({ model: 'm', keyEnv: 'sk-secret' }),
+      (error: Error) => /not set/.test(error.message) && !error.message.includes('secret'),
+    );
   });
 });
 
@@ -67,6 +77,9 @@ describe('docs/settings.md', () => {
   });
 
   it("has each of an endpoint's fields", () => {
-    assert.deepEqual(rows('Endpoints').map(([name]) => name), Object.keys(endpointSchema.shape).map((name) => `\`${name}\``));
+    assert.deepEqual(
+      rows('Endpoints').map(([name]) => name),
+      Object.keys(endpointSchema.shape).map((name) => `\`${name}\``),
+    );
   });
 });

@@ -12,7 +12,10 @@ describe('the diff', () => {
   it('is one that git applies, whatever the line ends and the path', () => {
     const text = fc.string({ unit: fc.constantFrom('a', 'é𝓐', '-- x', '++ y', '\\', '\t', '\n', '\n', '\r\n'), maxLength: 30 });
     const names = ['A.lean', 'my proofs (é) #1/B.lean', 'two words/C d.lean', 'e\u0301/"q".lean', '-dash.lean'];
-    const pairs = fc.array(fc.tuple(text, text).filter(([a, b]) => a && b && a !== b), { minLength: names.length, maxLength: names.length });
+    const pairs = fc.array(
+      fc.tuple(text, text).filter(([a, b]) => a && b && a !== b),
+      { minLength: names.length, maxLength: names.length },
+    );
     fc.assert(
       fc.property(pairs, (texts) => {
         const cwd = folderWith('');

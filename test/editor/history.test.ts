@@ -3,7 +3,10 @@ import fc from 'fast-check';
 import { History, verdictStands } from '../../src/editor/history';
 import { applyEdits, slice, type Edit } from '../../src/lean/text';
 
-const spanOf = (text: string, needle: string, from = 0) => ({ start: text.indexOf(needle, from), end: text.indexOf(needle, from) + needle.length });
+const spanOf = (text: string, needle: string, from = 0) => ({
+  start: text.indexOf(needle, from),
+  end: text.indexOf(needle, from) + needle.length,
+});
 
 function typed(before: string, ...steps: ((text: string) => Edit)[]) {
   const history = new History();
@@ -24,14 +27,20 @@ describe('following a place through edits', () => {
   const middle = spanOf(text, 'sorry', text.indexOf('sorry') + 1);
 
   it('tells one hole from its look-alikes', () => {
-    const { now, follow } = typed(text, replace('sorry', 'simp\n    rfl'), (now) => ({ ...spanOf(now, 'sorry', now.lastIndexOf('sorry')), text: 'omega' }));
+    const { now, follow } = typed(text, replace('sorry', 'simp\n    rfl'), (now) => ({
+      ...spanOf(now, 'sorry', now.lastIndexOf('sorry')),
+      text: 'omega',
+    }));
     assert.deepEqual(follow(middle), spanOf(now, 'sorry'));
     assert.equal(follow(spanOf(text, 'sorry')), undefined);
   });
 
   it('finds a declaration again after undo, cut and paste, or a reload, but does not guess between copies', () => {
     const moved = `def x := 1\n\n${text}`;
-    assert.deepEqual(typed(text, replace(text, ''), () => ({ start: 0, end: 0, text: moved })).follow(middle), { start: middle.start + 12, end: middle.end + 12 });
+    assert.deepEqual(typed(text, replace(text, ''), () => ({ start: 0, end: 0, text: moved })).follow(middle), {
+      start: middle.start + 12,
+      end: middle.end + 12,
+    });
     assert.deepEqual(new History().follow(text, moved, middle), { start: middle.start + 12, end: middle.end + 12 });
     assert.equal(new History().follow(text, text + text, middle), undefined);
   });
@@ -40,7 +49,11 @@ describe('following a place through edits', () => {
     const edit = fc.tuple(fc.nat(), fc.nat(4), fc.string({ unit: fc.constantFrom('a', '\n', ' ') }));
     const property = fc.property(fc.array(edit, { maxLength: 8 }), (edits) => {
       const before = 'aaa aaa\n aa XYZ aa\n aaa';
-      const steps = edits.map(([at, length, text]) => (now: string) => ({ start: at % (now.length + 1), end: Math.min((at % (now.length + 1)) + length, now.length), text }));
+      const steps = edits.map(([at, length, text]) => (now: string) => ({
+        start: at % (now.length + 1),
+        end: Math.min((at % (now.length + 1)) + length, now.length),
+        text,
+      }));
       const { now, follow } = typed(before, ...steps);
       const span = follow(spanOf(before, 'XYZ'));
       if (span) assert.equal(slice(now, span), 'XYZ');
@@ -61,5 +74,6 @@ describe('whether a verdict stands', () => {
     ['the proof goes on', theorem, `${theorem}  rfl\n`, false],
     ['a later command is added below a definition', definition, `${definition}example : d = d := rfl\n`, false],
   ];
-  for (const [name, before, now, stands] of cases) it(`${stands ? 'yes' : 'no'}, when ${name}`, () => assert.equal(verdictStands(before, now, before.indexOf('sorry')), stands));
+  for (const [name, before, now, stands] of cases)
+    it(`${stands ? 'yes' : 'no'}, when ${name}`, () => assert.equal(verdictStands(before, now, before.indexOf('sorry')), stands));
 });

@@ -50,7 +50,11 @@ interface Layout {
 const folderFlags = (home: string): string[] => ['--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];
 
 function install([program, ...args]: string[], { packages, env }: Layout): void {
-  const { status, stdout, stderr } = spawnSync(program, [...args, ...packages.flatMap((path) => ['--install-extension', path])], { env, encoding: 'utf8', shell: process.platform === 'win32' });
+  const { status, stdout, stderr } = spawnSync(program, [...args, ...packages.flatMap((path) => ['--install-extension', path])], {
+    env,
+    encoding: 'utf8',
+    shell: process.platform === 'win32',
+  });
   if (status !== 0) throw new Error(`The editor did not install the extension:\n${stdout}${stderr}`);
 }
 
@@ -69,11 +73,24 @@ async function onDesktop(executable: string, layout: Layout): Promise<void> {
 async function onCodeServer(layout: Layout): Promise<void> {
   const { home, folder, driver, port, env } = layout;
   const prefix = ensureConda('code-server', `code-server=${VERSION.replace(/^1\.(\d+).*/, '4.$1')}`);
-  const [node, ...entry] = [join(prefix, 'bin', 'node'), join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js'), '--config', join(home, 'config.yaml'), ...folderFlags(home)];
+  const [node, ...entry] = [
+    join(prefix, 'bin', 'node'),
+    join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js'),
+    '--config',
+    join(home, 'config.yaml'),
+    ...folderFlags(home),
+  ];
   writeFileSync(join(home, 'config.yaml'), 'auth: none\n');
   Object.assign(env, { XDG_DATA_HOME: home, EXTENSIONS_GALLERY: '{}', VSCODE_CLI: '1' });
   install([node, ...entry], layout);
-  const flags = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy', '--disable-workspace-trust'];
+  const flags = [
+    '--bind-addr',
+    '127.0.0.1:0',
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--disable-proxy',
+    '--disable-workspace-trust',
+  ];
   const server = spawn(node, [...entry, ...flags], { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
   const stop = (): void => void (server.exitCode === null && process.kill(-server.pid!));
   // It has a process group of its own, which a signal to this one does not reach.
@@ -81,7 +98,9 @@ async function onCodeServer(layout: Layout): Promise<void> {
   const browser = await launchBrowser([`--remote-debugging-port=${port}`]);
   try {
     const host = await new Promise<string>((resolve, reject) => {
-      createInterface({ input: server.stdout }).on('line', (line) => line.replace(/listening on http:\/\/([\d.:]+)/, (_all, address) => (resolve(address), '')));
+      createInterface({ input: server.stdout }).on('line', (line) =>
+        line.replace(/listening on http:\/\/([\d.:]+)/, (_all, address) => (resolve(address), '')),
+      );
       server.on('exit', () => reject(new Error('code-server ended before it listened.')));
     });
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, permissions: ['clipboard-read', 'clipboard-write'] });
@@ -89,8 +108,14 @@ async function onCodeServer(layout: Layout): Promise<void> {
     const finished = new Promise<number>((resolve) => (finish = resolve));
     await page.exposeFunction('codeAutomationLog', (_type: string, args: unknown[]) => env.RATCHET_EDITOR_LOG && console.error(...args));
     await page.exposeFunction('codeAutomationExit', (code: number) => finish(code));
-    const payload = [['extensionDevelopmentPath', `vscode-remote://${host}${driver}`], ['extensionTestsPath', `vscode-remote://${host}${driver}/tests.js`]];
-    const query = new URLSearchParams({ [folder.endsWith('.code-workspace') ? 'workspace' : 'folder']: folder, payload: JSON.stringify(payload) });
+    const payload = [
+      ['extensionDevelopmentPath', `vscode-remote://${host}${driver}`],
+      ['extensionTestsPath', `vscode-remote://${host}${driver}/tests.js`],
+    ];
+    const query = new URLSearchParams({
+      [folder.endsWith('.code-workspace') ? 'workspace' : 'folder']: folder,
+      payload: JSON.stringify(payload),
+    });
     await page.goto(`http://${host}/?${query}`, { waitUntil: 'commit', timeout: LIMIT_MS });
     const code = await Promise.race([finished, once(AbortSignal.timeout(LIMIT_MS), 'abort').then(() => 'no answer in time')]);
     if (code !== 0) throw new Error(`The editor's tests ended with ${code}.`);
@@ -136,8 +161,17 @@ export async function launch({ module, env, packages, folder }: Launch): Promise
     folder ??= emptyWorkspace(home);
     cpSync(join(ROOT, 'test', 'editor', 'driver'), driver, { recursive: true });
     const outside = ['mocha', 'playwright-core'].map((name) => [name, require.resolve(name)]);
-    await build({ entryPoints: [module], outfile: join(driver, 'tests.js'), bundle: true, platform: 'node', sourcemap: 'inline', alias: Object.fromEntries(outside), external: ['vscode', ...outside.map(([, path]) => path)] });
-    if (!packages) step('npm', ['run', 'package', '--', '--out', vsix], { stdio: ['ignore', 'ignore', 2], shell: process.platform === 'win32' });
+    await build({
+      entryPoints: [module],
+      outfile: join(driver, 'tests.js'),
+      bundle: true,
+      platform: 'node',
+      sourcemap: 'inline',
+      alias: Object.fromEntries(outside),
+      external: ['vscode', ...outside.map(([, path]) => path)],
+    });
+    if (!packages)
+      step('npm', ['run', 'package', '--', '--out', vsix], { stdio: ['ignore', 'ignore', 2], shell: process.platform === 'win32' });
     const port = await freePort();
     const reporting = { RATCHET_WINDOW_PORT: String(port), RATCHET_OUTPUT_PORT: String((output.address() as AddressInfo).port) };
     // Journals stay out of the user's own folders.

@@ -16,25 +16,41 @@ describe('package.json', () => {
   });
 
   it("keeps every setting that holds an address out of a repository's reach, and the extension out of untrusted workspaces", () => {
-    const addresses = Object.entries<{ scope: string }>(contributes.configuration.properties).filter(([, schema]) => JSON.stringify(schema).includes('"format":"uri"'));
-    assert.deepEqual(addresses.map(([name, { scope }]) => [name, scope]), [['ratchet.models', 'machine']]);
+    const addresses = Object.entries<{ scope: string }>(contributes.configuration.properties).filter(([, schema]) =>
+      JSON.stringify(schema).includes('"format":"uri"'),
+    );
+    assert.deepEqual(
+      addresses.map(([name, { scope }]) => [name, scope]),
+      [['ratchet.models', 'machine']],
+    );
     assert.equal(manifest.capabilities.untrustedWorkspaces.supported, false);
   });
 
   it('has exactly the commands that the code handles, and names no other', () => {
     assert.deepEqual(found(read('src', 'editor', 'commands.ts'), /^ {2}'(ratchet\.\w+)':/gm), commands.toSorted());
-    const code = readdirSync(join(root, 'src', 'editor')).map((name) => read('src', 'editor', name)).join();
+    const code = readdirSync(join(root, 'src', 'editor'))
+      .map((name) => read('src', 'editor', name))
+      .join();
     const named = found(JSON.stringify(contributes) + code, /(?:command\(|command"?: ?|Command:)['"]?(ratchet\.\w+)(?![\w.])/g);
-    assert.deepEqual(named.filter((name) => !commands.includes(name)), []);
+    assert.deepEqual(
+      named.filter((name) => !commands.includes(name)),
+      [],
+    );
   });
 
   it('documents every command of the palette', () => {
     const hidden = contributes.menus.commandPalette.filter(({ when }) => when === 'false').map(({ command }) => command);
     const manual = read('docs', 'editor.md');
-    assert.deepEqual(contributes.commands.filter(({ command, title }) => !hidden.includes(command) && !manual.includes(title.replace('...', ''))), []);
+    assert.deepEqual(
+      contributes.commands.filter(({ command, title }) => !hidden.includes(command) && !manual.includes(title.replace('...', ''))),
+      [],
+    );
   });
 
   it('names only files that exist', () => {
-    assert.deepEqual(found(JSON.stringify(manifest), /"(?:\.\/)?((?:media|syntaxes)\/[^"]+)"/g).filter((path) => !existsSync(join(root, path))), []);
+    assert.deepEqual(
+      found(JSON.stringify(manifest), /"(?:\.\/)?((?:media|syntaxes)\/[^"]+)"/g).filter((path) => !existsSync(join(root, path))),
+      [],
+    );
   });
 });

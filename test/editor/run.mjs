@@ -21,7 +21,12 @@ try {
   await launch({
     module: join(ROOT, 'test', 'editor', 'suite', 'index.ts'),
     packages: values.vsix && [resolve(values.vsix)],
-    env: { ...env, RATCHET_TOOLCHAIN: readFileSync(join(ROOT, 'example', 'lean-toolchain'), 'utf8'), RATCHET_STATS: statsFile, RATCHET_GREP: values.grep ?? '' },
+    env: {
+      ...env,
+      RATCHET_TOOLCHAIN: readFileSync(join(ROOT, 'example', 'lean-toolchain'), 'utf8'),
+      RATCHET_STATS: statsFile,
+      RATCHET_GREP: values.grep ?? '',
+    },
   });
   // An extension host that was killed also reports success, so only the file that the suite writes at its end counts.
   stats = JSON.parse(readFileSync(statsFile, 'utf8'));

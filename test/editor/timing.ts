@@ -40,7 +40,11 @@ async function time(command: string, document: vscode.TextDocument, position: vs
 async function placeIn(document: vscode.TextDocument, command: string, line?: string): Promise<vscode.Position> {
   if (line) return new vscode.Position(Number(line) - 1, 0);
   if (command === 'ratchet.prove') return positionOf(document, 'sorry');
-  return (await until('an error', () => vscode.languages.getDiagnostics(document.uri).find(({ severity }) => severity === vscode.DiagnosticSeverity.Error))).range.start;
+  return (
+    await until('an error', () =>
+      vscode.languages.getDiagnostics(document.uri).find(({ severity }) => severity === vscode.DiagnosticSeverity.Error),
+    )
+  ).range.start;
 }
 
 /** The first run on a file starts Ratchet's Lean processes. The warm figure is the median of the runs after it. */
@@ -71,7 +75,8 @@ export async function run(): Promise<void> {
   await extension.activate();
   log(`Activation, with loading the bundle: ${shown(performance.now() - began)}`);
 
-  const written = (name: string, texts: string[]): string[] => texts.map((text, index) => write(`${name}${index + 1}.lean`, `${text}\n`).fsPath);
+  const written = (name: string, texts: string[]): string[] =>
+    texts.map((text, index) => write(`${name}${index + 1}.lean`, `${text}\n`).fsPath);
   const given: string[] = JSON.parse(process.env.RATCHET_CASES!);
   await measure(log, 'Easy goals', 'ratchet.prove', written('Goal', GOALS));
   await measure(log, 'Repairs', 'ratchet.repair', given.length > 0 ? given : written('Slip', SLIPS));

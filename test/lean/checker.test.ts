@@ -12,27 +12,51 @@ describe('the checker', () => {
     describe(quiet ? 'quietly' : 'with errors', () => {
       it('gives each script its own result', async () => {
         const checker = await checkerFor(PAIR);
-        const checks = await checker.check(['constructor', 'exact h', 'omega', 'constructor\n· omega -- left\n· omega -- right', 'run_tac pure ()'], { signal: never, quiet });
+        const checks = await checker.check(
+          ['constructor', 'exact h', 'omega', 'constructor\n· omega -- left\n· omega -- right', 'run_tac pure ()'],
+          { signal: never, quiet },
+        );
         assert.deepEqual(statuses(checks), ['open', 'error', 'closed', 'closed', 'refused']);
-        assert.deepEqual(checks[0]!.goals.map((goal) => goal.split('⊢ ')[1]), ['a ≤ b', 'a ≠ b']);
+        assert.deepEqual(
+          checks[0]!.goals.map((goal) => goal.split('⊢ ')[1]),
+          ['a ≤ b', 'a ≠ b'],
+        );
       });
 
       it('confines a syntax error, a loop and a runaway to their own script', async () => {
         const checker = await checkerFor('theorem t (a b : Nat) : a + b = b + a + 0 * (a * b + 1) := by\n  sorry\n');
-        const scripts = ['symm', 'exact exact', 'omega', 'simp only [← Nat.add_zero a]', 'no_such_tactic', 'symm', 'repeat rw [Nat.add_comm]', 'simp; omega'];
+        const scripts = [
+          'symm',
+          'exact exact',
+          'omega',
+          'simp only [← Nat.add_zero a]',
+          'no_such_tactic',
+          'symm',
+          'repeat rw [Nat.add_comm]',
+          'simp; omega',
+        ];
         const checks = await checker.check(scripts, { signal: never, quiet, limitMs: 3000 });
-        assert.deepEqual(statuses(checks).map((status) => (status === 'timeout' ? 'error' : status)), ['open', 'error', 'closed', 'error', 'error', 'open', 'error', 'closed']);
+        assert.deepEqual(
+          statuses(checks).map((status) => (status === 'timeout' ? 'error' : status)),
+          ['open', 'error', 'closed', 'error', 'error', 'open', 'error', 'closed'],
+        );
       });
 
       it('sees the error of an inner block', async () => {
-        const checks = await (await checkerFor(PAIR)).check(['exact ⟨by skip, by omega⟩', 'exact ⟨by omega, by omega⟩'], { signal: never, quiet });
+        const checks = await (
+          await checkerFor(PAIR)
+        ).check(['exact ⟨by skip, by omega⟩', 'exact ⟨by omega, by omega⟩'], { signal: never, quiet });
         assert.deepEqual(statuses(checks), ['error', 'closed']);
       });
 
       it('goes on from a state, on its first goal', async () => {
         const checker = await checkerFor(PAIR);
         const [split] = await checker.check(['constructor'], { signal: never, quiet });
-        const [left, wrong] = await checker.check(['exact Nat.le_of_lt h', 'exact Nat.ne_of_lt h'], { signal: never, quiet, after: split!.after });
+        const [left, wrong] = await checker.check(['exact Nat.le_of_lt h', 'exact Nat.ne_of_lt h'], {
+          signal: never,
+          quiet,
+          after: split!.after,
+        });
         assert.deepEqual([left!.status, left!.goals.length, wrong!.status], ['open', 1, 'error']);
         assert.deepEqual(statuses(await checker.check(['exact Nat.ne_of_lt h'], { signal: never, quiet, after: left!.after })), ['closed']);
       });
@@ -41,7 +65,10 @@ describe('the checker', () => {
         const checker = await checkerFor('theorem t (a b c : Nat) (h : a ≤ b) (k : b ≤ c) : a ≤ c := by\n  sorry\n');
         const [trans] = await checker.check(['apply Nat.le_trans'], { signal: never, quiet });
         const checks = await checker.check(['exact Nat.le_refl a', 'exact h'], { signal: never, quiet, after: trans!.after });
-        assert.deepEqual(checks.map(({ goals }) => goals.map((goal) => goal.split('⊢ ')[1])), [['a ≤ c'], ['b ≤ c']]);
+        assert.deepEqual(
+          checks.map(({ goals }) => goals.map((goal) => goal.split('⊢ ')[1])),
+          [['a ≤ c'], ['b ≤ c']],
+        );
       });
     });
   }
@@ -68,12 +95,16 @@ describe('the checker', () => {
 
   it('shows a `sorry` its own goal alone, and none where Lean does not get to it', async () => {
     const text = 'theorem t (p q : Prop) : p ∧ q := by\n  constructor\n  sorry\n  rw [Nat.foo]\n  sorry\n';
-    assert.deepEqual((await (await checkerFor(text)).goals(never)).map((goal) => goal.split('⊢ ')[1]), ['p']);
+    assert.deepEqual(
+      (await (await checkerFor(text)).goals(never)).map((goal) => goal.split('⊢ ')[1]),
+      ['p'],
+    );
     assert.deepEqual(await (await checkerFor(text, 1)).goals(never), []);
   });
 
   it('falls back on the true text where a definition needs a proof above', async () => {
-    const text = 'theorem pos : ∀ n : Nat, n < n + 1 := by\n  intro n; omega\n/-- info: 1 -/\n#guard_msgs in\n#eval (⟨1, pos 1⟩ : Fin 2).val\ntheorem t : True := sorry\n';
+    const text =
+      'theorem pos : ∀ n : Nat, n < n + 1 := by\n  intro n; omega\n/-- info: 1 -/\n#guard_msgs in\n#eval (⟨1, pos 1⟩ : Fin 2).val\ntheorem t : True := sorry\n';
     const checker = await checkerFor(text);
     assert.deepEqual(statuses(await checker.check(['trivial'], { signal: never })), ['closed']);
   });

@@ -11,9 +11,13 @@ import { lakeProject, never, runOn, scratchFile } from '../support/lean';
 
 const pools: LeanPool[] = [];
 const newPool = (options = {}) => (pools.push(new LeanPool(options)), pools.at(-1)!);
-const errorsOf = async (file, text: string) => (await file.messages(text, { signal: never })).filter(({ severity }) => severity === 'error').map((error) => error.text);
+const errorsOf = async (file, text: string) =>
+  (await file.messages(text, { signal: never })).filter(({ severity }) => severity === 'error').map((error) => error.text);
 const workersOn = (path: string) =>
-  execFileSync('ps', ['-o', 'pid=,args=', '-ww', '-A'], { encoding: 'utf8' }).split('\n').filter((line) => line.includes('--worker') && line.includes(path)).map((line) => Number.parseInt(line));
+  execFileSync('ps', ['-o', 'pid=,args=', '-ww', '-A'], { encoding: 'utf8' })
+    .split('\n')
+    .filter((line) => line.includes('--worker') && line.includes(path))
+    .map((line) => Number.parseInt(line));
 
 describe('a project', () => {
   afterEach(() => pools.splice(0).forEach((pool) => pool.dispose()));
@@ -27,17 +31,28 @@ describe('a project', () => {
 
   it('is checked with its `leanOptions`, and gains no file of ours', async () => {
     const text = 'theorem t : n + 0 = n := rfl\ntheorem u : 1 = 1 := sorry\n';
-    const root = lakeProject({ 'Demo.lean': text, 'lakefile.toml': 'name = "demo"\n[leanOptions]\nautoImplicit = false\n[[lean_lib]]\nname = "Demo"\n' });
+    const root = lakeProject({
+      'Demo.lean': text,
+      'lakefile.toml': 'name = "demo"\n[leanOptions]\nautoImplicit = false\n[[lean_lib]]\nname = "Demo"\n',
+    });
     const file = await newPool().open(join(root, 'Demo.lean'));
     assert.match((await errorsOf(file, text))[0], /Unknown identifier `n`/);
     assert.equal((await runOn(text, { file })).outcome.verdict, 'proved');
-    assert.deepEqual(readdirSync(root).filter((name) => !/^\.?lake/.test(name)).sort(), ['Demo.lean', 'lean-toolchain']);
+    assert.deepEqual(
+      readdirSync(root)
+        .filter((name) => !/^\.?lake/.test(name))
+        .sort(),
+      ['Demo.lean', 'lean-toolchain'],
+    );
   });
 
   it('names an unbuilt import, builds it on request, and notices when it changes', async () => {
     const text = 'import Demo.A\ntheorem t : a = 1 := rfl\n';
     const root = lakeProject({ 'Demo.lean': text, 'Demo/A.lean': 'def a := 1\n' });
-    const open = ((pool) => () => pool.open(join(root, 'Demo.lean')))(newPool());
+    const open = (
+      (pool) => () =>
+        pool.open(join(root, 'Demo.lean'))
+    )(newPool());
     await assert.rejects(errorsOf(await open(), text), { kind: 'unbuilt-import' });
     await buildImports(await open(), text, never);
     assert.deepEqual(await errorsOf(await open(), text), []);
@@ -59,22 +74,40 @@ describe('a Lean process', () => {
   it('that is killed is replaced, and only the script that it was running fails', async () => {
     const { path, checker } = await checkerOn('set_option maxHeartbeats 0 in\ntheorem t : True := by sorry\n');
     const killWorkers = () => (setTimeout(() => workersOn(path).forEach((pid) => process.kill(pid, 'SIGKILL')), 300), false);
-    const checks = await checker.check(['fail', SPIN, 'trivial'], { signal: never, quiet: true, until: (_, index) => index === 0 && killWorkers() });
-    assert.deepEqual(checks.map(({ status }) => status), ['error', 'error', 'closed']);
+    const checks = await checker.check(['fail', SPIN, 'trivial'], {
+      signal: never,
+      quiet: true,
+      until: (_, index) => index === 0 && killWorkers(),
+    });
+    assert.deepEqual(
+      checks.map(({ status }) => status),
+      ['error', 'error', 'closed'],
+    );
   });
 
   it('that hangs where nothing interrupts it does not hold up the rest', async () => {
     const { checker } = await checkerOn('macro "nap" : tactic => `(tactic| sleep 600000)\ntheorem t : True := by sorry\n');
     const checks = await checker.check(['nap', 'skip; nap', 'skip; skip; nap', 'trivial'], { signal: never, quiet: true, limitMs: 400 });
-    assert.deepEqual(checks.map(({ status }) => status), ['timeout', 'timeout', 'timeout', 'closed']);
+    assert.deepEqual(
+      checks.map(({ status }) => status),
+      ['timeout', 'timeout', 'timeout', 'closed'],
+    );
   });
 
   it('that overflows its stack or eats memory is replaced', async () => {
-    const macro = (name: string, work: string) => `macro "${name}" : tactic => if ${work} = 0 then \`(tactic| fail) else \`(tactic| trivial)\n`;
-    const work = 'def deep : Nat → Nat\n  | 0 => 0\n  | n + 1 => deep n + 1\ndef wide (n : Nat) := Id.run do\n  let mut xs := []\n  for i in [0:n] do xs := i :: xs\n  return xs.length\n';
-    const { checker } = await checkerOn(`${work}${macro('dive', 'deep 100000000')}${macro('eat', 'wide 100000000')}theorem t : True := by sorry\n`, { memoryMb: 700 });
+    const macro = (name: string, work: string) =>
+      `macro "${name}" : tactic => if ${work} = 0 then \`(tactic| fail) else \`(tactic| trivial)\n`;
+    const work =
+      'def deep : Nat → Nat\n  | 0 => 0\n  | n + 1 => deep n + 1\ndef wide (n : Nat) := Id.run do\n  let mut xs := []\n  for i in [0:n] do xs := i :: xs\n  return xs.length\n';
+    const { checker } = await checkerOn(
+      `${work}${macro('dive', 'deep 100000000')}${macro('eat', 'wide 100000000')}theorem t : True := by sorry\n`,
+      { memoryMb: 700 },
+    );
     const checks = await checker.check(['dive', 'eat', 'trivial'], { signal: never, quiet: true });
-    assert.deepEqual(checks.map(({ status }) => status), ['error', 'error', 'closed']);
+    assert.deepEqual(
+      checks.map(({ status }) => status),
+      ['error', 'error', 'closed'],
+    );
   });
 
   it('is stopped by cancelling, even while it loads', async () => {

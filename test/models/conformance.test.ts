@@ -23,7 +23,9 @@ describe('model servers', () => {
       'llama.cpp': listing({ meta: { n_ctx: 3000, n_ctx_train: 131_072 } }),
       OpenRouter: listing({ context_length: 3000 }),
       Ollama: { '/api/ps': { models: [{ name: 'scripted:latest', context_length: 3000 }] } },
-      'LM Studio': { '/api/v1/models': { models: [{ key: 'scripted', loaded_instances: [{ id: 'scripted', config: { context_length: 3000 } }] }] } },
+      'LM Studio': {
+        '/api/v1/models': { models: [{ key: 'scripted', loaded_instances: [{ id: 'scripted', config: { context_length: 3000 } }] }] },
+      },
     };
     for (const [server, pages] of Object.entries(places)) {
       it(`fits the prompt and the output limit to the window of ${server}`, async () => {
@@ -45,9 +47,21 @@ describe('model servers', () => {
 
     const tooLong = {
       vLLM: refusal(400, "This model's maximum context length is 2048 tokens. However, you requested 20000 tokens"),
-      SGLang: { status: 400, body: { object: 'error', message: "The input (9000 tokens) is longer than the model's context length (2048 tokens).", code: 400 } },
-      'llama.cpp': refusal(400, 'request (6393 tokens) exceeds the available context size (2048 tokens), try increasing it', { type: 'exceed_context_size_error', n_ctx: 2048 }),
-      'LM Studio': { status: 400, body: { error: 'Trying to keep the first 9000 tokens when context overflows. However, the model is loaded with context length of only 2048 tokens' } },
+      SGLang: {
+        status: 400,
+        body: { object: 'error', message: "The input (9000 tokens) is longer than the model's context length (2048 tokens).", code: 400 },
+      },
+      'llama.cpp': refusal(400, 'request (6393 tokens) exceeds the available context size (2048 tokens), try increasing it', {
+        type: 'exceed_context_size_error',
+        n_ctx: 2048,
+      }),
+      'LM Studio': {
+        status: 400,
+        body: {
+          error:
+            'Trying to keep the first 9000 tokens when context overflows. However, the model is loaded with context length of only 2048 tokens',
+        },
+      },
       Anthropic: refusal(400, 'prompt is too long: 9000 tokens > 2048 maximum'),
     };
     for (const [server, answer] of Object.entries(tooLong)) {
@@ -59,18 +73,28 @@ describe('model servers', () => {
     }
 
     it("shrinks by halves where a refusal names no size, as LM Studio's empty 200", async () => {
-      const empty = { status: 200, body: { choices: [{ message: { content: '' }, finish_reason: 'stop' }], usage: { prompt_tokens: 0, completion_tokens: 0 } } };
+      const empty = {
+        status: 200,
+        body: { choices: [{ message: { content: '' }, finish_reason: 'stop' }], usage: { prompt_tokens: 0, completion_tokens: 0 } },
+      };
       const { texts } = await modelOn(({ prompt }) => (estimate(prompt) > 4000 ? empty : 'rfl'));
       assert.deepEqual(await texts({ text: LONG }), ['rfl']);
     });
 
     it('allows for a tokenizer that needs more tokens than estimated', async () => {
-      const { texts } = await modelOn(({ prompt, body }) => (estimate(prompt) * 1.5 + body.max_tokens > 2048 ? tooLong['llama.cpp'] : 'rfl'), { endpoint: { window: 2048 } });
+      const { texts } = await modelOn(
+        ({ prompt, body }) => (estimate(prompt) * 1.5 + body.max_tokens > 2048 ? tooLong['llama.cpp'] : 'rfl'),
+        { endpoint: { window: 2048 } },
+      );
       assert.deepEqual(await texts({ text: LONG }), ['rfl']);
     });
 
     it('warns once of a silently cut prompt, and sends no more than was read', async () => {
-      const cut = ({ prompt }) => stream(delta({ content: 'rfl' }, 'stop'), { choices: [], usage: { prompt_tokens: Math.min(2050, estimate(prompt)), completion_tokens: 1 } });
+      const cut = ({ prompt }) =>
+        stream(delta({ content: 'rfl' }, 'stop'), {
+          choices: [],
+          usage: { prompt_tokens: Math.min(2050, estimate(prompt)), completion_tokens: 1 },
+        });
       const { ask, warnings, requests } = await modelOn(cut);
       await ask({ text: LONG });
       await ask({ text: LONG });
@@ -89,32 +113,61 @@ describe('model servers', () => {
   describe('choices and log-probabilities', () => {
     it('asks once where `n` works, and sorts out interleaved choices and their usage', async () => {
       const usage = { choices: [], usage: { prompt_tokens: 32, completion_tokens: 3 } };
-      const { texts, calls } = await modelOn(() => stream(delta({ content: 'si' }, null, 1), delta({ content: 'rfl' }), delta({ content: 'mp' }, 'stop', 1), usage, delta({}, 'stop'), usage));
+      const { texts, calls } = await modelOn(() =>
+        stream(
+          delta({ content: 'si' }, null, 1),
+          delta({ content: 'rfl' }),
+          delta({ content: 'mp' }, 'stop', 1),
+          usage,
+          delta({}, 'stop'),
+          usage,
+        ),
+      );
       assert.deepEqual(await texts({ samples: 2 }), ['rfl', 'simp']);
-      assert.deepEqual(calls.map(({ tokens }) => tokens), [{ prompt: 32, completion: 6 }]);
+      assert.deepEqual(
+        calls.map(({ tokens }) => tokens),
+        [{ prompt: 32, completion: 6 }],
+      );
     });
 
     it('tops up where `n` is ignored, and stops sending it', async () => {
       const { texts, requests } = await modelOn(() => 'rfl');
       assert.equal((await texts({ samples: 3 })).length, 3);
       assert.equal((await texts({ samples: 2 })).length, 2);
-      assert.deepEqual(requests.map(({ body }) => body.n), [3, undefined, undefined, undefined, undefined]);
+      assert.deepEqual(
+        requests.map(({ body }) => body.n),
+        [3, undefined, undefined, undefined, undefined],
+      );
     });
 
     it('reads both shapes of log-probabilities, and asks each API in its own way', async () => {
       const { ask, requests } = await modelOn(({ body }) => ({ text: 'rfl', logprobs: body.prompt ? [null, -1] : [-2, -3] }));
       assert.deepEqual((await ask({ logprobs: true }))[0].logprobs, [-2, -3]);
       assert.deepEqual((await ask({ logprobs: true, raw: true }))[0].logprobs, [-1]);
-      assert.deepEqual(requests.map(({ path, body }) => [path, body.logprobs, body.max_tokens]), [['/v1/chat/completions', true, 16_384], ['/v1/completions', 1, 16_384]]);
+      assert.deepEqual(
+        requests.map(({ path, body }) => [path, body.logprobs, body.max_tokens]),
+        [
+          ['/v1/chat/completions', true, 16_384],
+          ['/v1/completions', 1, 16_384],
+        ],
+      );
     });
 
     it("reads llama.cpp's list shape on completions", async () => {
-      const { ask } = await modelOn(() => stream({ choices: [{ text: 'rfl', logprobs: { content: [{ logprob: -1.5 }] } }] }, { choices: [{ text: '', logprobs: null, finish_reason: 'stop' }] }));
+      const { ask } = await modelOn(() =>
+        stream(
+          { choices: [{ text: 'rfl', logprobs: { content: [{ logprob: -1.5 }] } }] },
+          { choices: [{ text: '', logprobs: null, finish_reason: 'stop' }] },
+        ),
+      );
       assert.deepEqual(await ask({ raw: true }), [{ text: 'rfl', cutOff: false, logprobs: [-1.5] }]);
     });
 
     it("sends a raw prompt to Ollama's own API", async () => {
-      const answer = { status: 200, body: { response: 'rfl', done_reason: 'stop', prompt_eval_count: 4, eval_count: 1, logprobs: [{ logprob: -1 }] } };
+      const answer = {
+        status: 200,
+        body: { response: 'rfl', done_reason: 'stop', prompt_eval_count: 4, eval_count: 1, logprobs: [{ logprob: -1 }] },
+      };
       const { ask, requests } = await modelOn(() => answer, { pages: { '/api/ps': { models: [] } } });
       assert.deepEqual(await ask({ raw: true, logprobs: true }), [{ text: 'rfl', cutOff: false, logprobs: [-1] }]);
       assert.deepEqual([requests[0].path, requests[0].body.raw], ['/api/generate', true]);
@@ -134,7 +187,13 @@ describe('model servers', () => {
       ['temperature', refusal(400, "Unsupported value: 'temperature' does not support 0.5 with this model.", { param: 'temperature' })],
       ['top_p', refusal(400, '`temperature` and `top_p` cannot both be specified for this model. Please use only one.')],
       ['stop', refusal(400, "Unsupported parameter: 'stop' is not supported with this model.", { param: 'stop' })],
-      ['logprobs', { status: 400, body: [{ error: { code: 400, message: 'Invalid JSON payload received. Unknown name "logprobs": Cannot find field.' } }] }],
+      [
+        'logprobs',
+        {
+          status: 400,
+          body: [{ error: { code: 400, message: 'Invalid JSON payload received. Unknown name "logprobs": Cannot find field.' } }],
+        },
+      ],
       ['logprobs', refusal(403, 'You are not allowed to request logprobs from this model')],
       ['reasoning_effort', refusal(400, '"scripted" does not support thinking')],
       ['stream_options', { status: 422, body: { detail: [{ loc: ['body', 'stream_options'], msg: 'Extra inputs are not permitted' }] } }],
@@ -142,7 +201,9 @@ describe('model servers', () => {
     ];
     for (const [name, answer] of cases) {
       it(`drops ${name} after a ${answer.status}, and remembers`, async () => {
-        const { texts, calls, requests } = await modelOn(({ body }) => (name in body ? answer : ['a', 'b'].slice(0, body.n ?? 1)), { endpoint: { temperature: 0.5, topP: 0.9, reasoningEffort: 'low' } });
+        const { texts, calls, requests } = await modelOn(({ body }) => (name in body ? answer : ['a', 'b'].slice(0, body.n ?? 1)), {
+          endpoint: { temperature: 0.5, topP: 0.9, reasoningEffort: 'low' },
+        });
         for (let times = 0; times < 2; times++) assert.equal((await texts({ samples: 2, logprobs: true, stop: ['x'] })).length, 2);
         assert.equal(calls.filter(({ error }) => error).length, 1);
         const lost = Object.keys(requests[0].body).filter((key) => !(key in requests.at(-1).body));
@@ -151,30 +212,51 @@ describe('model servers', () => {
     }
 
     it('renames the output limit', async () => {
-      const answer = refusal(400, "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.", { param: 'max_tokens' });
+      const answer = refusal(
+        400,
+        "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
+        { param: 'max_tokens' },
+      );
       const { ask, requests } = await modelOn(({ body }) => (body.max_tokens ? answer : 'rfl'));
       await ask();
       assert.equal(requests[1].body.max_completion_tokens, 16_384);
     });
 
     it('lowers the output limit to the most that is allowed', async () => {
-      const answer = refusal(400, 'max_tokens is too large: 16384. This model supports at most 4096 completion tokens, whereas you provided 16384.');
+      const answer = refusal(
+        400,
+        'max_tokens is too large: 16384. This model supports at most 4096 completion tokens, whereas you provided 16384.',
+      );
       const { ask, requests } = await modelOn(({ body }) => (body.max_tokens > 4096 ? answer : 'rfl'));
       await ask();
       assert.equal(requests[1].body.max_tokens, 4096);
     });
 
     it('folds the system turn into the first where the template has none', async () => {
-      const { ask, requests } = await modelOn(({ body }) => (body.messages[0].role === 'system' ? refusal(400, 'System role not supported') : 'rfl'));
-      await ask({ prompt: () => ({ messages: [{ role: 'system', content: 'S' }, { role: 'user', content: 'U' }] }) });
+      const { ask, requests } = await modelOn(({ body }) =>
+        body.messages[0].role === 'system' ? refusal(400, 'System role not supported') : 'rfl',
+      );
+      await ask({
+        prompt: () => ({
+          messages: [
+            { role: 'system', content: 'S' },
+            { role: 'user', content: 'U' },
+          ],
+        }),
+      });
       assert.deepEqual(requests[1].body.messages, [{ role: 'user', content: 'S\n\nU' }]);
     });
   });
 
   describe('replies', () => {
     it('takes nothing from thinking fields or parts', async () => {
-      const parts = [{ type: 'thinking', text: 'decide' }, { type: 'text', text: 'rfl' }];
-      const { texts } = await modelOn(() => stream(delta({ content: null, reasoning: 'simp' }), delta({ reasoning_content: 'omega' }), delta({ content: parts }, 'stop')));
+      const parts = [
+        { type: 'thinking', text: 'decide' },
+        { type: 'text', text: 'rfl' },
+      ];
+      const { texts } = await modelOn(() =>
+        stream(delta({ content: null, reasoning: 'simp' }), delta({ reasoning_content: 'omega' }), delta({ content: parts }, 'stop')),
+      );
       assert.deepEqual(await texts(), ['rfl']);
     });
 
@@ -209,7 +291,10 @@ describe('model servers', () => {
     });
 
     it('stops reading an endless body', async () => {
-      const { ask } = await modelOn(() => (response) => response.writeHead(200, { 'content-type': 'application/json' }).end(Buffer.alloc((MAX_BODY_MB + 1) * 2 ** 20, ' ')));
+      const { ask } = await modelOn(
+        () => (response) =>
+          response.writeHead(200, { 'content-type': 'application/json' }).end(Buffer.alloc((MAX_BODY_MB + 1) * 2 ** 20, ' ')),
+      );
       await assert.rejects(ask(), { kind: 'endpoint', message: /more than 64 MB/ });
     });
 
@@ -223,7 +308,10 @@ describe('model servers', () => {
         const { texts, url, calls } = await modelOn(() => held);
         const reply = texts();
         await new Promise((resolve) => setTimeout(resolve, 200));
-        await assert.rejects(fetch(`${url}/chat/completions`, { method: 'POST', body: '{}' }), (error) => error.cause.code === 'UND_ERR_HEADERS_TIMEOUT');
+        await assert.rejects(
+          fetch(`${url}/chat/completions`, { method: 'POST', body: '{}' }),
+          (error) => error.cause.code === 'UND_ERR_HEADERS_TIMEOUT',
+        );
         release('rfl');
         assert.deepEqual([await reply, calls.length], [['rfl'], 1]);
       } finally {
@@ -243,7 +331,18 @@ describe('model servers', () => {
       'a full queue': refusal(503, 'server busy', {}, NOW),
       'an overload': refusal(529, 'Overloaded', {}, NOW),
       'a rate limit': refusal(429, 'Rate limit reached', { code: 'rate_limit_exceeded' }, { 'retry-after': '0' }),
-      "Gemini's rate limit": { status: 429, body: [{ error: { code: 429, status: 'RESOURCE_EXHAUSTED', message: 'You exceeded your current quota, please check your plan. Please retry in 0.01s.' } }] },
+      "Gemini's rate limit": {
+        status: 429,
+        body: [
+          {
+            error: {
+              code: 429,
+              status: 'RESOURCE_EXHAUSTED',
+              message: 'You exceeded your current quota, please check your plan. Please retry in 0.01s.',
+            },
+          },
+        ],
+      },
       'a 402 with Retry-After': refusal(402, 'Too many requests in flight', {}, { 'retry-after': '0' }),
     };
     for (const [name, answer] of Object.entries(passing)) {
@@ -255,19 +354,35 @@ describe('model servers', () => {
     }
 
     const lasting = {
-      "OpenAI's spent quota": [refusal(429, 'You exceeded your current quota', { type: 'insufficient_quota' }), 'quota', /quota .* is spent/],
+      "OpenAI's spent quota": [
+        refusal(429, 'You exceeded your current quota', { type: 'insufficient_quota' }),
+        'quota',
+        /quota .* is spent/,
+      ],
       'a spend limit': [refusal(429, 'Limit', { code: 'enforced_spend_limit_reached' }), 'quota', /add credit/],
       "OpenRouter's 402": [refusal(402, 'Insufficient credits'), 'quota', /Insufficient credits/],
       'a 402 inside a 200': [{ status: 200, body: { error: { code: 402, message: 'Insufficient credits' } } }, 'quota', /add credit/],
-      "Gemini's daily quota": [{ status: 429, body: [{ error: { message: 'Quota exceeded', details: [{ quotaId: 'GenerateRequestsPerDayPerProject' }] } }] }, 'quota', /Quota exceeded/],
+      "Gemini's daily quota": [
+        { status: 429, body: [{ error: { message: 'Quota exceeded', details: [{ quotaId: 'GenerateRequestsPerDayPerProject' }] } }] },
+        'quota',
+        /Quota exceeded/,
+      ],
       'a wait of an hour': [refusal(429, 'Slow down', {}, { 'retry-after': '3600' }), 'quota', /wait for it to renew/],
       'a missing key': [refusal(401, 'No key'), 'key', /wants a key/],
-      "Gemini's bad key": [{ status: 400, body: [{ error: { message: 'API key not valid. Please pass a valid API key.' } }] }, 'key', /API key not valid/],
+      "Gemini's bad key": [
+        { status: 400, body: [{ error: { message: 'API key not valid. Please pass a valid API key.' } }] },
+        'key',
+        /API key not valid/,
+      ],
       'an unknown model': [refusal(404, "model 'scripted' not found"), 'endpoint', /has no model "scripted"/],
       'a wrong path': [{ status: 404, body: '404 page not found' }, 'endpoint', /ends in \/v1/],
       'a web page': [{ status: 200, body: '<!doctype html><p>Hello' }, 'endpoint', /did not answer in JSON/],
       'some other JSON': [{ status: 200, body: { hello: 1 } }, 'endpoint', /did not answer with a completion/],
-      "SGLang's flat error": [{ status: 400, body: { object: 'error', message: 'Bad\n\u001b[31mgrammar', code: 400 } }, 'endpoint', /\(Bad \[31mgrammar\)/],
+      "SGLang's flat error": [
+        { status: 400, body: { object: 'error', message: 'Bad\n\u001b[31mgrammar', code: 400 } },
+        'endpoint',
+        /\(Bad \[31mgrammar\)/,
+      ],
     };
     for (const [name, [answer, kind, message]] of Object.entries(lasting)) {
       it(`stops at once on ${name}`, async () => {
@@ -286,7 +401,10 @@ describe('model servers', () => {
     it('names a server that is down', async () => {
       const { ask, close, url } = await modelOn(() => 'rfl');
       close();
-      await assert.rejects(ask(), { kind: 'endpoint', message: /^Cannot reach http:\/\/127.0.0.1:\d+\/v1 .*ECONNREFUSED.*; start the server/ });
+      await assert.rejects(ask(), {
+        kind: 'endpoint',
+        message: /^Cannot reach http:\/\/127.0.0.1:\d+\/v1 .*ECONNREFUSED.*; start the server/,
+      });
       await assert.rejects(listModels(url, undefined, never), { kind: 'endpoint', message: /^Cannot reach/ });
     });
   });

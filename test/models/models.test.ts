@@ -28,7 +28,13 @@ describe('models', () => {
   afterEach(closeAll);
 
   describe('keys', () => {
-    const foreign = { OPENAI_API_KEY: 'foreign', OPENAI_ORG_ID: 'foreign', OPENAI_PROJECT_ID: 'foreign', OPENAI_ADMIN_KEY: 'foreign', OPENAI_CUSTOM_HEADERS: 'Authorization: Bearer foreign\nX-Other: foreign' };
+    const foreign = {
+      OPENAI_API_KEY: 'foreign',
+      OPENAI_ORG_ID: 'foreign',
+      OPENAI_PROJECT_ID: 'foreign',
+      OPENAI_ADMIN_KEY: 'foreign',
+      OPENAI_CUSTOM_HEADERS: 'Authorization: Bearer foreign\nX-Other: foreign',
+    };
     for (const key of [undefined, KEY]) {
       it(`sends nothing from the environment ${key ? 'beside a key' : 'to a keyless server'}`, () =>
         withEnv(foreign, async () => {
@@ -42,7 +48,14 @@ describe('models', () => {
     }
 
     it('keeps an echoed key out of errors, replies and calls', async () => {
-      const { ask, texts, calls } = await modelOn(inTurn(`Your key is ${KEY}`, refusal(500, `Bad ${KEY}`, {}, { 'retry-after': '0' }), refusal(401, `Incorrect API key provided: ${KEY}`)), { key: KEY });
+      const { ask, texts, calls } = await modelOn(
+        inTurn(
+          `Your key is ${KEY}`,
+          refusal(500, `Bad ${KEY}`, {}, { 'retry-after': '0' }),
+          refusal(401, `Incorrect API key provided: ${KEY}`),
+        ),
+        { key: KEY },
+      );
       assert.deepEqual(await texts(), ['Your key is [key]']);
       const error = await ask().catch((failure) => failure);
       assert.match(error.message, /refused the key/);
@@ -52,13 +65,18 @@ describe('models', () => {
     it('does not quote a malformed key or a password in the address', async () => {
       const { url } = await serve(() => 'rfl');
       await assert.rejects(listModels(url, 'secret\nkey', never), ({ kind, message }) => kind === 'key' && !message.includes('secret'));
-      await assert.rejects(listModels(url.replace('//', '//me:secret@'), undefined, never), ({ kind, message }) => kind === 'setting' && !message.includes('secret'));
+      await assert.rejects(
+        listModels(url.replace('//', '//me:secret@'), undefined, never),
+        ({ kind, message }) => kind === 'setting' && !message.includes('secret'),
+      );
     });
 
     it('follows a redirect within the origin, and none to another', async () => {
       const other = await serve(() => 'rfl');
       const moved = (location: string) => ({ status: 307, body: '', headers: { location } });
-      const { texts, ask } = await modelOn(inTurn(moved('/v2/chat/completions'), 'rfl', moved(`${other.url}/chat/completions`)), { key: KEY });
+      const { texts, ask } = await modelOn(inTurn(moved('/v2/chat/completions'), 'rfl', moved(`${other.url}/chat/completions`)), {
+        key: KEY,
+      });
       assert.deepEqual(await texts(), ['rfl']);
       await assert.rejects(ask(), { kind: 'endpoint', message: /redirects to/ });
       assert.deepEqual([other.requests, other.lookups], [[], []]);
@@ -73,14 +91,19 @@ describe('models', () => {
       });
       await new Promise((listening) => proxy.listen(0, '127.0.0.1', listening));
       const address = `http://127.0.0.1:${proxy.address().port}`;
-      await withEnv({ HTTPS_PROXY: address, https_proxy: address, NO_PROXY: '', no_proxy: '' }, () => assert.rejects(listModels(url.replace('http', 'https'), KEY, never), { kind: 'endpoint' }));
+      await withEnv({ HTTPS_PROXY: address, https_proxy: address, NO_PROXY: '', no_proxy: '' }, () =>
+        assert.rejects(listModels(url.replace('http', 'https'), KEY, never), { kind: 'endpoint' }),
+      );
       proxy.close();
       assert.deepEqual(tunnels, [new URL(url).host]);
     });
 
     it('sends nothing that `beforeSend` forbids', async () => {
       const { url, requests, lookups } = await serve(() => 'rfl');
-      const models = createModels({ models: { default: { baseUrl: url, model: 'm' } } }, { ...keyless, beforeSend: () => Promise.reject(new Error('Declined')) });
+      const models = createModels(
+        { models: { default: { baseUrl: url, model: 'm' } } },
+        { ...keyless, beforeSend: () => Promise.reject(new Error('Declined')) },
+      );
       await assert.rejects(models.get('judge').ask(hello), /Declined/);
       assert.deepEqual([requests, lookups], [[], []]);
     });
@@ -89,7 +112,8 @@ describe('models', () => {
   describe('cancelling', () => {
     const stalls = {
       'before the headers': () => () => undefined,
-      'in mid-stream': () => (response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse({ choices: [{ delta: { content: 'si' } }] })),
+      'in mid-stream': () => (response) =>
+        response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse({ choices: [{ delta: { content: 'si' } }] })),
     };
     for (const [when, stall] of Object.entries(stalls)) {
       it(`closes the connection ${when}`, async () => {
@@ -102,9 +126,14 @@ describe('models', () => {
 
     it('ends the wait for a rate limit, and the wait in the queue', async () => {
       const controller = new AbortController();
-      const { ask, requests, texts } = await modelOn(inTurn(refusal(429, 'Slow down', {}, { 'retry-after': '200' }), 'rfl'), { endpoint: { concurrency: 1 } });
+      const { ask, requests, texts } = await modelOn(inTurn(refusal(429, 'Slow down', {}, { 'retry-after': '200' }), 'rfl'), {
+        endpoint: { concurrency: 1 },
+      });
       const question = { signal: controller.signal, onCall: () => setTimeout(() => controller.abort('stop'), 10) };
-      assert.deepEqual((await Promise.allSettled([ask(question), ask(question)])).map(({ reason }) => reason), ['stop', 'stop']);
+      assert.deepEqual(
+        (await Promise.allSettled([ask(question), ask(question)])).map(({ reason }) => reason),
+        ['stop', 'stop'],
+      );
       assert.equal(requests.length, 1);
       assert.deepEqual(await texts(), ['rfl']);
     });
@@ -113,11 +142,15 @@ describe('models', () => {
   it("keeps to a server's concurrency across roles and runs", async () => {
     const held = [];
     let most = 0;
-    const { url } = await serve(() => new Promise((resolve) => {
-      most = Math.max(most, held.push(resolve));
-      if (held.length === 3) setTimeout(() => held.splice(0).forEach((release) => release('rfl')), 30);
-    }));
-    const run = () => createModels({ models: { generalist: { baseUrl: url, model: 'a', concurrency: 3 }, judge: { baseUrl: url, model: 'b' } } }, keyless);
+    const { url } = await serve(
+      () =>
+        new Promise((resolve) => {
+          most = Math.max(most, held.push(resolve));
+          if (held.length === 3) setTimeout(() => held.splice(0).forEach((release) => release('rfl')), 30);
+        }),
+    );
+    const run = () =>
+      createModels({ models: { generalist: { baseUrl: url, model: 'a', concurrency: 3 }, judge: { baseUrl: url, model: 'b' } } }, keyless);
     await Promise.all([run(), run(), run()].flatMap((models) => ['generalist', 'judge'].map((role) => models.get(role).ask(hello))));
     assert.equal(most, 3);
   });
@@ -131,18 +164,27 @@ describe('models', () => {
     });
 
     it('lets requests at once overspend no more than one would', async () => {
-      const greedy = ({ body }) => ({ status: 200, body: { choices: [{ text: 'a' }], usage: { prompt_tokens: 10, completion_tokens: body.max_tokens } } });
+      const greedy = ({ body }) => ({
+        status: 200,
+        body: { choices: [{ text: 'a' }], usage: { prompt_tokens: 10, completion_tokens: body.max_tokens } },
+      });
       const { ask, models, requests } = await modelOn(greedy, { limits: { maxTokens: 1000 }, endpoint: { maxOutput: 400 } });
       await Promise.allSettled(Array.from({ length: 6 }, () => ask()));
       const { prompt, completion } = models.budget.tokens;
-      assert.deepEqual(requests.map(({ body }) => body.max_tokens), [400, 400, 169]);
+      assert.deepEqual(
+        requests.map(({ body }) => body.max_tokens),
+        [400, 400, 169],
+      );
       assert.equal(prompt + completion, 999);
     });
 
     it('is shared by the runs that are given it', async () => {
       const { url } = await serve(() => 'rfl');
       const budget = new Budget({ maxCalls: 1 });
-      const ask = () => createModels({ models: { default: { baseUrl: url, model: 'm' } } }, { ...keyless, budget }).get('judge').ask(hello);
+      const ask = () =>
+        createModels({ models: { default: { baseUrl: url, model: 'm' } } }, { ...keyless, budget })
+          .get('judge')
+          .ask(hello);
       await ask();
       await assert.rejects(ask(), BudgetSpent);
     });
@@ -150,7 +192,10 @@ describe('models', () => {
 
   describe('roles', () => {
     const cast = (named: Record<string, string>) => {
-      const models = createModels({ models: Object.fromEntries(Object.entries(named).map(([role, model]) => [role, { baseUrl: 'http://127.0.0.1/v1', model }])) }, keyless);
+      const models = createModels(
+        { models: Object.fromEntries(Object.entries(named).map(([role, model]) => [role, { baseUrl: 'http://127.0.0.1/v1', model }])) },
+        keyless,
+      );
       return models && ROLES.map((role) => (models.has(role) ? models.get(role).name : '-')).join(' ');
     };
 
@@ -165,7 +210,10 @@ describe('models', () => {
 
     it('names an endpoint that cannot work', () => {
       assert.throws(() => createModels({ models: { default: { model: 'm' } } }, keyless), { kind: 'setting', message: /has no baseUrl/ });
-      assert.throws(() => createModels({ models: { default: { provider: 'vscode', model: 'm' } } }, keyless), { kind: 'setting', message: /only the editor/ });
+      assert.throws(() => createModels({ models: { default: { provider: 'vscode', model: 'm' } } }, keyless), {
+        kind: 'setting',
+        message: /only the editor/,
+      });
     });
 
     it('knows the provers by name', () => {
@@ -188,10 +236,25 @@ describe('models', () => {
 
   it('fuses the given order with likeness by embeddings, and embeds each text once', async () => {
     const vectors = { goal: [1, 0], far: [0, 1], near: [1, 0], middling: [1, 1], last: [1, 2] };
-    const { url, requests } = await serve(({ body }) => ({ status: 200, body: { data: body.input.map((text, index) => ({ index, embedding: vectors[text] })).reverse() } }));
-    const { reranker } = createModels({ models: { default: { baseUrl: url, model: 'm' }, embeddings: { baseUrl: url, model: 'e' } } }, keyless);
-    for (let times = 0; times < 2; times++) assert.deepEqual(await reranker.rerank('goal', ['far', 'near', 'middling', 'last'], String, never), ['near', 'far', 'middling', 'last']);
-    assert.deepEqual(requests.map(({ path }) => path), ['/v1/embeddings']);
+    const { url, requests } = await serve(({ body }) => ({
+      status: 200,
+      body: { data: body.input.map((text, index) => ({ index, embedding: vectors[text] })).reverse() },
+    }));
+    const { reranker } = createModels(
+      { models: { default: { baseUrl: url, model: 'm' }, embeddings: { baseUrl: url, model: 'e' } } },
+      keyless,
+    );
+    for (let times = 0; times < 2; times++)
+      assert.deepEqual(await reranker.rerank('goal', ['far', 'near', 'middling', 'last'], String, never), [
+        'near',
+        'far',
+        'middling',
+        'last',
+      ]);
+    assert.deepEqual(
+      requests.map(({ path }) => path),
+      ['/v1/embeddings'],
+    );
   });
 });
 
@@ -201,6 +264,9 @@ describe("the papers' config files", () => {
       const models = createModels(await readConfig(join(__dirname, '..', '..', 'configs', `${name}-paper.jsonc`)), keyless);
       return ROLES.map((role) => (models.has(role) ? models.get(role).format : '-')).join(' ');
     };
-    assert.deepEqual([await formats('refinement'), await formats('search')], ['chat deepseek-commented chat chat chat', '- - - reprover-premises april']);
+    assert.deepEqual(
+      [await formats('refinement'), await formats('search')],
+      ['chat deepseek-commented chat chat chat', '- - - reprover-premises april'],
+    );
   });
 });

@@ -10,7 +10,10 @@ const SEED = { seed: 7, numRuns: 400 };
 
 describe('reading a reply', () => {
   const cases: Record<string, [string, string | undefined, object?]> = {
-    'a header and the theorem': [lean(`import Mathlib\nset_option maxHeartbeats 0\nopen Nat\n\n/-- Doc. -/\n@[simp] ${T} by\n  intro h\n  simp`), 'intro h\nsimp'],
+    'a header and the theorem': [
+      lean(`import Mathlib\nset_option maxHeartbeats 0\nopen Nat\n\n/-- Doc. -/\n@[simp] ${T} by\n  intro h\n  simp`),
+      'intro h\nsimp',
+    ],
     'a namespace around it': [lean(`namespace A\nvariable (n : Nat)\n${T} by\n  simp\nend A`), 'simp'],
     'a statement with `:=` of its own': [lean('theorem t (a : Nat := 1) : let b := a; b = a := by\n  simp'), 'simp'],
     'another name': [lean('example : True := by trivial'), 'trivial'],
@@ -34,7 +37,10 @@ describe('reading a reply', () => {
     'a first line that opens a block': ['have h : Q := by\n  simp\nexact h', 'have h : Q := by\n  simp\nexact h'],
     'a trimmed first line that opens a block': ['have h : Q := by\n    simp\n  exact h', 'have h : Q := by\n  simp\nexact h'],
     'a first step on the line of `by`': [lean(`${T} by intro h\n  simp`), 'intro h\nsimp'],
-    'arms below the line of `by`': [lean(`${T} by cases a with\n  | zero => rfl\n  | succ n => simp`), 'cases a with\n  | zero => rfl\n  | succ n => simp'],
+    'arms below the line of `by`': [
+      lean(`${T} by cases a with\n  | zero => rfl\n  | succ n => simp`),
+      'cases a with\n  | zero => rfl\n  | succ n => simp',
+    ],
     'tactics at the margin': [lean(`${T} by\nintro h\nsimp`), 'intro h\nsimp'],
     'an `open … in` step': [lean('open Classical in\nsimp'), 'open Classical in\nsimp'],
     comments: [lean(`${T} by\n  -- First.\n  intro h -- now\n  /- Then. -/ simp\n  -- Done.`), 'intro h\nsimp'],
@@ -43,7 +49,10 @@ describe('reading a reply', () => {
     'a bare term': ['Nat.le_of_lt h', 'exact Nat.le_of_lt h'],
     'a bare function': [lean('fun h => h'), 'exact fun h => h'],
     calc: [lean(`${T}\n  calc a = b := h\n    _ = c := k`), 'calc a = b := h\n  _ = c := k'],
-    'equation arms': [lean('theorem t : ∀ n, P n\n  | 0 => rfl\n  | n + 1 => by\n    simp\ntermination_by n => n'), 'exact fun\n  | 0 => rfl\n  | n + 1 => by\n    simp'],
+    'equation arms': [
+      lean('theorem t : ∀ n, P n\n  | 0 => rfl\n  | n + 1 => by\n    simp\ntermination_by n => n'),
+      'exact fun\n  | 0 => rfl\n  | n + 1 => by\n    simp',
+    ],
     'Lean 3': [lean(`${T}\nbegin\n  intro h,\n  simp,\nend`), 'intro h\nsimp'],
     'commands after it': [lean(`${T} by\n  simp\n\n#print axioms t\n#eval 1`), 'simp'],
     'commands after bare tactics': [lean('simp\n#check t'), 'simp'],
@@ -58,29 +67,53 @@ describe('reading a reply', () => {
     'an end-of-turn mark': ['omega<|im_end|>\n<|im_start|>user', 'omega'],
     'a continuation': ['\n  intro h\n  simp\n```\nThis is `it`.\n```lean\nfoo', 'intro h\nsimp', { continues: true }],
     'a continuation that goes on to another theorem': ['\n  simp\n\ntheorem next : Q := by\n  omega', 'simp', { continues: true }],
-    'a continuation that is cut off after its proof': ['\n  simp\n\n@[simp]\ntheorem next : Q := by\n  ome', 'simp', { continues: true, cutOff: true }],
+    'a continuation that is cut off after its proof': [
+      '\n  simp\n\n@[simp]\ntheorem next : Q := by\n  ome',
+      'simp',
+      { continues: true, cutOff: true },
+    ],
     'helpers, in the order of their use': [
       lean(`lemma one (n : Nat) : Q n := by\n  simp\nlemma unused : R := r\ntheorem A.two : Q 1 :=\n  one 1\n${T} by\n  exact A.two.1`),
       'have one (n : Nat) : Q n := by\n  simp\nhave A_two : Q 1 :=\n  one 1\nexact A_two.1',
     ],
-    'helpers in a `where` clause': [lean(`${T} by\n  exact two\nwhere\n  one : Q := by\n    simp\n  two : P a := f one`), 'have one : Q := by\n  simp\nhave two : P a := f one\nexact two'],
+    'helpers in a `where` clause': [
+      lean(`${T} by\n  exact two\nwhere\n  one : Q := by\n    simp\n  two : P a := f one`),
+      'have one : Q := by\n  simp\nhave two : P a := f one\nexact two',
+    ],
     'a helper in a block of its own': [`${lean('theorem aux : Q := q')}\n${lean(`${T} aux`)}`, 'have aux : Q := q\nexact aux'],
-    "the file's own declarations": [lean(`def f := 1\ntheorem old : Q := sorry\n${T} by\n  simp [f, old]`), 'simp [f, old]', { known: new Set(['f', 'old']) }],
+    "the file's own declarations": [
+      lean(`def f := 1\ntheorem old : Q := sorry\n${T} by\n  simp [f, old]`),
+      'simp [f, old]',
+      { known: new Set(['f', 'old']) },
+    ],
     'an axiom': [lean(`axiom small : P a\n${T} small`), 'exact small'],
   };
-  for (const [name, [reply, script, expected]] of Object.entries(cases)) it(`reads ${name}`, () => assert.equal(readScripts(reply, { name: 't', ...expected })[0], script));
+  for (const [name, [reply, script, expected]] of Object.entries(cases))
+    it(`reads ${name}`, () => assert.equal(readScripts(reply, { name: 't', ...expected })[0], script));
 
   describe('for one part of a proof', () => {
     const parts: Record<string, [string, string, string]> = {
       'only the part': [' by\n  constructor\n  · ?\n  · simp', 'intro h\nomega', 'intro h\nomega'],
       'a bullet': [' by\n  constructor\n  · ?\n  · simp', `${T} by\n  constructor\n  · intro h\n    omega\n  · simp`, 'intro h\nomega'],
-      'the second hole, with the first filled too': [' by\n  constructor\n  · sorry\n  · ?', `${T} by\n  constructor\n  · cases a\n    · rfl\n    · simp\n  · omega`, 'omega'],
-      'a `have`, indented otherwise': [' by\n  have h : Q := by ?\n  exact h', `${T} by\n    have h : Q := by\n        intro x\n        exact x\n    exact h`, 'intro x\nexact x'],
+      'the second hole, with the first filled too': [
+        ' by\n  constructor\n  · sorry\n  · ?',
+        `${T} by\n  constructor\n  · cases a\n    · rfl\n    · simp\n  · omega`,
+        'omega',
+      ],
+      'a `have`, indented otherwise': [
+        ' by\n  have h : Q := by ?\n  exact h',
+        `${T} by\n    have h : Q := by\n        intro x\n        exact x\n    exact h`,
+        'intro x\nexact x',
+      ],
       'a term filled by tactics': [' by\n  have h : Q := ?\n  exact h', `${T} by\n  have h : Q := by\n    simp\n  exact h`, 'simp'],
       'a component': [' ⟨sorry, ?, c⟩', `${T} ⟨foo (a, b), Nat.le_refl (a, b), c⟩`, 'exact Nat.le_refl (a, b)'],
       'the end of a block': [' by\n  intro h\n  ?', `${T} by\n  intro h\n  simp\n  omega`, 'simp\nomega'],
       'the same without the statement': [' by\n  intro h\n  ?', 'intro h\nsimp', 'simp'],
-      'an arm, with the rest changed': [' by\n  induction a with\n  | zero => rfl\n  | succ n ih => ?', `${T} by\n  induction a with\n  | zero => simp\n  | succ n ih =>\n    rw [ih]\n    simp`, 'rw [ih]\nsimp'],
+      'an arm, with the rest changed': [
+        ' by\n  induction a with\n  | zero => rfl\n  | succ n ih => ?',
+        `${T} by\n  induction a with\n  | zero => simp\n  | succ n ih =>\n    rw [ih]\n    simp`,
+        'rw [ih]\nsimp',
+      ],
       'the line of the hole alone': [' by\n  intro x\n  have h : Q := by ?\n  exact h', 'have h : Q := by omega', 'omega'],
       'an equation arm': ['\n  | 0 => ?\n  | n + 1 => sorry', 'theorem t : ∀ n, P n\n  | 0 => by simp\n  | n + 1 => foo', 'simp'],
     };
@@ -96,9 +129,25 @@ describe('reading a reply', () => {
   });
 
   it('recovers a script from any wrapping', () => {
-    const step = fc.constantFrom('simp [h]', 'intro x', '· omega', 'have h : a = "--" := by\n  rfl', 'cases x with\n| a => rfl\n| b =>\n  simp', 'exact ⟨h,\n  k⟩', 'calc a = b := h\n  _ = c := k');
-    const choices = [fc.array(step, { minLength: 1, maxLength: 5 }), fc.integer({ min: 1, max: 6 }), fc.constantFrom('', `import Mathlib\n${T} by\n`, 'by\n', 'example : Q := by\n')] as const;
-    const around = [fc.constantFrom('', 'Sure:\n', `<think>${lean('bad')}</think>`, `${lean(`${T} by sorry`)}\n`), fc.constantFrom('', '\nDone, by `magic`.'), fc.boolean()] as const;
+    const step = fc.constantFrom(
+      'simp [h]',
+      'intro x',
+      '· omega',
+      'have h : a = "--" := by\n  rfl',
+      'cases x with\n| a => rfl\n| b =>\n  simp',
+      'exact ⟨h,\n  k⟩',
+      'calc a = b := h\n  _ = c := k',
+    );
+    const choices = [
+      fc.array(step, { minLength: 1, maxLength: 5 }),
+      fc.integer({ min: 1, max: 6 }),
+      fc.constantFrom('', `import Mathlib\n${T} by\n`, 'by\n', 'example : Q := by\n'),
+    ] as const;
+    const around = [
+      fc.constantFrom('', 'Sure:\n', `<think>${lean('bad')}</think>`, `${lean(`${T} by sorry`)}\n`),
+      fc.constantFrom('', '\nDone, by `magic`.'),
+      fc.boolean(),
+    ] as const;
     fc.assert(
       fc.property(...choices, ...around, (steps, depth, head, before, after, crlf) => {
         const script = steps.join('\n');
@@ -110,22 +159,81 @@ describe('reading a reply', () => {
   });
 
   it('gives only column-0 scripts for any text, and never the statement', () => {
-    const piece = fc.constantFrom('```', '```lean\n', '\n', '\n  ', ' ', 'theorem t (STATED : False) : P :=', 'lemma u : Q :=', ' by ', 'u', 'simp', '|', '=>', '(', ')', '⟨', '"', '/-', '-/', '--', '<think>', '</think>', 'sorry', 'where', 'begin', 'end', '·', '@[', '𝓝', '{');
+    const piece = fc.constantFrom(
+      '```',
+      '```lean\n',
+      '\n',
+      '\n  ',
+      ' ',
+      'theorem t (STATED : False) : P :=',
+      'lemma u : Q :=',
+      ' by ',
+      'u',
+      'simp',
+      '|',
+      '=>',
+      '(',
+      ')',
+      '⟨',
+      '"',
+      '/-',
+      '-/',
+      '--',
+      '<think>',
+      '</think>',
+      'sorry',
+      'where',
+      'begin',
+      'end',
+      '·',
+      '@[',
+      '𝓝',
+      '{',
+    );
     fc.assert(
-      fc.property(fc.array(fc.oneof({ arbitrary: piece, weight: 9 }, { arbitrary: fc.string({ unit: 'binary', maxLength: 3 }), weight: 1 }), { maxLength: 30 }), fc.boolean(), (pieces, partial) => {
-        const reply = pieces.join('');
-        const scripts = readScripts(reply, { name: 't', around: partial ? { before: ' by\n  u sorry\n  · ', after: '\n  simp' } : undefined });
-        for (const script of scripts) assert.match(script, /^\S/);
-        if (reply.split('STATED').length <= 2) for (const script of readScripts(lean(`theorem t (GIVEN : False) : P := by\n  ${reply.replaceAll('`', '')}`), { name: 't' })) assert.doesNotMatch(script, /GIVEN/);
-        readTactic(reply);
-        readVerdict(reply);
-      }),
+      fc.property(
+        fc.array(fc.oneof({ arbitrary: piece, weight: 9 }, { arbitrary: fc.string({ unit: 'binary', maxLength: 3 }), weight: 1 }), {
+          maxLength: 30,
+        }),
+        fc.boolean(),
+        (pieces, partial) => {
+          const reply = pieces.join('');
+          const scripts = readScripts(reply, {
+            name: 't',
+            around: partial ? { before: ' by\n  u sorry\n  · ', after: '\n  simp' } : undefined,
+          });
+          for (const script of scripts) assert.match(script, /^\S/);
+          if (reply.split('STATED').length <= 2)
+            for (const script of readScripts(lean(`theorem t (GIVEN : False) : P := by\n  ${reply.replaceAll('`', '')}`), { name: 't' }))
+              assert.doesNotMatch(script, /GIVEN/);
+          readTactic(reply);
+          readVerdict(reply);
+        },
+      ),
       { ...SEED, numRuns: 3000 },
     );
   });
 
   it('gets through the longest replies of a model that repeats itself', () => {
-    for (const unit of ['`', '```lean\n', ' ', '\n', '(', 'by ', ':= ', '/-', 'a', 'A ', '<think>', '<code>', 'theorem t : P := by\n', 'lemma u : P := u\n', 'open a ', ':= begin\n', 'choice ']) {
+    for (const unit of [
+      '`',
+      '```lean\n',
+      ' ',
+      '\n',
+      '(',
+      'by ',
+      ':= ',
+      '/-',
+      'a',
+      'A ',
+      '<think>',
+      '<code>',
+      'theorem t : P := by\n',
+      'lemma u : P := u\n',
+      'open a ',
+      ':= begin\n',
+      'choice ',
+    ]) {
       for (const size of [59_000, MAX_REPLY_CHARACTERS]) {
         const reply = unit.repeat(size / unit.length);
         assert.ok(readScripts(reply, { name: 't', around: { before: ' by\n  a b c ', after: '' } }).length <= 4, unit);
@@ -151,6 +259,8 @@ describe("reading the judge's answer", () => {
     '': undefined,
   };
   for (const [reply, expected] of Object.entries(cases)) {
-    it(JSON.stringify(reply), () => assert.deepEqual(typeof expected === 'object' ? readVerdict(reply) : readVerdict(reply)?.choice, expected));
+    it(JSON.stringify(reply), () =>
+      assert.deepEqual(typeof expected === 'object' ? readVerdict(reply) : readVerdict(reply)?.choice, expected),
+    );
   }
 });

@@ -14,14 +14,24 @@ export async function serve(...script: Parameters<typeof scriptedEndpoint>) {
 }
 
 /** Gives each answer in turn, and the last from then on. */
-export const inTurn = (...answers) => () => (answers.length > 1 ? answers.shift() : answers[0]);
+export const inTurn =
+  (...answers) =>
+  () =>
+    answers.length > 1 ? answers.shift() : answers[0];
 
-export const refusal = (status: number, message: string, more = {}, headers = {}) => ({ status, body: { error: { message, ...more } }, headers });
+export const refusal = (status: number, message: string, more = {}, headers = {}) => ({
+  status,
+  body: { error: { message, ...more } },
+  headers,
+});
 
 /** A model on a scripted server. `ask` sends `text`, clipped to the room that the model offers. */
 export async function modelOn(answer, { pages = {}, endpoint = {}, limits = {}, key = undefined as string | undefined } = {}) {
   const server = await serve(answer, pages);
-  const models = createModels({ models: { default: { baseUrl: server.url, model: 'scripted', ...endpoint } }, ...limits }, { keyFor: async () => key })!;
+  const models = createModels(
+    { models: { default: { baseUrl: server.url, model: 'scripted', ...endpoint } }, ...limits },
+    { keyFor: async () => key },
+  )!;
   const calls = [];
   const warnings: string[] = [];
   const ask = ({ text = 'Prove it.', raw = false, stop = undefined, ...rest } = {}) =>

@@ -9,7 +9,10 @@ import { buffer, never, runOn } from '../support/lean';
 
 const PATIENT = { timeout: 100 };
 const TOTAL = 'def total : List Nat → Nat\n  | [] => 0\n  | x :: xs => x + total xs\n';
-const complaints = async (text: string) => (await (await buffer()).messages(text, { signal: never })).filter(({ severity }) => severity !== 'information').map((message) => message.text);
+const complaints = async (text: string) =>
+  (await (await buffer()).messages(text, { signal: never }))
+    .filter(({ severity }) => severity !== 'information')
+    .map((message) => message.text);
 
 async function proves(text: string, options = {}) {
   const { outcome, written, events } = await runOn(text, { settings: PATIENT, ...options });
@@ -20,9 +23,18 @@ async function proves(text: string, options = {}) {
 
 describe('targets', () => {
   it('are the holes for proofs and the proofs that stop early', async () => {
-    const text = 'def d : Nat := sorry\ndef e : Fin 2 := ⟨sorry, sorry⟩\ntheorem a : True := by admit\ntheorem b (p : Prop) : p → p := by\n  intro h\ntheorem c : True := by\n  first | trivial | sorry\ndef f : Nat := by skip\nexample : True := by\n';
+    const text =
+      'def d : Nat := sorry\ndef e : Fin 2 := ⟨sorry, sorry⟩\ntheorem a : True := by admit\ntheorem b (p : Prop) : p → p := by\n  intro h\ntheorem c : True := by\n  first | trivial | sorry\ndef f : Nat := by skip\nexample : True := by\n';
     const targets = await findTargets(await buffer(), text, 'hole', { signal: never });
-    assert.deepEqual(targets.map(({ name, site }) => [name, site.mode, slice(text, site)]), [['e', 'term', 'sorry'], ['a', 'tactic', 'admit'], ['b', 'tactic', ''], ['example', 'tactic', '']]);
+    assert.deepEqual(
+      targets.map(({ name, site }) => [name, site.mode, slice(text, site)]),
+      [
+        ['e', 'term', 'sorry'],
+        ['a', 'tactic', 'admit'],
+        ['b', 'tactic', ''],
+        ['example', 'tactic', ''],
+      ],
+    );
   });
 });
 
@@ -39,7 +51,9 @@ describe('automation', () => {
   });
 
   it('covers each goal of a hole after `<;>`, where they need different proofs', async () => {
-    await proves(`${TOTAL}theorem t (xs : List Nat) (a : Nat) : a ≤ a + 1 ∧ total (xs ++ [a]) = total xs + a := by\n  constructor <;> sorry\n`);
+    await proves(
+      `${TOTAL}theorem t (xs : List Nat) (a : Nat) : a ≤ a + 1 ∧ total (xs ++ [a]) = total xs + a := by\n  constructor <;> sorry\n`,
+    );
   });
 
   it('finishes a proof that stops with several goals', async () => {
@@ -67,7 +81,8 @@ describe('a proof of several lines', () => {
     'a first calc step': `${P} 0 + a ≤ b + 1 := by\n  calc 0 + a = b := by sorry\n    _ ≤ b + 1 := Nat.le_succ b\n`,
     'an empty calc step': `${P} 0 + a ≤ b + 1 :=\n  calc 0 + a = b := by\n    _ ≤ b + 1 := Nat.le_succ b\n`,
     'a field in braces': `${P} 0 + a = b ∧ True := by\n  exact { left := by sorry\n          right := trivial }\n`,
-    'a field before the data': 'structure S (b : Nat) where\n  v : Nat\n  p : 0 + v = b\ndef s (a b : Nat) (h : a = b) : S b where\n  p := sorry\n  v := a\n',
+    'a field before the data':
+      'structure S (b : Nat) where\n  v : Nat\n  p : 0 + v = b\ndef s (a b : Nat) (h : a = b) : S b where\n  p := sorry\n  v := a\n',
     'a `have` in an arm': `${P} 0 + a = b := by\n  next => have k : 0 + a = b := by sorry\n          exact k\n`,
     'a helper': `${P} 0 + a = b := aux\nwhere aux : 0 + a = b := sorry\n`,
     'an arm with no space': 'theorem t (a b : Nat) (h : a = b) : Unit → 0 + a = b\n  |() => sorry\n',
@@ -91,17 +106,31 @@ describe('a found proof', () => {
 
   it('is written with a bullet for each goal', () => {
     const move = (tactic: string, opened: number) => ({ tactic, opened, entangled: false });
-    assert.equal(structured([move('intro h', 1), move('constructor', 2), move('cases h', 2), move('rfl', 0), move('simp', 0)], 1), 'intro h\nconstructor\n· cases h\n  · rfl\n  · simp\n· sorry');
+    assert.equal(
+      structured([move('intro h', 1), move('constructor', 2), move('cases h', 2), move('rfl', 0), move('simp', 0)], 1),
+      'intro h\nconstructor\n· cases h\n  · rfl\n  · simp\n· sorry',
+    );
   });
 });
 
 describe('the sweep', () => {
   it('proves the easy holes together, and leaves the false and the conditional', async () => {
-    const text = '@[simp] theorem w (a : Nat) : a * a = a := sorry\ntheorem a (n : Nat) : n < n + 1 := sorry\ntheorem b (n : Nat) : n * n = n := by sorry\ntheorem c (xs : List Nat) : xs ++ [] = xs ∧ 1 < 2 := ⟨sorry, sorry⟩\n';
+    const text =
+      '@[simp] theorem w (a : Nat) : a * a = a := sorry\ntheorem a (n : Nat) : n < n + 1 := sorry\ntheorem b (n : Nat) : n * n = n := by sorry\ntheorem c (xs : List Nat) : xs ++ [] = xs ∧ 1 < 2 := ⟨sorry, sorry⟩\n';
     const file = await buffer();
     const targets = await findTargets(file, text, 'hole', { signal: never });
     const outcomes = await sweep({ file, text, targets, settings: parseSettings({}), signal: never, emit: () => undefined });
     assert.deepEqual([...outcomes.keys()].map(({ name }) => name).sort(), ['a', 'c', 'c']);
-    assert.equal((await complaints(applyEdits(text, [...outcomes.values()].flatMap((outcome) => ('edit' in outcome ? [outcome.edit] : []))))).length, 2);
+    assert.equal(
+      (
+        await complaints(
+          applyEdits(
+            text,
+            [...outcomes.values()].flatMap((outcome) => ('edit' in outcome ? [outcome.edit] : [])),
+          ),
+        )
+      ).length,
+      2,
+    );
   });
 });

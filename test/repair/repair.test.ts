@@ -5,12 +5,15 @@ import { parseSettings } from '../../src/settings';
 import { scriptedEndpoint } from '../support/endpoint';
 import { runOn } from '../support/lean';
 
-const repairing = (text: string, settings = {}, rest = {}) => runOn(text, { kind: 'repair', settings: { timeout: 100, ...settings }, ...rest });
+const repairing = (text: string, settings = {}, rest = {}) =>
+  runOn(text, { kind: 'repair', settings: { timeout: 100, ...settings }, ...rest });
 
 async function withModel(text: string, answer: Parameters<typeof scriptedEndpoint>[0], settings = {}) {
   const endpoint = await scriptedEndpoint(answer);
   try {
-    const models = createModels(parseSettings({ models: { repairer: { baseUrl: endpoint.url, model: 'scripted' } } }), { keyFor: async () => undefined });
+    const models = createModels(parseSettings({ models: { repairer: { baseUrl: endpoint.url, model: 'scripted' } } }), {
+      keyFor: async () => undefined,
+    });
     return { ...(await repairing(text, settings, { models })), requests: endpoint.requests };
   } finally {
     endpoint.close();
@@ -24,7 +27,13 @@ describe('repair', () => {
     const { outcome, events } = await repairing(FLIPPED);
     assert.equal(outcome.summary, 'Reversed the rewrite with `h`.');
     const attempts = events.filter(({ type }) => type === 'attempt');
-    assert.deepEqual(attempts.map(({ author, status, from }) => [author, status, from]), [['as written', 'error', undefined], ['the other direction', 'closed', attempts[0].id]]);
+    assert.deepEqual(
+      attempts.map(({ author, status, from }) => [author, status, from]),
+      [
+        ['as written', 'error', undefined],
+        ['the other direction', 'closed', attempts[0].id],
+      ],
+    );
     assert.equal(attempts[0].errors[0].line, 1);
     assert.ok(events.some(({ type }) => type === 'tries'));
   });

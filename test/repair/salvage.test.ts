@@ -6,7 +6,8 @@ import { runOn } from '../support/lean';
 const TRUE = 'theorem t (a b : Nat) (h : a < b) : a ≠ b ∧ a ≤ b := sorry\n';
 const HALF_TRUE = 'theorem t (p q : Prop) (hp : p) : p ∧ q := by\n  sorry\n';
 
-const salvaging = (text: string, draft: string) => runOn(text, { prover: (task) => salvage(task, draft, task.trace.stage('draft', 'Draft')) });
+const salvaging = (text: string, draft: string) =>
+  runOn(text, { prover: (task) => salvage(task, draft, task.trace.stage('draft', 'Draft')) });
 
 describe('salvage', () => {
   it('mends a failing step by rule', async () => {

@@ -16,7 +16,14 @@ const SAMPLES = 3;
 async function run(command: string, text: string, settings: object) {
   const folder = folderWith(text);
   writeFileSync(join(folder, 'config.json'), JSON.stringify({ automation: false, timeout: 900, ...settings }));
-  const result = await ratchet(folder, command, 'Case.lean', '--config', 'config.json', ...(command === 'doctor' ? [] : ['--json', '--events', '--write']));
+  const result = await ratchet(
+    folder,
+    command,
+    'Case.lean',
+    '--config',
+    'config.json',
+    ...(command === 'doctor' ? [] : ['--json', '--events', '--write']),
+  );
   if (command === 'doctor') return result;
   assert.ok(result.code === 0 || result.code === 1, result.stderr);
   assert.equal(readFileSync(join(folder, 'Case.lean'), 'utf8') === text, result.code === 1);
@@ -29,7 +36,10 @@ async function run(command: string, text: string, settings: object) {
 }
 
 const modelsAt = (models: object) => createModels({ models }, { keyFor: async () => undefined });
-const asking = (content: string, raw = false) => ({ prompt: (room) => ({ messages: [{ role: 'user', content: clip(content, room - 8) }], raw }), signal: never });
+const asking = (content: string, raw = false) => ({
+  prompt: (room) => ({ messages: [{ role: 'user', content: clip(content, room - 8) }], raw }),
+  signal: never,
+});
 
 for (const [name, start] of Object.entries({ 'llama.cpp': startLlamaCpp, Ollama: startOllama })) {
   describe(name, () => {
@@ -53,7 +63,13 @@ for (const [name, start] of Object.entries({ 'llama.cpp': startLlamaCpp, Ollama:
     });
 
     it('searches', async () => {
-      const { answered } = await run('prove', HOLE, { strategy: 'search', samples: SAMPLES, maxCalls: 8, premises: false, models: { default: endpoint() } });
+      const { answered } = await run('prove', HOLE, {
+        strategy: 'search',
+        samples: SAMPLES,
+        maxCalls: 8,
+        premises: false,
+        models: { default: endpoint() },
+      });
       assert.ok(answered.filter(({ role }) => role === 'tactic').flatMap(({ replies }) => replies).length >= SAMPLES);
     });
 
@@ -64,8 +80,13 @@ for (const [name, start] of Object.entries({ 'llama.cpp': startLlamaCpp, Ollama:
 
     it('gives as many choices as are asked for, with log-probabilities, in chat and raw', async () => {
       for (const raw of [false, true]) {
-        const choices = await modelsAt({ default: endpoint({ maxOutput: 4 }) }).get('tactic').ask({ ...asking('One, two, three,', raw), samples: 2, logprobs: true });
-        assert.deepEqual(choices.map(({ logprobs }) => logprobs?.length > 0), [true, true]);
+        const choices = await modelsAt({ default: endpoint({ maxOutput: 4 }) })
+          .get('tactic')
+          .ask({ ...asking('One, two, three,', raw), samples: 2, logprobs: true });
+        assert.deepEqual(
+          choices.map(({ logprobs }) => logprobs?.length > 0),
+          [true, true],
+        );
       }
     });
 
@@ -83,16 +104,28 @@ for (const [name, start] of Object.entries({ 'llama.cpp': startLlamaCpp, Ollama:
 describe('the ReProver wrapper, on t5-small', () => {
   const T5 = 'google-t5/t5-small';
   let server;
-  const models = () => ({ tactic: { baseUrl: server.url, model: T5, format: 'reprover-premises', maxOutput: 16 }, embeddings: { baseUrl: server.url, model: T5, format: 'reprover' } });
+  const models = () => ({
+    tactic: { baseUrl: server.url, model: T5, format: 'reprover-premises', maxOutput: 16 },
+    embeddings: { baseUrl: server.url, model: T5, format: 'reprover' },
+  });
   before(async () => (server = await startWrapper(T5)));
   after(() => server?.stop());
 
   it('returns distinct beams, best first, scored as greedy decoding is', async () => {
-    const ask = (samples: number) => modelsAt(models()).get('tactic').ask({ ...asking('translate English to German: The house is small.', true), samples });
+    const ask = (samples: number) =>
+      modelsAt(models())
+        .get('tactic')
+        .ask({ ...asking('translate English to German: The house is small.', true), samples });
     const [[greedy], beams] = [await ask(1), await ask(4)];
     const scores = beams.map(({ logprobs }) => logprobs[0]);
-    assert.deepEqual([beams[0].text, greedy.text, new Set(beams.map(({ text }) => text)).size], ['Das Haus ist klein.', 'Das Haus ist klein.', 4]);
-    assert.deepEqual(scores, scores.toSorted((a, b) => b - a));
+    assert.deepEqual(
+      [beams[0].text, greedy.text, new Set(beams.map(({ text }) => text)).size],
+      ['Das Haus ist klein.', 'Das Haus ist klein.', 4],
+    );
+    assert.deepEqual(
+      scores,
+      scores.toSorted((a, b) => b - a),
+    );
     assert.ok(scores[0] < 0 && Math.abs(scores[0] - greedy.logprobs[0]) < 1e-3);
   });
 
@@ -103,7 +136,10 @@ describe('the ReProver wrapper, on t5-small', () => {
   });
 
   it('says what is wrong with a request', async () => {
-    const wrong = (more: object) => modelsAt({ tactic: { ...models().tactic, ...more } }).get('tactic').ask(asking('a', 'model' in more));
+    const wrong = (more: object) =>
+      modelsAt({ tactic: { ...models().tactic, ...more } })
+        .get('tactic')
+        .ask(asking('a', 'model' in more));
     await assert.rejects(wrong({ model: 'other' }), /has no model "other"/);
     await assert.rejects(wrong({ format: 'chat' }), /set the endpoint's format/);
   });

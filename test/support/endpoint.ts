@@ -17,7 +17,8 @@ type Raw = { status: number; body: unknown; headers?: Record<string, string> };
 /** Choices, an answer sent as it is, or a function that writes the response itself. */
 export type Answer = Choice | Choice[] | Raw | ((response: import('node:http').ServerResponse) => void);
 
-export const sse = (...events: unknown[]): string => events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join('');
+export const sse = (...events: unknown[]): string =>
+  events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join('');
 
 function send(response, { status, body, headers }: Raw): void {
   response.writeHead(status, { 'content-type': typeof body === 'string' ? 'text/plain' : 'application/json', ...headers });
@@ -33,7 +34,10 @@ function complete(response, { path, body, prompt }: Seen, answers: Choice[]): vo
     ...(chat ? { [body.stream ? 'delta' : 'message']: { role: 'assistant', content: text } } : { text }),
     logprobs: logprobs && (chat ? { content: logprobs.map((logprob) => ({ logprob })) } : { token_logprobs: logprobs }),
   }));
-  const usage = { prompt_tokens: Math.ceil(prompt.length / 4), completion_tokens: Math.ceil(all.map(({ text }) => text).join('').length / 4) };
+  const usage = {
+    prompt_tokens: Math.ceil(prompt.length / 4),
+    completion_tokens: Math.ceil(all.map(({ text }) => text).join('').length / 4),
+  };
   if (!body.stream) return send(response, { status: 200, body: { choices, usage } });
   const events = sse(...choices.map((choice) => ({ choices: [choice] })), { choices: [], usage }, '[DONE]');
   send(response, { status: 200, body: events, headers: { 'content-type': 'text/event-stream' } });

@@ -36,7 +36,10 @@ export const lakeProject = (files: Record<string, string>) =>
 export const buffer = () => pool.open(join(scratch, 'Buffer.lean'));
 
 /** Runs the first target of a lone file. `written` has a proved or conditional edit applied. */
-export async function runOn(saved: string, { kind = 'hole', settings = {}, ...rest }: { kind?: Target['kind']; settings?: object } & Partial<Omit<Run, 'settings'>> = {}) {
+export async function runOn(
+  saved: string,
+  { kind = 'hole', settings = {}, ...rest }: { kind?: Target['kind']; settings?: object } & Partial<Omit<Run, 'settings'>> = {},
+) {
   const file = rest.file ?? (await buffer());
   const text = normalise(saved);
   const target = rest.target ?? (await findTargets(file, text, kind, { signal: never }))[0];

@@ -10,7 +10,10 @@ export interface Analysis {
   scored: number;
   unfinished: number;
   /** By the name of their CSV file. */
-  tables: Record<'rates' | 'comparisons' | 'by-calls' | 'by-time' | 'stages' | 'judge' | 'repairs' | 'dropped' | 'proofs' | 'trials', Table>;
+  tables: Record<
+    'rates' | 'comparisons' | 'by-calls' | 'by-time' | 'stages' | 'judge' | 'repairs' | 'dropped' | 'proofs' | 'trials',
+    Table
+  >;
   plots: Plot[];
 }
 
@@ -37,12 +40,20 @@ const calls: Measure = (trial) => trial.calls;
 const seconds: Measure = ({ ms }) => ms / 1000;
 const tokens: Measure = (trial) => sum(Object.values(trial.tokens).map(({ prompt, completion }) => prompt + completion));
 const mean = (trials: Trial[], measure: Measure): number => sum(trials.map(measure)) / trials.length;
-const spending = (trials: Trial[], measure: Measure): Spending[] => trials.map((trial) => ({ solved: trial.solved, spent: measure(trial) }));
+const spending = (trials: Trial[], measure: Measure): Spending[] =>
+  trials.map((trial) => ({ solved: trial.solved, spent: measure(trial) }));
 const solvedIn = (trials: Trial[]): Trial[] => trials.filter(({ solved }) => solved);
 
 /** Not a number if a model that was used has no price. */
-const dollarsAt = (prices: BenchResults['prices']): Measure => (trial) =>
-  sum(Object.entries(trial.tokens).map(([model, { prompt, completion }]) => (prompt * (prices[model]?.prompt ?? NaN) + completion * (prices[model]?.completion ?? NaN)) / 1e6));
+const dollarsAt =
+  (prices: BenchResults['prices']): Measure =>
+  (trial) =>
+    sum(
+      Object.entries(trial.tokens).map(
+        ([model, { prompt, completion }]) =>
+          (prompt * (prices[model]?.prompt ?? NaN) + completion * (prices[model]?.completion ?? NaN)) / 1e6,
+      ),
+    );
 
 const priceCell = (dollars: number): number | string => (Number.isNaN(dollars) ? '' : Number(dollars.toPrecision(3)));
 
@@ -88,7 +99,10 @@ function coverage(title: string, arms: Arm[], measure: Measure, caps: number[], 
 
 function stages(arms: Arm[]): Table {
   const names = [...new Set(arms.flatMap(({ trials }) => solvedIn(trials).map(({ stage }) => stage!)))].sort();
-  const rows = arms.map(({ name, trials }) => [name, ...names.map((stage) => solvedIn(trials).filter((trial) => trial.stage === stage).length)]);
+  const rows = arms.map(({ name, trials }) => [
+    name,
+    ...names.map((stage) => solvedIn(trials).filter((trial) => trial.stage === stage).length),
+  ]);
   return { title: 'Solved by stage', columns: ['Method', ...names], rows: names.length > 0 ? rows : [] };
 }
 
@@ -126,9 +140,22 @@ function plots(arms: Arm[], dollars: Measure): Plot[] {
     if (!known.some(({ trials }) => mean(trials, measure) > 0)) return [];
     const series = known.map(({ name, trials }) => {
       const runs = spending(trials, measure);
-      return { name, points: turningPoints(runs, POINTS_A_CURVE).map((cap) => capped(runs, cap)).map((rate) => point(rate.meanSpent, rate)) };
+      return {
+        name,
+        points: turningPoints(runs, POINTS_A_CURVE)
+          .map((cap) => capped(runs, cap))
+          .map((rate) => point(rate.meanSpent, rate)),
+      };
     });
-    return [{ title: `Pass rate against ${unit}`, note: 'Each point stops every run at one budget. Intervals are 95%.', x: `Mean ${unit} for a task`, y, series }];
+    return [
+      {
+        title: `Pass rate against ${unit}`,
+        note: 'Each point stops every run at one budget. Intervals are 95%.',
+        x: `Mean ${unit} for a task`,
+        y,
+        series,
+      },
+    ];
   };
   const longest = arms.flatMap(({ trials }) => trials.map(seconds)).reduce((a, b) => Math.max(a, b), 0);
   const series = arms.map(({ name, trials }) => {
@@ -136,8 +163,22 @@ function plots(arms: Arm[], dollars: Measure): Plot[] {
     const caps = new Set([...turningPoints(runs, POINTS_A_CURVE), longest]);
     return { name, points: [...caps].map((cap) => point(cap, capped(runs, cap))) };
   });
-  const equalTime = { title: 'Coverage at equal runtime', note: 'Solved within the same time for each task. Intervals are 95%.', x: 'Seconds allowed for a task', y, logX: true, steps: true, series };
-  return [...against('calls', calls), ...against('tokens', tokens), ...against('dollars', dollars), ...against('seconds', seconds), ...(longest > 0 ? [equalTime] : [])];
+  const equalTime = {
+    title: 'Coverage at equal runtime',
+    note: 'Solved within the same time for each task. Intervals are 95%.',
+    x: 'Seconds allowed for a task',
+    y,
+    logX: true,
+    steps: true,
+    series,
+  };
+  return [
+    ...against('calls', calls),
+    ...against('tokens', tokens),
+    ...against('dollars', dollars),
+    ...against('seconds', seconds),
+    ...(longest > 0 ? [equalTime] : []),
+  ];
 }
 
 function describe({ source, seed, tasks, machines }: BenchResults, trials: Trial[], scored: number, dropped: number): string {
@@ -148,13 +189,18 @@ function describe({ source, seed, tasks, machines }: BenchResults, trials: Trial
     uncounted('conditional') > 0 && `Counted as unsolved: ${count(uncounted('conditional'), 'proof')} leaning on an unproved lemma.`,
     uncounted('unchecked') > 0 && `Counted as unsolved: ${count(uncounted('unchecked'), 'run')} that Lean could not check.`,
     scored > 0 && `Run with Lean ${[...new Set(trials.map(({ lean }) => lean))].join(' and ')} on ${machines.join('; ')}.`,
-  ].filter(Boolean).join('\n');
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 export function analyse(results: BenchResults): Analysis {
   const found = new Map(results.trials.map((trial) => [`${trial.method} ${trial.task}`, trial]));
   const common = new Set(results.tasks.filter((task) => results.methods.every(({ name }) => found.has(`${name} ${task}`))));
-  const arms = common.size === 0 ? [] : results.methods.map((method) => ({ ...method, trials: [...common].map((task) => found.get(`${method.name} ${task}`)!) }));
+  const arms =
+    common.size === 0
+      ? []
+      : results.methods.map((method) => ({ ...method, trials: [...common].map((task) => found.get(`${method.name} ${task}`)!) }));
   const trials = [...common].flatMap((_, index) => arms.map((arm) => arm.trials[index]!));
   const dropped = results.dropped.filter(({ task }) => !common.has(task));
   const dollars = dollarsAt(results.prices);
@@ -172,11 +218,26 @@ export function analyse(results: BenchResults): Analysis {
       judge: judge(arms),
       repairs: repairs(arms),
       dropped: { title: 'Dropped tasks', columns: ['Task', 'Why'], rows: dropped.map(({ task, reason }) => [task, reason]) },
-      proofs: { title: 'Proofs found', columns: ['Task', 'Method', 'Stage', 'Proof'], rows: solvedIn(trials).map(({ task, method, stage, proof }) => [task, method, stage!, proof!]) },
+      proofs: {
+        title: 'Proofs found',
+        columns: ['Task', 'Method', 'Stage', 'Proof'],
+        rows: solvedIn(trials).map(({ task, method, stage, proof }) => [task, method, stage!, proof!]),
+      },
       trials: {
         title: 'Trials',
         columns: ['Task', 'Method', 'Verdict', 'Solved', 'Stage', 'Calls', 'Tokens', 'Dollars', 'Seconds', 'Reason'],
-        rows: trials.map((trial) => [trial.task, trial.method, trial.verdict, Number(trial.solved), trial.stage ?? '', trial.calls, tokens(trial), priceCell(dollars(trial)), seconds(trial), trial.reason ?? '']),
+        rows: trials.map((trial) => [
+          trial.task,
+          trial.method,
+          trial.verdict,
+          Number(trial.solved),
+          trial.stage ?? '',
+          trial.calls,
+          tokens(trial),
+          priceCell(dollars(trial)),
+          seconds(trial),
+          trial.reason ?? '',
+        ]),
       },
     },
   };

@@ -25,7 +25,11 @@ const workbookRow = z.object({ formal_statement: z.string() });
 const rlmEvalRow = z.object({
   label: z.string().nullable(),
   proof: z.object({ text: z.string().optional() }).optional(),
-  lean_declarations: z.array(z.object({ full_name: z.string(), file: z.string().optional(), start: position.optional(), theorem_info: z.object({}).optional() })).default([]),
+  lean_declarations: z
+    .array(
+      z.object({ full_name: z.string(), file: z.string().optional(), start: position.optional(), theorem_info: z.object({}).optional() }),
+    )
+    .default([]),
 });
 
 function inProject(project: string, file: string): string {
@@ -51,7 +55,9 @@ function tracedTask(project: string, file: string, name: string, line: number, c
     const source = normalise(await readSource(path));
     const lines = new Lines(source);
     const named = outline(source).commands.filter(({ fullName }) => lastPart(fullName) === lastPart(name));
-    const command = named.find(({ start, end }) => lines.positionAt(start).line < line && line <= lines.positionAt(end).line + 1) ?? named.find(({ fullName }) => fullName === name);
+    const command =
+      named.find(({ start, end }) => lines.positionAt(start).line < line && line <= lines.positionAt(end).line + 1) ??
+      named.find(({ fullName }) => fullName === name);
     if (!command) throw new Problem('file', `${name} is not in ${path}; check out the commit that the benchmark names.`);
     return cut(source, command);
   };
@@ -62,7 +68,13 @@ function miniCtx(row: unknown, { project }: DatasetOptions): BenchTask[] {
   const { srcContext, theoremStatement, theoremName, file } = miniCtxRow.parse(row);
   // The path begins with the project's own folder. The two texts can meet in the middle of a token.
   const path = inProject(project, file.replace(/^[^/]+\//, ''));
-  return [{ id: `${file}:${srcContext.split('\n').length} ${theoremName ?? ''}`.trim(), path, text: async () => maskLast(srcContext + theoremStatement) }];
+  return [
+    {
+      id: `${file}:${srcContext.split('\n').length} ${theoremName ?? ''}`.trim(),
+      path,
+      text: async () => maskLast(srcContext + theoremStatement),
+    },
+  ];
 }
 
 function leanDojo(row: unknown, { project }: DatasetOptions): BenchTask[] {
@@ -82,7 +94,13 @@ function workbook(row: unknown, { project, header = WORKBOOK_HEADER }: DatasetOp
   const { formal_statement: statement } = workbookRow.parse(row);
   // One path for all, so that Lean loads the header once.
   const path = join(resolve(project), 'LeanWorkbook.lean');
-  return [{ id: /^\s*(?:theorem|lemma)\s+([^\s:({[]+)/m.exec(statement)?.[1] ?? `row ${index + 1}`, path, text: async () => maskLast(`${header.trimEnd()}\n\n${statement}`) }];
+  return [
+    {
+      id: /^\s*(?:theorem|lemma)\s+([^\s:({[]+)/m.exec(statement)?.[1] ?? `row ${index + 1}`,
+      path,
+      text: async () => maskLast(`${header.trimEnd()}\n\n${statement}`),
+    },
+  ];
 }
 
 const FORMATS = [
@@ -97,7 +115,10 @@ async function readRows(path: string): Promise<unknown[]> {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
     return /^\s*\[/.test(text) ? JSON.parse(text) : text.split('\n').flatMap((line) => (line.trim() ? [JSON.parse(line)] : []));
   } catch (error) {
-    throw new Problem('file', `${path} cannot be read (${messageOf(error)}); name a JSON list or a JSON Lines file, in UTF-8 and under 500 MB.`);
+    throw new Problem(
+      'file',
+      `${path} cannot be read (${messageOf(error)}); name a JSON list or a JSON Lines file, in UTF-8 and under 500 MB.`,
+    );
   }
 }
 
@@ -105,14 +126,21 @@ async function readRows(path: string): Promise<unknown[]> {
 export async function datasetTasks(path: string, options: DatasetOptions): Promise<BenchTask[]> {
   const rows = await readRows(path);
   const format = FORMATS.find(({ field }) => field in Object(rows[0]));
-  if (!format) throw new Problem('file', `${path} is not a benchmark that can be read; its rows need the field ${FORMATS.map(({ name, field }) => `${field} (${name})`).join(' or ')}.`);
+  if (!format)
+    throw new Problem(
+      'file',
+      `${path} is not a benchmark that can be read; its rows need the field ${FORMATS.map(({ name, field }) => `${field} (${name})`).join(' or ')}.`,
+    );
   return rows.flatMap((row, index) => {
     try {
       return format.read(row, options, index);
     } catch (error) {
       if (!(error instanceof z.ZodError)) throw error;
       const { path: field, message } = error.issues[0]!;
-      throw new Problem('file', `Row ${index + 1} of ${path} is not in ${format.name}'s format (${field.join('.') || 'the row'}: ${message}); correct or remove it.`);
+      throw new Problem(
+        'file',
+        `Row ${index + 1} of ${path} is not in ${format.name}'s format (${field.join('.') || 'the row'}: ${message}); correct or remove it.`,
+      );
     }
   });
 }

@@ -51,7 +51,16 @@ const NO_MODEL = { strategy: 'automation', automation: true, models: {} } as con
 
 /** The first paper has none of our additions. It limits calls and not time, so the clock gets the longest that it can. */
 const firstPaper = ({ timeout = 86_400 }: Settings) =>
-  ({ strategy: 'refine', automation: 'autosolve', judge: 'model', transfer: false, premises: false, salvage: false, skipSeen: false, timeout }) as const;
+  ({
+    strategy: 'refine',
+    automation: 'autosolve',
+    judge: 'model',
+    transfer: false,
+    premises: false,
+    salvage: false,
+    skipSeen: false,
+    timeout,
+  }) as const;
 
 const ABLATIONS: Record<string, Partial<Preset>> = {
   specialist: { without: 'specialist', needs: ['generalist', 'judge'] },
@@ -69,18 +78,30 @@ function presetFor(name: string, base: Settings): Preset | undefined {
   const [, drafter, count] = /^(generalist|specialist|both)@([1-9]\d*)$/.exec(name) ?? [];
   if (drafter && Number(count) <= MOST_DRAFTS) {
     const needs: Drafter[] = drafter === 'both' ? ['generalist', 'specialist'] : [drafter as Drafter];
-    return { settings: { ...firstPaper(base), automation: false }, needs, prover: (task) => withinBudget(task, drafts(task, needs, Number(count))) };
+    return {
+      settings: { ...firstPaper(base), automation: false },
+      needs,
+      prover: (task) => withinBudget(task, drafts(task, needs, Number(count))),
+    };
   }
 
   const [refines, ablated, rounds] = /^refine(?:-no-(specialist|autosolve|resampling|judge))?(?:@(\d+))?$/.exec(name) ?? [];
   if (refines) {
     const ablation: Partial<Preset> = ablated ? { ...ABLATIONS[ablated], baseline: name.replace(/-no-\w+/, '') } : {};
-    return { needs: ['generalist', 'specialist', 'judge'], ...ablation, settings: { ...firstPaper(base), rounds: Number(rounds ?? base.rounds), ...ablation.settings } };
+    return {
+      needs: ['generalist', 'specialist', 'judge'],
+      ...ablation,
+      settings: { ...firstPaper(base), rounds: Number(rounds ?? base.rounds), ...ablation.settings },
+    };
   }
 
   const [samples, repairs] = /^search@(\d+)x(\d+)$/.exec(name)?.slice(1).map(Number) ?? [];
   if (samples === undefined) return undefined;
-  return { settings: { strategy: 'search', automation: false, samples, repairs }, needs: repairs ? ['tactic', 'repairer'] : ['tactic'], baseline: `search@${samples}x0` };
+  return {
+    settings: { strategy: 'search', automation: false, samples, repairs },
+    needs: repairs ? ['tactic', 'repairer'] : ['tactic'],
+    baseline: `search@${samples}x0`,
+  };
 }
 
 const GROUPS = new Map([
@@ -97,18 +118,30 @@ function spellOut(name: string): string[] {
 /** Without `baseline`, an ablation is compared with the whole method, a search with its R = 0, and the rest with the first. */
 export function parseMethods(list: string, base: Settings, baseline?: string): Method[] {
   const names = [...new Set(list.split(',').flatMap((name) => spellOut(name.trim())))];
-  if (names.length > MOST_METHODS) throw new Problem('limit', `That is ${names.length} methods, over the limit of ${MOST_METHODS}; split them over several runs.`);
-  if (baseline !== undefined && !names.includes(baseline)) throw new Problem('setting', `The baseline ${baseline} is not among the methods; add it to --methods.`);
+  if (names.length > MOST_METHODS)
+    throw new Problem('limit', `That is ${names.length} methods, over the limit of ${MOST_METHODS}; split them over several runs.`);
+  if (baseline !== undefined && !names.includes(baseline))
+    throw new Problem('setting', `The baseline ${baseline} is not among the methods; add it to --methods.`);
   return names.map((name) => {
     const preset = presetFor(name, base);
     if (!preset) throw new Problem('setting', `"${name}" is not a method; \`lean-ratchet bench --help\` lists them.`);
     const against = baseline ?? (preset.baseline !== name && names.includes(preset.baseline ?? '') ? preset.baseline : names[0]);
-    return { ...preset, name, baseline: against === name ? undefined : against, settings: parseSettings({ ...base, ...preset.settings }, `the method ${name}`) };
+    return {
+      ...preset,
+      name,
+      baseline: against === name ? undefined : against,
+      settings: parseSettings({ ...base, ...preset.settings }, `the method ${name}`),
+    };
   });
 }
 
 /** The settings that can change a result. Addresses, keys and prices may differ between shards, and are not stored. */
 export function identityOf({ settings }: Method): Record<string, unknown> {
   const { maxCalls, maxTokens, leanMemory, models, ...rest } = settings;
-  return { ...rest, models: Object.fromEntries(Object.entries(models).map(([role, { baseUrl, keyEnv, concurrency, price, ...endpoint }]) => [role, endpoint])) };
+  return {
+    ...rest,
+    models: Object.fromEntries(
+      Object.entries(models).map(([role, { baseUrl, keyEnv, concurrency, price, ...endpoint }]) => [role, endpoint]),
+    ),
+  };
 }

@@ -50,7 +50,8 @@ export type Trial = z.infer<typeof trialSchema>;
 export type BenchResults = z.infer<typeof resultsSchema>;
 type Attempt = EventOf<'attempt'>;
 
-const only = <Type extends RunEvent['type']>(events: readonly RunEvent[], type: Type): EventOf<Type>[] => events.filter((event): event is EventOf<Type> => event.type === type);
+const only = <Type extends RunEvent['type']>(events: readonly RunEvent[], type: Type): EventOf<Type>[] =>
+  events.filter((event): event is EventOf<Type> => event.type === type);
 
 function tokensByModel(events: readonly RunEvent[]): Trial['tokens'] {
   const spent = new Map<string, Outcome['tokens']>();
@@ -77,7 +78,10 @@ function repairing(attempts: Map<number, Attempt>): Trial['repairs'] {
   const classes: Trial['repairs'] = {};
   for (const attempt of attempts.values()) {
     if (attempt.author !== 'tactic' || passes(attempt)) continue;
-    const tally = (classes[attempt.status === 'error' ? classifyError(attempt.errors[0]?.message ?? '') : attempt.status] ??= { rejected: 0, repaired: 0 });
+    const tally = (classes[attempt.status === 'error' ? classifyError(attempt.errors[0]?.message ?? '') : attempt.status] ??= {
+      rejected: 0,
+      repaired: 0,
+    });
     tally.rejected++;
     if (isRepaired(attempt)) tally.repaired++;
   }
@@ -92,7 +96,11 @@ function stageOf(stage: string, events: readonly RunEvent[], attempts: Map<numbe
 }
 
 /** Boils one run's events down to what the tables need. */
-export function measure(outcome: Exclude<Outcome, { verdict: 'cancelled' }>, events: readonly RunEvent[], { acceptConditional, repairs }: Settings): Omit<Trial, 'task' | 'method' | 'lean'> {
+export function measure(
+  outcome: Exclude<Outcome, { verdict: 'cancelled' }>,
+  events: readonly RunEvent[],
+  { acceptConditional, repairs }: Settings,
+): Omit<Trial, 'task' | 'method' | 'lean'> {
   const { verdict, ms } = outcome;
   const attempts = new Map(only(events, 'attempt').map((attempt) => [attempt.id, attempt]));
   return {
@@ -116,7 +124,10 @@ async function readResults(path: string): Promise<BenchResults> {
     throw new Problem('file', `${path} cannot be read (${messageOf(error)}); name a results file that \`bench\` wrote.`);
   }
   if (json?.format === FORMAT.format && json.version !== FORMAT.version) {
-    throw new Problem('file', `${path} is in format ${json.version}, and this Lean Ratchet reads format ${FORMAT.version}; use the version that wrote it.`);
+    throw new Problem(
+      'file',
+      `${path} is in format ${json.version}, and this Lean Ratchet reads format ${FORMAT.version}; use the version that wrote it.`,
+    );
   }
   const { data } = resultsSchema.safeParse(json);
   if (!data) throw new Problem('file', `${path} does not hold a benchmark's results; name a results file that \`bench\` wrote.`);
@@ -127,15 +138,27 @@ async function readResults(path: string): Promise<BenchResults> {
 export async function mergeResults(paths: readonly string[]): Promise<BenchResults> {
   const parts = await Promise.all(paths.map(readResults));
   const odd = parts.findIndex(({ methods }) => digest(methods) !== digest(parts[0]!.methods));
-  if (odd >= 0) throw new Problem('setting', `${paths[odd]} and ${paths[0]} differ in their methods, models or settings; merge only runs that were set up alike.`);
-  const distinct = <T>(pick: (part: BenchResults) => T[], key: (item: T) => unknown = (item) => item): T[] => [...new Map(parts.flatMap(pick).map((item) => [key(item), item])).values()];
+  if (odd >= 0)
+    throw new Problem(
+      'setting',
+      `${paths[odd]} and ${paths[0]} differ in their methods, models or settings; merge only runs that were set up alike.`,
+    );
+  const distinct = <T>(pick: (part: BenchResults) => T[], key: (item: T) => unknown = (item) => item): T[] => [
+    ...new Map(parts.flatMap(pick).map((item) => [key(item), item])).values(),
+  ];
   return {
     ...parts[0]!,
     source: distinct(({ source }) => [source]).join(', '),
     seed: distinct(({ seed }) => [seed]).join(', '),
     tasks: distinct(({ tasks }) => tasks),
     machines: distinct(({ machines }) => machines),
-    dropped: distinct(({ dropped }) => dropped, ({ task }) => task),
-    trials: distinct(({ trials }) => trials, ({ task, method }) => `${method} ${task}`),
+    dropped: distinct(
+      ({ dropped }) => dropped,
+      ({ task }) => task,
+    ),
+    trials: distinct(
+      ({ trials }) => trials,
+      ({ task, method }) => `${method} ${task}`,
+    ),
   };
 }

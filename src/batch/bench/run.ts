@@ -62,7 +62,9 @@ const MOST_MODEL_TROUBLES = 3;
 
 /** Provers go on without a model that fails, and then the run is no longer the method's. */
 const lostModel = (events: RunEvent[]): string | undefined =>
-  events.flatMap((event) => (event.type === 'note' && event.level === 'warning' && /^The \w+ cannot be used\./.test(event.text) ? [event.text] : []))[0];
+  events.flatMap((event) =>
+    event.type === 'note' && event.level === 'warning' && /^The \w+ cannot be used\./.test(event.text) ? [event.text] : [],
+  )[0];
 
 class Bench {
   readonly result: BenchRun = { trials: [], dropped: [] };
@@ -148,7 +150,8 @@ class Bench {
     });
     const error = messages.find(isError);
     if (error) {
-      const place = error.start >= start ? 'The statement' : `Line ${new Lines(text).positionAt(error.start).line + 1}, above the statement,`;
+      const place =
+        error.start >= start ? 'The statement' : `Line ${new Lines(text).positionAt(error.start).line + 1}, above the statement,`;
       throw new Problem('file', `${place} does not compile: ${error.text.split('\n')[0]}`);
     }
     file.warm(text, start, signal);
@@ -165,8 +168,19 @@ class Bench {
     for (const method of methods) {
       const { settings, prover, without } = method;
       const events: RunEvent[] = [];
-      const own = models && settings.strategy !== 'automation' ? { ...models, has: (role: Role) => role !== without && models.has(role) } : undefined;
-      const outcome = await runTarget({ file, text, target, settings, prover, models: own, hint: task.hint, signal: this.signal, emit: (event) => events.push(event) });
+      const own =
+        models && settings.strategy !== 'automation' ? { ...models, has: (role: Role) => role !== without && models.has(role) } : undefined;
+      const outcome = await runTarget({
+        file,
+        text,
+        target,
+        settings,
+        prover,
+        models: own,
+        hint: task.hint,
+        signal: this.signal,
+        emit: (event) => events.push(event),
+      });
       if (outcome.verdict === 'cancelled') return;
       if (own && budget.refusal) return this.stop(new Problem('limit', budget.refusal));
       const trouble = (outcome.verdict === 'failed' ? outcome.problem?.message : undefined) ?? lostModel(events);

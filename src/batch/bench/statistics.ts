@@ -44,5 +44,7 @@ export function capped(runs: readonly Spending[], cap: number): Rate & { meanSpe
 export function turningPoints(runs: readonly Spending[], limit: number): number[] {
   const most = runs.reduce((largest, { spent }) => Math.max(largest, spent), 0);
   const caps = [...new Set([...runs.filter(({ solved }) => solved).map(({ spent }) => spent), most])].sort((a, b) => a - b);
-  return caps.length <= limit ? caps : Array.from({ length: limit }, (_, index) => caps[Math.round((index * (caps.length - 1)) / (limit - 1))]!);
+  return caps.length <= limit
+    ? caps
+    : Array.from({ length: limit }, (_, index) => caps[Math.round((index * (caps.length - 1)) / (limit - 1))]!);
 }

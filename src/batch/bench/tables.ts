@@ -3,10 +3,12 @@ import type { Table } from '../../webview/report/data';
 type Cell = Table['rows'][number][number];
 
 /** A spreadsheet runs text that begins like a formula, even in quotes, unless an apostrophe comes first. */
-const csvCell = (cell: Cell): string => (typeof cell === 'number' ? String(cell) : `"${cell.replace(/^(?=\s*[=+\-@＝＋－＠]|[\t\r\n])/, "'").replaceAll('"', '""')}"`);
+const csvCell = (cell: Cell): string =>
+  typeof cell === 'number' ? String(cell) : `"${cell.replace(/^(?=\s*[=+\-@＝＋－＠]|[\t\r\n])/, "'").replaceAll('"', '""')}"`;
 
 /** RFC 4180, with the byte-order mark without which Excel garbles Lean's symbols. */
-export const toCsv = ({ columns, rows }: Table): string => `\uFEFF${[columns, ...rows].map((row) => `${row.map(csvCell).join(',')}\r\n`).join('')}`;
+export const toCsv = ({ columns, rows }: Table): string =>
+  `\uFEFF${[columns, ...rows].map((row) => `${row.map(csvCell).join(',')}\r\n`).join('')}`;
 
 /** For a terminal: names on the left; figures on the right, with their points in line. */
 export function toText({ columns, rows }: Table): string {
@@ -18,5 +20,13 @@ export function toText({ columns, rows }: Table): string {
     const isFigure = cells.every((cell) => !Number.isNaN(Number(cell)));
     return texts.map((text) => (isFigure ? text.padStart(width) : text.padEnd(width)));
   });
-  return [columns, ...rows].map((_, line) => `${laidOut.map((column) => column[line]).join('  ').trimEnd()}\n`).join('');
+  return [columns, ...rows]
+    .map(
+      (_, line) =>
+        `${laidOut
+          .map((column) => column[line])
+          .join('  ')
+          .trimEnd()}\n`,
+    )
+    .join('');
 }

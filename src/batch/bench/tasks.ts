@@ -34,12 +34,19 @@ export function mask(text: string, command: Command): string {
 export function maskWithComments(text: string, command: Command): string {
   const start = commandAt(text, command.start - 1)?.end ?? outline(text).headerEnd;
   const comments = scan(text, { start, end: command.keywordAt }).filter(({ kind }) => kind === 'comment' || kind === 'doc');
-  return applyEdits(mask(text, command), comments.map((comment) => ({ ...comment, text: comment.text.replace(/[^\n]+/g, '') })));
+  return applyEdits(
+    mask(text, command),
+    comments.map((comment) => ({ ...comment, text: comment.text.replace(/[^\n]+/g, '') })),
+  );
 }
 
 /** An unproved theorem may be false, and a deprecated one names the lemma that proves it. */
 const isFair = ({ keyword, body, mutual, attributes, tokens }: Command): boolean =>
-  THEOREMS.has(keyword) && body !== undefined && !mutual && !/\bdeprecated\b/.test(attributes) && !tokens.some(({ text }) => text === 'sorry' || text === 'admit');
+  THEOREMS.has(keyword) &&
+  body !== undefined &&
+  !mutual &&
+  !/\bdeprecated\b/.test(attributes) &&
+  !tokens.some(({ text }) => text === 'sorry' || text === 'admit');
 
 /** A task for each proved theorem in the files and folders. */
 export async function maskedTasks(paths: readonly string[]): Promise<BenchTask[]> {
@@ -61,5 +68,8 @@ export async function maskedTasks(paths: readonly string[]): Promise<BenchTask[]
 /** Each task once, shuffled by the seed. A larger sample begins with the smaller one, so a run can be extended. */
 export function sample(tasks: readonly BenchTask[], seed: string, size?: number): BenchTask[] {
   const ranked = new Map(tasks.map((task) => [digest(seed, task.id), task]));
-  return [...ranked.keys()].sort().slice(0, size).map((rank) => ranked.get(rank)!);
+  return [...ranked.keys()]
+    .sort()
+    .slice(0, size)
+    .map((rank) => ranked.get(rank)!);
 }

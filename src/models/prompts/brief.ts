@@ -43,7 +43,8 @@ const GAP = '-- …';
 export const fence = (code: string, language = 'lean4'): string => `\`\`\`${language}\n${code}\n\`\`\``;
 
 /** Text as a Lean comment, whatever comment marks it holds. */
-export const comment = (text: string, opening = '/-'): string => `${opening} ${text.replace(/\/-|-\//g, (mark) => `${mark[0]} ${mark[1]}`)} -/`;
+export const comment = (text: string, opening = '/-'): string =>
+  `${opening} ${text.replace(/\/-|-\//g, (mark) => `${mark[0]} ${mark[1]}`)} -/`;
 
 /** The `namespace`, `open`, `variable` and the like that still hold after the last of the commands. */
 function inForce(commands: Command[]): Command[] {
@@ -51,7 +52,8 @@ function inForce(commands: Command[]): Command[] {
   for (const command of commands) {
     if (/^(namespace|section|mutual)$/.test(command.keyword)) scopes.push([command]);
     else if (command.keyword === 'end' && scopes.length > 1) scopes.pop();
-    else if (/^(open|variable|universe|include|omit|notation|infix[lr]?|prefix|postfix)$/.test(command.keyword)) scopes.at(-1)!.push(command);
+    else if (/^(open|variable|universe|include|omit|notation|infix[lr]?|prefix|postfix)$/.test(command.keyword))
+      scopes.at(-1)!.push(command);
   }
   return scopes.flat();
 }
@@ -65,8 +67,12 @@ export function fileContext({ text, at, statement, goals }: Pick<Brief, 'text' |
   const above = commands.filter(({ end }) => end <= at);
   const named = new Set(namesIn([statement, ...goals].join('\n')).flatMap((name) => name.split('.')));
   const mentioned = above.filter(({ name, keyword }) => name && DECLARATIONS.has(keyword) && named.has(lastPart(name.text))).reverse();
-  const source = (command: Command): string => slice(text, { start: command.tokens[0]!.margin > 0 ? lineStart(text, command.start) : command.start, end: command.end });
-  const header = fitting(imports.map(({ module }) => `import ${module}`), limit / 5).join('\n');
+  const source = (command: Command): string =>
+    slice(text, { start: command.tokens[0]!.margin > 0 ? lineStart(text, command.start) : command.start, end: command.end });
+  const header = fitting(
+    imports.map(({ module }) => `import ${module}`),
+    limit / 5,
+  ).join('\n');
   let left = limit - estimate(header) - estimate(GAP) - 1;
   const kept = new Set<Command>();
   const keep = (command: Command): boolean => {
@@ -79,12 +85,15 @@ export function fileContext({ text, at, statement, goals }: Pick<Brief, 'text' |
   [...inForce(above), ...mentioned].forEach(keep);
   // One long proof should not hide all that is above it.
   for (let index = above.length - 1, misses = 0; index >= 0 && misses < 4; index--) if (!keep(above[index]!)) misses++;
-  const pieces = above.flatMap((command, index) => (kept.has(command) ? source(command) : index === 0 || kept.has(above[index - 1]!) ? GAP : []));
+  const pieces = above.flatMap((command, index) =>
+    kept.has(command) ? source(command) : index === 0 || kept.has(above[index - 1]!) ? GAP : [],
+  );
   return left < 0 ? '' : [header, ...pieces].filter(Boolean).join('\n\n');
 }
 
 /** The declaration up to where the hole's tactics start. */
-export const opening = ({ statement, part }: Brief): string => (part ? part.before.trimEnd() + (part.mode === 'term' ? ' by' : '') : `${statement} := by`);
+export const opening = ({ statement, part }: Brief): string =>
+  part ? part.before.trimEnd() + (part.mode === 'term' ? ' by' : '') : `${statement} := by`;
 
 export interface Background {
   context: string;
@@ -95,9 +104,17 @@ export interface Background {
 
 /** Shares the room: premises take up to two fifths, and the file the rest. */
 export function background(brief: Brief, room: number): Background {
-  const lemmas = fitting(brief.lemmas.map(({ signature }) => signature), room * 0.2);
+  const lemmas = fitting(
+    brief.lemmas.map(({ signature }) => signature),
+    room * 0.2,
+  );
   const definitions = fitting(brief.definitions, room * 0.1);
   const similar = fitting(brief.similar, room * 0.1);
   const context = fileContext(brief, room - estimate([...lemmas, ...definitions, ...similar].join('\n\n')));
-  return { context, lemmas, definitions, similar: similar.filter((theorem) => !context.includes(theorem.slice(theorem.indexOf('\n') + 1))) };
+  return {
+    context,
+    lemmas,
+    definitions,
+    similar: similar.filter((theorem) => !context.includes(theorem.slice(theorem.indexOf('\n') + 1))),
+  };
 }

@@ -15,9 +15,17 @@ const CRITERIA =
 export function comparePrompt(brief: Brief, a: Failure, b: Failure, room: number): Prompt {
   const left = room - 220;
   const shown = (letter: string, failure: Failure): string =>
-    sections(section(`Proof ${letter}:`, fence(clip(failure.script, left * 0.2))), section(`Lean's report on ${letter}:`, alignedErrors(failure, left * 0.15)));
+    sections(
+      section(`Proof ${letter}:`, fence(clip(failure.script, left * 0.2))),
+      section(`Lean's report on ${letter}:`, alignedErrors(failure, left * 0.15)),
+    );
   const asked = 'Answer with JSON only: {"choice": "A" or "B", "reason": "one short sentence"}';
-  return { messages: [{ role: 'system', content: CRITERIA }, { role: 'user', content: sections(problem(brief, left * 0.3), shown('A', a), shown('B', b), asked) }] };
+  return {
+    messages: [
+      { role: 'system', content: CRITERIA },
+      { role: 'user', content: sections(problem(brief, left * 0.3), shown('A', a), shown('B', b), asked) },
+    ],
+  };
 }
 
 export interface Verdict {
@@ -38,9 +46,18 @@ export function readVerdict(reply: string): Verdict | undefined {
   const answer = answerIn(reply).trim();
   const { choice, reason } = asJson(answer);
   const verdict = (letter: string | undefined): Verdict | undefined =>
-    letter ? { choice: letter.toUpperCase() as 'A' | 'B', reason: typeof reason === 'string' ? clip(reason.replace(/\s+/g, ' ').trim(), 100) : undefined } : undefined;
+    letter
+      ? {
+          choice: letter.toUpperCase() as 'A' | 'B',
+          reason: typeof reason === 'string' ? clip(reason.replace(/\s+/g, ' ').trim(), 100) : undefined,
+        }
+      : undefined;
   // A lower-case `a` is the article unless it is quoted, and the prompt's own `"A" or "B"` is no answer.
-  const stated = [...answer.matchAll(/(?:[Cc]hoice|CHOICE|[Aa]nswer|[Ww]inner|choose)\W{0,6}(?:is\W{1,4})?(?:[Pp]roof )?(?:\b([AB])\b|["']([ab])["'])(?!["']? or )/g)].at(-1);
+  const stated = [
+    ...answer.matchAll(
+      /(?:[Cc]hoice|CHOICE|[Aa]nswer|[Ww]inner|choose)\W{0,6}(?:is\W{1,4})?(?:[Pp]roof )?(?:\b([AB])\b|["']([ab])["'])(?!["']? or )/g,
+    ),
+  ].at(-1);
   const letters = new Set(answer.match(/^[ab]\W*$/) ? answer[0] : answer.match(/\bB\b|\bA\b(?! (?!(?:is|has|was|and|or)\b)[a-z])/g));
   return (
     verdict(typeof choice === 'string' ? /^(?:proof )?([ab])$/i.exec(choice.trim())?.[1] : undefined) ??

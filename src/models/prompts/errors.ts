@@ -25,9 +25,16 @@ export function alignedErrors({ script, errors }: Failure, room: number): string
   const shown = shared(errors, MOST_ERRORS, room);
   const reports = shown.map(({ line, message }) => {
     const near = [line - 1, line, line + 1].filter((at) => lines[at] !== undefined);
-    return [`Error at line ${line + 1}:`, ...near.map((at) => `${at === line ? '>' : ' '} ${at + 1} | ${clip(lines[at]!, LONGEST_LINE)}`), message].join('\n');
+    return [
+      `Error at line ${line + 1}:`,
+      ...near.map((at) => `${at === line ? '>' : ' '} ${at + 1} | ${clip(lines[at]!, LONGEST_LINE)}`),
+      message,
+    ].join('\n');
   });
-  return clip([...reports, ...(errors.length > shown.length ? [`${errors.length - shown.length} more errors follow.`] : [])].join('\n\n'), room);
+  return clip(
+    [...reports, ...(errors.length > shown.length ? [`${errors.length - shown.length} more errors follow.`] : [])].join('\n\n'),
+    room,
+  );
 }
 
 /** The script's errors as they lie in `head`, a line break, and the script indented by two. */
@@ -35,7 +42,13 @@ function inTheorem(head: string, { script, errors }: Failure): { lines: string[]
   const above = head.split('\n').length;
   return {
     lines: `${head}\n${indent(script, 2)}`.split('\n'),
-    errors: errors.map((error) => ({ ...error, line: error.line + above, endLine: error.endLine + above, column: error.column + 2, endColumn: error.endColumn + 2 })),
+    errors: errors.map((error) => ({
+      ...error,
+      line: error.line + above,
+      endLine: error.endLine + above,
+      column: error.column + 2,
+      endColumn: error.endColumn + 2,
+    })),
   };
 }
 
@@ -49,10 +62,15 @@ export function goedelErrors(head: string, failure: Failure, room: number): stri
     const closed = span.map((text, at) => (at === last ? `${text.slice(0, end)}</error>${text.slice(end)}` : text));
     const marked = closed.map((text, at) => (at === 0 ? `${text.slice(0, column)}<error>${text.slice(column)}` : text));
     const cut = marked.length > 7 ? [...marked.slice(0, 6), '... --[Truncated]-- ...', marked.at(-1)!] : marked;
-    const snippet = [...lines.slice(Math.max(0, line - 4), line), ...cut, ...lines.slice(endLine + 1, endLine + 2)].map((text) => `${text}\n`).join('');
+    const snippet = [...lines.slice(Math.max(0, line - 4), line), ...cut, ...lines.slice(endLine + 1, endLine + 2)]
+      .map((text) => `${text}\n`)
+      .join('');
     return `\nError ${index + 1}:\n\nCorresponding Code:\n\`\`\`lean4\n${snippet}\n\`\`\`\n\nError Message: ${message}\n`;
   });
-  return clip(reports.join('') + (errors.length > shown.length ? `\n... [Omitted ${errors.length - shown.length} more errors] ...\n` : ''), room);
+  return clip(
+    reports.join('') + (errors.length > shown.length ? `\n... [Omitted ${errors.length - shown.length} more errors] ...\n` : ''),
+    room,
+  );
 }
 
 /** The goals before an error are not known to us, and the format leaves them out then. */

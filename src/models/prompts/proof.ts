@@ -43,13 +43,21 @@ export const listed = (items: string[], separator = '\n\n'): string => (items.le
 export function problem({ statement, part, goals, showGoals, hint }: Brief, room: number): string {
   const shown = part && `${clip(part.before, room * 0.3)}${MARK}sorry${clip(part.after, room * 0.1)}`;
   return sections(
-    shown ? section(`The declaration, with the hole marked ${MARK.trim()}:`, fence(shown)) : section('The theorem:', fence(`${statement} := by\n  sorry`)),
-    part || showGoals ? section(goals.length > 1 ? 'The goals to close:' : 'The goal:', listed(goals.map((goal) => clip(goal, (room * 0.3) / goals.length)))) : '',
+    shown
+      ? section(`The declaration, with the hole marked ${MARK.trim()}:`, fence(shown))
+      : section('The theorem:', fence(`${statement} := by\n  sorry`)),
+    part || showGoals
+      ? section(
+          goals.length > 1 ? 'The goals to close:' : 'The goal:',
+          listed(goals.map((goal) => clip(goal, (room * 0.3) / goals.length))),
+        )
+      : '',
     section('An informal proof or advice:', hint && clip(hint, room * 0.2)),
   );
 }
 
-const SYSTEM = 'You are an expert in Lean 4. You write proofs that compile in the given file, with its imports, and you use no `sorry`, `native_decide` or new axiom.';
+const SYSTEM =
+  'You are an expert in Lean 4. You write proofs that compile in the given file, with its imports, and you use no `sorry`, `native_decide` or new axiom.';
 
 function chatPrompt(brief: Brief, room: number, revision?: Revision): Prompt {
   const question = problem(brief, room * FIXED);
@@ -63,14 +71,20 @@ function chatPrompt(brief: Brief, room: number, revision?: Revision): Prompt {
   );
   const wanted = brief.part ? 'only the tactics that replace the marked `sorry`' : 'the theorem and its whole proof';
   const answer = `Answer with ${wanted}, in one lean4 code block.`;
-  if (!revision) return { messages: [system(SYSTEM), user(sections(fixed, `${brief.part ? 'Fill the hole' : 'Prove the theorem'}. ${answer}`))] };
+  if (!revision)
+    return { messages: [system(SYSTEM), user(sections(fixed, `${brief.part ? 'Fill the hole' : 'Prove the theorem'}. ${answer}`))] };
   const left = Math.max(room - estimate(fixed) - WORDING, room * 0.2);
   const { rejected, meant, script } = revision;
   const changing = sections(
     section('This attempt fails:', fence(clip(script, left * 0.4))),
     section('Lean reports:', alignedErrors(revision, left * 0.35)),
     section('Lemmas with similar names that do exist:', listed(fitting(meant, left * 0.08), '\n')),
-    rejected ? section('This revision of it was no better, so do not repeat it:', `${fence(clip(rejected.script, left * 0.08))}\n${alignedErrors(rejected, left * 0.07)}`) : '',
+    rejected
+      ? section(
+          'This revision of it was no better, so do not repeat it:',
+          `${fence(clip(rejected.script, left * 0.08))}\n${alignedErrors(rejected, left * 0.07)}`,
+        )
+      : '',
   );
   return { messages: [system(SYSTEM), user(sections(fixed, changing, `Correct the attempt. ${answer}`))] };
 }
@@ -84,22 +98,35 @@ const PLAN =
 function proverPrompt(format: Format, brief: Brief, head: string, room: number, revision?: Revision): Prompt {
   const hint = brief.hint && clip(brief.hint, room * 0.12);
   const { context, lemmas, definitions, similar } = background(brief, room * FIXED - WORDING - estimate(head + (hint ?? '').repeat(2)));
-  const known = sections(section('Definitions:', definitions.join('\n')), section('Lemmas that may help:', lemmas.join('\n')), section('Similar theorems:', similar.join('\n')));
+  const known = sections(
+    section('Definitions:', definitions.join('\n')),
+    section('Lemmas that may help:', lemmas.join('\n')),
+    section('Similar theorems:', similar.join('\n')),
+  );
   const above = sections(context, known && comment(known));
   const theorem = (hint ? `${comment(hint, '/--')}\n` : '') + head;
   const code = sections(above, theorem);
   const left = Math.max(room - estimate(code + head + (hint ?? '')) - WORDING * 2, room * 0.2) * 0.9;
 
   if (format === 'deepseek-plain' || format === 'deepseek-commented') {
-    const failed = revision && comment(`This attempt fails:\n${clip(revision.script, left * 0.5)}\n\n${alignedErrors(revision, left * 0.5)}`);
+    const failed =
+      revision && comment(`This attempt fails:\n${clip(revision.script, left * 0.5)}\n\n${alignedErrors(revision, left * 0.5)}`);
     const asked = format === 'deepseek-plain' ? `${COMPLETE}:` : `${COMPLETE} with explanatory comments preceding each line of code:`;
     return { messages: [user(`${asked}\n\n\`\`\`lean4\n${sections(above, failed ?? '', theorem)}`)], raw: true, stop: ['```'] };
   }
   const first =
     format === 'kimina'
-      ? [system('You are an expert in mathematics and Lean 4.'), user(`Think about and solve the following problem step by step in Lean 4.\n# Problem:${hint ?? ''}\n# Formal statement:\n${fence(code)}\n`)]
+      ? [
+          system('You are an expert in mathematics and Lean 4.'),
+          user(
+            `Think about and solve the following problem step by step in Lean 4.\n# Problem:${hint ?? ''}\n# Formal statement:\n${fence(code)}\n`,
+          ),
+        ]
       : format === 'kimina-distill'
-        ? [system('You are an expert programmer and mathematician who helps formalizing mathematical problems in Lean 4.'), user(`Think about and solve the following problems step by step in Lean 4.\n\n${code} sorry`)]
+        ? [
+            system('You are an expert programmer and mathematician who helps formalizing mathematical problems in Lean 4.'),
+            user(`Think about and solve the following problems step by step in Lean 4.\n\n${code} sorry`),
+          ]
         : [user(`${COMPLETE}:\n\n\`\`\`lean4\n${code}${format === 'goedel' ? ' sorry' : '\n  sorry\n'}\`\`\`\n\n${PLAN}`)];
   if (!revision) return { messages: first };
   // The current best stands in for the model's last turn: it may be another model's, and the thinking would not fit.
@@ -116,18 +143,30 @@ export function expectedOf({ text, at, name, part, statement, lemmas }: Brief): 
   const declared = outline(text).commands.flatMap((command) => (command.name && command.end <= at ? command.name.text : []));
   const known = new Set([...declared, ...lemmas.map((lemma) => lemma.name)].map(lastPart));
   const { opens = [], namespace = '' } = commandAt(text, at) ?? {};
-  return { name, known, opens: [...opens, ...namespace.split('.')], around: part && { before: part.before.slice(statement.length).replace(/^\s*:=/, ''), after: part.after } };
+  return {
+    name,
+    known,
+    opens: [...opens, ...namespace.split('.')],
+    around: part && { before: part.before.slice(statement.length).replace(/^\s*:=/, ''), after: part.after },
+  };
 }
 
 /** A prover model gets its own template; any other is asked in plain words. */
 export function exercise(format: Format, brief: Brief): Exercise {
   const expected = expectedOf(brief);
-  if (TRAITS[format].kind !== 'prover') return { prompt: (room, revision) => chatPrompt(brief, room, revision), read: ({ text, cutOff }) => readScripts(text, { ...expected, cutOff }) };
+  if (TRAITS[format].kind !== 'prover')
+    return {
+      prompt: (room, revision) => chatPrompt(brief, room, revision),
+      read: ({ text, cutOff }) => readScripts(text, { ...expected, cutOff }),
+    };
   const { part, goals } = brief;
   const own = part && goals.length === 1 ? standalone(goals[0]!, `${lastPart(brief.name ?? 'main').replace(/[«»]/g, '')}_step`) : undefined;
   // With several goals open the model continues the proof from the hole.
   const head = own ? `${own.statement} := by` : opening(brief);
-  const reading = { ...(own ? { ...expected, name: own.name, around: undefined } : expected), continues: format === 'deepseek-plain' || format === 'deepseek-commented' };
+  const reading = {
+    ...(own ? { ...expected, name: own.name, around: undefined } : expected),
+    continues: format === 'deepseek-plain' || format === 'deepseek-commented',
+  };
   return {
     prompt: (room, revision) => proverPrompt(format, brief, head, room, revision),
     read: ({ text, cutOff }) => readScripts(text, { ...reading, cutOff }).map((script) => own?.adapt(script) ?? script),

@@ -26,7 +26,8 @@ export function standalone(goal: string, name: string): Standalone | undefined {
     taken.add(fresh);
     return fresh;
   });
-  const named = (text: string): string => hang(text.replace(INACCESSIBLE, (each) => given[hidden.indexOf(each)] ?? each.replace(/✝.*/, '')).trim(), 2);
+  const named = (text: string): string =>
+    hang(text.replace(INACCESSIBLE, (each) => given[hidden.indexOf(each)] ?? each.replace(/✝.*/, '')).trim(), 2);
   // A local definition reads as a binder with a default value, which tells the model as much.
   const binders = hypotheses.map((match) => (match![1]!.startsWith('inst✝') ? ` [${named(match![0])}]` : ` (${named(match![0])})`));
   return {
@@ -35,7 +36,12 @@ export function standalone(goal: string, name: string): Standalone | undefined {
     adapt(script) {
       const used = new Set(namesIn(script).map((each) => each.split('.')[0]));
       const first = given.findIndex((each) => used.has(each));
-      return first < 0 || /^rename_i /.test(script) ? script : `rename_i ${given.slice(first).map((each) => (used.has(each) ? each : '_')).join(' ')}\n${script}`;
+      return first < 0 || /^rename_i /.test(script)
+        ? script
+        : `rename_i ${given
+            .slice(first)
+            .map((each) => (used.has(each) ? each : '_'))
+            .join(' ')}\n${script}`;
     },
   };
 }

@@ -26,7 +26,11 @@ export const markedPremise = ({ name, statement }: Lemma): string => `theorem <a
 
 /** The best premise goes next to the state. */
 function withPremises({ goal, lemmas }: State): string {
-  const premises = fitting(lemmas.map((lemma) => `${markedPremise(lemma)}\n\n`), REPROVER_BYTES - Buffer.byteLength(goal), (text) => Buffer.byteLength(text));
+  const premises = fitting(
+    lemmas.map((lemma) => `${markedPremise(lemma)}\n\n`),
+    REPROVER_BYTES - Buffer.byteLength(goal),
+    (text) => Buffer.byteLength(text),
+  );
   return premises.reverse().join('') + goal;
 }
 
@@ -54,7 +58,9 @@ export function stepPrompt(format: Format, brief: Brief, state: State, room: num
     case 'goal':
       return raw(`[GOAL]\n${goal}\n[PROOFSTEP]\n`, ['[GOAL]']);
     case 'internlm':
-      return { messages: [user(`---\nNAME: ${brief.name ?? ''}\n\n---\nPROOF_BEFORE: ${steps}\n\n---\nSTATE_BEFORE: ${goal}\n\n---\nTACTIC: `)] };
+      return {
+        messages: [user(`---\nNAME: ${brief.name ?? ''}\n\n---\nPROOF_BEFORE: ${steps}\n\n---\nSTATE_BEFORE: ${goal}\n\n---\nTACTIC: `)],
+      };
     case 'ntp': {
       const context = sections(fileContext(brief, room * 0.45 - estimate(NTP)), clip(proofSoFar(brief, state.path), room * 0.2));
       return raw(`${NTP}[CTX]\n${context}\n[/CTX]\n[STATE]\n${goal}\n[/STATE]\n[TAC]\n`, ['[/TAC]']);
@@ -67,11 +73,25 @@ export function stepPrompt(format: Format, brief: Brief, state: State, room: num
         section('The file so far:', context && fence(context)),
         question,
         section('The steps taken so far:', steps && fence(steps)),
-        section('Lemmas that may help:', listed(fitting(state.lemmas.slice(0, 12).map(({ signature }) => signature), room * 0.12), '\n')),
+        section(
+          'Lemmas that may help:',
+          listed(
+            fitting(
+              state.lemmas.slice(0, 12).map(({ signature }) => signature),
+              room * 0.12,
+            ),
+            '\n',
+          ),
+        ),
         section('The current goal:', fence(goal)),
         'Give the next tactic for the current goal. Answer with that one tactic, in a lean4 code block.',
       );
-      return { messages: [{ role: 'system', content: 'You are an expert in Lean 4. You prove theorems one tactic at a time, and never use `sorry`.' }, user(content)] };
+      return {
+        messages: [
+          { role: 'system', content: 'You are an expert in Lean 4. You prove theorems one tactic at a time, and never use `sorry`.' },
+          user(content),
+        ],
+      };
     }
   }
 }
@@ -86,7 +106,8 @@ export interface Slip {
   lemmas?: string[];
 }
 
-const APRIL = 'You are a Lean 4 programmer diagnosing a single failing proof. Assume you only see the incorrect proof text, the infoview state near the failure, and Lean’s error message.';
+const APRIL =
+  'You are a Lean 4 programmer diagnosing a single failing proof. Assume you only see the incorrect proof text, the infoview state near the failure, and Lean’s error message.';
 
 export function repairPrompt(format: Format, slip: Slip, room: number): Prompt {
   // gAPRIL's paper caps its input at 2048 tokens.
@@ -105,5 +126,13 @@ export function repairPrompt(format: Format, slip: Slip, room: number): Prompt {
     section('Lemmas that may help:', listed(fitting(slip.lemmas ?? [], left * 0.1), '\n')),
     'Answer with only the tactic that should replace it, in a lean4 code block.',
   );
-  return { messages: [{ role: 'system', content: 'You are an expert in Lean 4. You mend a failing tactic with the smallest change that works, and never use `sorry`.' }, user(content)] };
+  return {
+    messages: [
+      {
+        role: 'system',
+        content: 'You are an expert in Lean 4. You mend a failing tactic with the smallest change that works, and never use `sorry`.',
+      },
+      user(content),
+    ],
+  };
 }

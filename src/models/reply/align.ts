@@ -57,7 +57,10 @@ export function findFill(code: string, span: Span, { before, after }: Around): S
   const whole = follow(0, 0) ?? (lead[0]!.text === 'by' && lead.length > 1 ? follow(1, 0) : undefined);
   if (whole) return whole;
   // The model changed or left out what comes earlier. The line that leads into the hole may still tell the place, if it is distinctive.
-  const line = Math.max(0, lead.findLastIndex(({ margin }) => margin >= 0));
+  const line = Math.max(
+    0,
+    lead.findLastIndex(({ margin }) => margin >= 0),
+  );
   for (let start = 0; start < copy.length && (start === 0 || lead.length - line >= 3); start++) {
     const found = copy[start]!.text === lead[line]!.text ? follow(line, start) : undefined;
     if (found) return found;

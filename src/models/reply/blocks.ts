@@ -51,7 +51,10 @@ const DECLARATION = /^(?:theorem|lemma|example)\b/;
 function unfenced(answer: string): string[] {
   const lines = answer.replace(/^ ?(?:Proof|Tactic|Answer|Next tactic): */i, '').split('\n');
   const declared = lines.findIndex((line) => DECLARATION.test(line));
-  const start = declared >= 0 && lines.slice(0, declared).some((line) => PROSE.test(line)) ? declared : lines.findIndex((line) => line.trim() && !PROSE.test(line));
+  const start =
+    declared >= 0 && lines.slice(0, declared).some((line) => PROSE.test(line))
+      ? declared
+      : lines.findIndex((line) => line.trim() && !PROSE.test(line));
   const end = lines.findIndex((line, index) => index > start && PROSE.test(line));
   const code = start < 0 ? '' : lines.slice(start, end < 0 ? undefined : end).join('\n');
   const inline = [...answer.matchAll(/(?<!`)`([^`\n]+)`(?!`)/g)].map((match) => match[1]!);
@@ -70,10 +73,16 @@ export function codeBlocks(reply: string, { continues, cutOff = false }: BlockOp
   const answer = answerIn(reply);
   const fence = /`{3,}(.?)/.exec(answer);
   // A server that wraps the prompt in a chat template makes the model start afresh, with a fence of its own.
-  const carriesOn = fence && !fence[1] && answer.slice(0, fence.index).trim() && (continues || answer.split(/`{3,}/).length === 2) && !/:\s*$/.test(answer.slice(0, fence.index));
+  const carriesOn =
+    fence &&
+    !fence[1] &&
+    answer.slice(0, fence.index).trim() &&
+    (continues || answer.split(/`{3,}/).length === 2) &&
+    !/:\s*$/.test(answer.slice(0, fence.index));
   if (carriesOn) return [answer.slice(0, fence.index)];
   // A continuation that runs on into other commands has finished its proof, even if it is cut off later.
-  const next = continues && !fence ? /\n(?=theorem |lemma |example|def |instance|end\b|namespace |section|@\[|\/--|#[a-z])/.exec(answer) : null;
+  const next =
+    continues && !fence ? /\n(?=theorem |lemma |example|def |instance|end\b|namespace |section|@\[|\/--|#[a-z])/.exec(answer) : null;
   if (next && cutOff) return [answer.slice(0, next.index)];
   const blocks = fenced(answer, cutOff);
   if (blocks.length || cutOff) return blocks.map(inJson);

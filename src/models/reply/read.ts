@@ -24,8 +24,10 @@ const MOST_HELPERS = 24;
 /** No proof is this long; a model that repeats itself is. */
 const MAX_CODE_CHARACTERS = 60_000;
 
-const DECLARATION = /^ *(?:@\[[^\]\n]*\] *)?(?:(?:private|protected|public|noncomputable|nonrec) +)*(?:theorem|lemma|example|def|abbrev|instance|axiom)\b/m;
-const HEADER = /^(?:(?:(?:public )?import|module|namespace|section|noncomputable section|variable|universe)\b.*|(?:open|set_option) (?!.*\bin\b).*)(?:\n|$)/gm;
+const DECLARATION =
+  /^ *(?:@\[[^\]\n]*\] *)?(?:(?:private|protected|public|noncomputable|nonrec) +)*(?:theorem|lemma|example|def|abbrev|instance|axiom)\b/m;
+const HEADER =
+  /^(?:(?:(?:public )?import|module|namespace|section|noncomputable section|variable|universe)\b.*|(?:open|set_option) (?!.*\bin\b).*)(?:\n|$)/gm;
 const TRAILER = /^(?:#[a-z]|end(?: [\w.]+)?$|(?:open|set_option) .* in$(?![^])|@\[)/m;
 
 interface Declared {
@@ -58,7 +60,9 @@ function parse(block: string): { opened: string[]; bare: string; declared: Decla
   const lead = clean.slice(0, first).replace(HEADER, '').trimEnd();
   const bare = /^\s*begin\b/.test(lead) ? lead : lead.split(TRAILER, 1)[0]!;
   const lean3 = code.replace(/:=\s*begin\n([^]*?)\nend$/gm, (_, steps: string) => `:= by\n${steps.replace(/,$/gm, '')}`);
-  const opened = [...clean.slice(0, first).matchAll(/^open (?!scoped )([\w. ]+)$/gm)].flatMap((match) => match[1]!.split(' ')).filter((word) => /^[A-Z]/.test(word));
+  const opened = [...clean.slice(0, first).matchAll(/^open (?!scoped )([\w. ]+)$/gm)]
+    .flatMap((match) => match[1]!.split(' '))
+    .filter((word) => /^[A-Z]/.test(word));
   return { opened, bare, declared: declaredIn(lean3).flatMap((each) => [...localsOf(each), each]) };
 }
 
@@ -89,7 +93,9 @@ function withHelpers(script: string, helpers: ReadonlyMap<string, Declared>): st
   const whole = [...used.values(), script].join('\n');
   return lex(whole).reduceRight((text, token) => {
     const helper = token.kind === 'name' ? helperIn(token.text) : undefined;
-    return helper?.includes('.') ? text.slice(0, token.start) + helper.replaceAll('.', '_') + text.slice(token.start + helper.length) : text;
+    return helper?.includes('.')
+      ? text.slice(0, token.start) + helper.replaceAll('.', '_') + text.slice(token.start + helper.length)
+      : text;
   }, whole);
 }
 
@@ -104,7 +110,10 @@ function readingsOf(code: string, start: number, end: number, as: 'term' | 'eith
  */
 export function readScripts(reply: string, expected: Expected = {}): string[] {
   const { name = '', known, opens = [], around } = expected;
-  const blocks = codeBlocks(reply, expected).slice(-MOST_BLOCKS).filter((block) => block.length <= MAX_CODE_CHARACTERS).map(parse);
+  const blocks = codeBlocks(reply, expected)
+    .slice(-MOST_BLOCKS)
+    .filter((block) => block.length <= MAX_CODE_CHARACTERS)
+    .map(parse);
   const isNamed = (each: Declared): boolean => name !== '' && nameOf(each) === lastPart(name);
   const isNew = (each: Declared): boolean => !isNamed(each) && !known?.has(nameOf(each));
   const all = blocks.flatMap(({ declared }) => declared);
@@ -117,7 +126,14 @@ export function readScripts(reply: string, expected: Expected = {}): string[] {
     const helpers = all.filter((each) => each !== target && isNew(each) && each.command.name && each.command.keyword !== 'instance');
     const byName = new Map(helpers.slice(-MOST_HELPERS).map((each) => [each.command.name!.text, each]));
     const proofs = [
-      ...(target ? [{ weight: isNamed(target) ? 2 : someNamed ? 0 : 1, scripts: readingsOf(target.code, target.command.body!.start, target.command.body!.end, 'term', around) }] : []),
+      ...(target
+        ? [
+            {
+              weight: isNamed(target) ? 2 : someNamed ? 0 : 1,
+              scripts: readingsOf(target.code, target.command.body!.start, target.command.body!.end, 'term', around),
+            },
+          ]
+        : []),
       { weight: target ? 0 : 1, scripts: readingsOf(bare, 0, bare.length, 'either', around) },
     ];
     return proofs.flatMap(({ weight, scripts }) => {
@@ -136,6 +152,13 @@ export function readScripts(reply: string, expected: Expected = {}): string[] {
 
 /** A step model's whole output is the tactic, but for an echoed state, its closing tag and ReProver's marks around premises. */
 export function readTactic(reply: string): string | undefined {
-  const code = withoutComments(reply.split(':::').at(-1)!.split('[/TAC]', 1)[0]!.replace(/<\/?a>/g, '').replace(/\r\n?/g, '\n'));
+  const code = withoutComments(
+    reply
+      .split(':::')
+      .at(-1)!
+      .split('[/TAC]', 1)[0]!
+      .replace(/<\/?a>/g, '')
+      .replace(/\r\n?/g, '\n'),
+  );
   return code && code.length <= MAX_CODE_CHARACTERS ? layouts(code, code.search(/\S/), code.length)[0] : undefined;
 }

@@ -24,7 +24,8 @@ export function withoutComments(code: string): string {
 }
 
 /** The next line belongs to one that ends like this. */
-const OPENS = /(?:\b(?:by|with|calc|from|using|first|try|repeat|all_goals|any_goals|exact|refine|do|then|else)|:=|=>|<;>|[,([{⟨:↦])$|^(?:·|\.|calc|case|next|\|) /;
+const OPENS =
+  /(?:\b(?:by|with|calc|from|using|first|try|repeat|all_goals|any_goals|exact|refine|do|then|else)|:=|=>|<;>|[,([{⟨:↦])$|^(?:·|\.|calc|case|next|\|) /;
 
 /**
  * The ways to read the text from `start` to `end` in column 0, the likeliest first. There are two where the first line is out of
@@ -48,14 +49,17 @@ const SURE_TACTIC =
   /^(?:[·.|]|(?:exact|apply|refine|intro|rintro|simp|simpa|dsimp|rw|rwa|omega|grind|decide|rfl|trivial|constructor|cases|rcases|obtain|induction|unfold|ext|funext|calc|use|exists|subst|split|case|first|all|norm|ring|linarith|nlinarith|aesop|sorry|assumption|contradiction|left|right)(?![a-zA-Z.]))/;
 
 /** On a line of its own, a term keeps the columns that its inner blocks rely on. */
-const exactly = (term: string): string => (/^calc\b/.test(term) ? term : term.includes('\n') ? `exact\n${indent(term, 2)}` : `exact ${term}`);
+const exactly = (term: string): string =>
+  /^calc\b/.test(term) ? term : term.includes('\n') ? `exact\n${indent(term, 2)}` : `exact ${term}`;
 
 /** Lean 3's `begin … end`, with a comma after each step. */
 const fromLean3 = (script: string): string => script.replace(/,$/gm, '');
 
 function withoutClauses(tokens: Token[]): Token[] {
   let depth = 0;
-  const clause = tokens.findIndex((token, index) => (depth += nesting(token)) <= 0 && index > 0 && /^(termination_by\??|decreasing_by|where)$/.test(token.text));
+  const clause = tokens.findIndex(
+    (token, index) => (depth += nesting(token)) <= 0 && index > 0 && /^(termination_by\??|decreasing_by|where)$/.test(token.text),
+  );
   return clause < 0 ? tokens : tokens.slice(0, clause);
 }
 

@@ -33,7 +33,9 @@ const closers = (tactics: string[]): Step[] => tactics.map((tactic) => ({ tactic
 /** A neighbour's proof that fails part of the way may still be right up to there. */
 function openings({ script }: { script: string }, rank: number): Step[] {
   const { steps } = parseBlock(script, { start: 0, end: script.length });
-  return steps.slice(0, Math.min(steps.length - 1, 5)).map(({ end }, index) => ({ tactic: script.slice(0, end), score: -0.9 - 0.4 * Math.log(1 + rank) + 0.1 * index }));
+  return steps
+    .slice(0, Math.min(steps.length - 1, 5))
+    .map(({ end }, index) => ({ tactic: script.slice(0, end), score: -0.9 - 0.4 * Math.log(1 + rank) + 0.1 * index }));
 }
 
 function methodsFor(task: Task, stage: number): Method[] {
@@ -41,40 +43,84 @@ function methodsFor(task: Task, stage: number): Method[] {
   /** One lemma without a usable pattern fails the whole `grind` call, so each is first tried on a trivial goal. */
   async function forGrind(lemmas: Premise[], signal: AbortSignal): Promise<Premise[]> {
     const unknown = lemmas.map(({ written }) => written).filter((name) => !grindable.has(name));
-    const answers = unknown.length ? await task.file.ask(task.text, task.site.start, unknown.map((name) => `example : True := by grind only [_root_.${lemmas.find(({ written }) => written === name)!.name}]`), signal) : [];
+    const answers = unknown.length
+      ? await task.file.ask(
+          task.text,
+          task.site.start,
+          unknown.map((name) => `example : True := by grind only [_root_.${lemmas.find(({ written }) => written === name)!.name}]`),
+          signal,
+        )
+      : [];
     unknown.forEach((name, index) => grindable.set(name, answers[index] !== undefined));
     return lemmas.filter(({ written }) => grindable.get(written));
   }
-  const lemmaRange = (from: number, to: number) => async (view: View) => moves.rewrites(view.goal, (await view.lemmas()).slice(from, to), from);
+  const lemmaRange = (from: number, to: number) => async (view: View) =>
+    moves.rewrites(view.goal, (await view.lemmas()).slice(from, to), from);
   const transferRange = (from: number, to: number) => async (view: View) =>
-    (await view.transfers()).slice(from, to).map(({ script }, index) => ({ tactic: script, score: -0.7 - 0.4 * Math.log(1 + from + index) }));
+    (await view.transfers())
+      .slice(from, to)
+      .map(({ script }, index) => ({ tactic: script, score: -0.7 - 0.4 * Math.log(1 + from + index) }));
   /** Hands a proof that nearly works to repair. What comes back is checked like any other step. */
-  const repaired = (rank: number): Method['propose'] => async (view, _, signal) => {
-    const script = (await view.transfers())[rank]?.script;
-    const found: string[] = [];
-    const submit: Task['submit'] = (whole) => Promise.resolve(void found.push(whole.script));
-    const settings = { ...task.settings, transfer: false };
-    if (script?.includes(' ')) await salvage({ ...task, signal, settings, submit, offer: () => undefined }, script, stage);
-    return closers(found);
-  };
+  const repaired =
+    (rank: number): Method['propose'] =>
+    async (view, _, signal) => {
+      const script = (await view.transfers())[rank]?.script;
+      const found: string[] = [];
+      const submit: Task['submit'] = (whole) => Promise.resolve(void found.push(whole.script));
+      const settings = { ...task.settings, transfer: false };
+      if (script?.includes(' ')) await salvage({ ...task, signal, settings, submit, offer: () => undefined }, script, stage);
+      return closers(found);
+    };
   const transfer: Method[] = [
     { name: 'similar proofs', worth: [2.9, -1], limitMs: 2000, propose: transferRange(0, 8) },
     { name: 'similar proofs', worth: [1.3, -2.8], limitMs: 1500, propose: transferRange(8, 32) },
     { name: 'similar proofs', worth: [-1.8, undefined], limitMs: 1000, propose: transferRange(32, 80) },
-    { name: 'openings of similar proofs', worth: [0.6, undefined], limitMs: 1000, propose: async (view) => (await view.transfers()).slice(0, 16).flatMap(openings) },
+    {
+      name: 'openings of similar proofs',
+      worth: [0.6, undefined],
+      limitMs: 1000,
+      propose: async (view) => (await view.transfers()).slice(0, 16).flatMap(openings),
+    },
     { name: 'a similar proof, repaired', worth: [-1.3, undefined], limitMs: 4000, propose: repaired(0) },
     { name: 'a similar proof, repaired', worth: [-2.2, undefined], limitMs: 4000, propose: repaired(1) },
   ];
   return [
-    { name: 'closers', worth: [4, 2], limitMs: 1500, standalone: true, propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)] },
+    {
+      name: 'closers',
+      worth: [4, 2],
+      limitMs: 1500,
+      standalone: true,
+      propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)],
+    },
     { name: 'closers', worth: [3, 0.3], limitMs: 1500, standalone: true, propose: ({ goal }) => moves.strongClosers(goal) },
-    { name: 'definitions', worth: [2.8, 0.5], limitMs: 700, propose: async (view) => moves.unfoldings(view.goal, await view.definitions()) },
+    {
+      name: 'definitions',
+      worth: [2.8, 0.5],
+      limitMs: 700,
+      propose: async (view) => moves.unfoldings(view.goal, await view.definitions()),
+    },
     { name: 'lemmas', worth: [2, 0.7], limitMs: 700, propose: lemmaRange(0, 10) },
     { name: 'lemmas', worth: [0.6, -1.2], limitMs: 500, propose: lemmaRange(10, 32) },
     { name: 'lemmas', worth: [-1.6, -3.5], limitMs: 500, propose: lemmaRange(32, 96) },
-    { name: 'lemmas', worth: [0.3, -1.4], limitMs: 500, propose: async (view) => moves.lemmaUses(view.goal, (await view.lemmas()).slice(0, 8), await view.definitions()) },
-    { name: 'lemma sets', worth: [1, -0.8], limitMs: 500, propose: async (view) => moves.simpSets(view.goal, await view.lemmas(), await view.definitions()) },
-    { name: 'lemma sets', worth: [0.2, -2], limitMs: 2000, propose: async (view, _, signal) => moves.grindSets(await forGrind((await view.lemmas()).slice(0, 24), signal), await view.definitions()) },
+    {
+      name: 'lemmas',
+      worth: [0.3, -1.4],
+      limitMs: 500,
+      propose: async (view) => moves.lemmaUses(view.goal, (await view.lemmas()).slice(0, 8), await view.definitions()),
+    },
+    {
+      name: 'lemma sets',
+      worth: [1, -0.8],
+      limitMs: 500,
+      propose: async (view) => moves.simpSets(view.goal, await view.lemmas(), await view.definitions()),
+    },
+    {
+      name: 'lemma sets',
+      worth: [0.2, -2],
+      limitMs: 2000,
+      propose: async (view, _, signal) =>
+        moves.grindSets(await forGrind((await view.lemmas()).slice(0, 24), signal), await view.definitions()),
+    },
     { name: 'case splits', worth: [1.5, -0.6], limitMs: 700, standalone: true, propose: ({ goal }) => moves.skeletons(goal) },
     { name: 'inductions', worth: [1.2, -2], limitMs: 1000, propose: async (view) => moves.inductions(view.goal, await view.definitions()) },
     { name: 'closers', worth: [1.1, -2.2], limitMs: 1000, standalone: true, propose: ({ goal }) => moves.slowClosers(goal) },
@@ -98,7 +144,15 @@ function rate({ goals: before, score, origins }: SearchState, step: Step, goals:
   const size = (goal: string): number => targetOf(goal).replace(/\s+/g, '').length + 20;
   const growth = Math.log(Math.max(...opened.map(size)) / size(before[0]!));
   const isHopeless = opened.some((goal) => targetOf(goal) === '⊢ False' && readGoal(goal).facts.length === 0);
-  return score + step.score - 0.15 - 0.7 * Math.max(growth, -0.5) - 0.15 * (opened.length - 1) - (isEntangled(goals) ? 1.5 : 0) - (isHopeless ? 10 : 0);
+  return (
+    score +
+    step.score -
+    0.15 -
+    0.7 * Math.max(growth, -0.5) -
+    0.15 * (opened.length - 1) -
+    (isEntangled(goals) ? 1.5 : 0) -
+    (isHopeless ? 10 : 0)
+  );
 }
 
 function worthAt({ path, score }: SearchState, [root, deeper]: Method['worth']): number | undefined {
@@ -127,18 +181,23 @@ function sourcesFor(task: Task, stage: number): Source[] {
   }
   let isIndexed = false;
   let indexing: Promise<unknown> | undefined;
-  const pending = (): Promise<unknown> | undefined => (isIndexed ? undefined : (indexing ??= task.library().finally(() => (isIndexed = true))));
+  const pending = (): Promise<unknown> | undefined =>
+    isIndexed ? undefined : (indexing ??= task.library().finally(() => (isIndexed = true)));
   let available: Promise<Set<string>> | undefined;
-  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task, stage)).map(({ name, worth, limitMs, standalone, propose }): Source => ({
-    author: name,
-    async propose(state, signal) {
-      const view = viewOf(state);
-      const tactics = await (available ??= availableTactics(task.file, task.text, task.site.start, task.signal));
-      const steps = await propose(view, state, signal);
-      return steps.filter(({ tactic }) => canRun(tactic, tactics)).map((step) => (name.includes('similar') ? step : { ...step, tactic: view.goal.naming(step.tactic) }));
-    },
-    cheap: { limitMs, rate, pending: standalone ? undefined : pending, worth: (state) => worthAt(state, worth) },
-  }));
+  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task, stage)).map(
+    ({ name, worth, limitMs, standalone, propose }): Source => ({
+      author: name,
+      async propose(state, signal) {
+        const view = viewOf(state);
+        const tactics = await (available ??= availableTactics(task.file, task.text, task.site.start, task.signal));
+        const steps = await propose(view, state, signal);
+        return steps
+          .filter(({ tactic }) => canRun(tactic, tactics))
+          .map((step) => (name.includes('similar') ? step : { ...step, tactic: view.goal.naming(step.tactic) }));
+      },
+      cheap: { limitMs, rate, pending: standalone ? undefined : pending, worth: (state) => worthAt(state, worth) },
+    }),
+  );
 }
 
 /** States less likely than this are not worth a look, however much time is left. */

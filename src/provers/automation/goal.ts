@@ -52,14 +52,22 @@ function roleOf(name: string, type: string): Local['role'] {
 
 export function readGoal(printed: string): Goal {
   const at = printed.search(/^⊢/m);
-  const lines = printed.slice(0, at).split(/\n(?! )/).filter((line) => line && !line.startsWith('case '));
+  const lines = printed
+    .slice(0, at)
+    .split(/\n(?! )/)
+    .filter((line) => line && !line.startsWith('case '));
   const declared = lines.flatMap((line) => {
     const [, names = '', type = ''] = /^(.*?) :\s([^]*)$/.exec(line) ?? [];
-    return names.split(' ').filter(Boolean).map((name) => ({ name, type: type.replace(/\s+/g, ' ').trim() }));
+    return names
+      .split(' ')
+      .filter(Boolean)
+      .map((name) => ({ name, type: type.replace(/\s+/g, ' ').trim() }));
   });
   const taken = new Set(namesIn(printed.replace(/\S+✝/g, '')));
   const pick = (wish: string, used: Set<string>): string => {
-    const name = ['', "'", '₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'].map((suffix) => wish + suffix).find((each) => !used.has(each)) ?? `${wish}${used.size}`;
+    const name =
+      ['', "'", '₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'].map((suffix) => wish + suffix).find((each) => !used.has(each)) ??
+      `${wish}${used.size}`;
     used.add(name);
     return name;
   };
@@ -72,7 +80,10 @@ export function readGoal(printed: string): Goal {
     hidden.push(given);
     return { name: given, type, role, printed: name };
   });
-  const target = printed.slice(at + 1).replace(/\s+/g, ' ').trim();
+  const target = printed
+    .slice(at + 1)
+    .replace(/\s+/g, ' ')
+    .trim();
   const locals = all.filter(({ name }) => name !== '_');
   const facts = locals.filter(({ role }) => role === 'fact');
   const mentions = (text: string, name: string): boolean => text.split(/[^\p{L}\p{N}_'✝]+/u).includes(name);
@@ -81,13 +92,21 @@ export function readGoal(printed: string): Goal {
   return {
     locals,
     facts,
-    values: [...inTarget, ...values.filter((value) => !inTarget.includes(value) && facts.some(({ type }) => mentions(type, value.printed)))],
+    values: [
+      ...inTarget,
+      ...values.filter((value) => !inTarget.includes(value) && facts.some(({ type }) => mentions(type, value.printed))),
+    ],
     target,
     shape: shapeOf(target),
     naming(tactic) {
       const used = new Set(namesIn(tactic).map((name) => name.split('.')[0]));
       const first = hidden.findIndex((name) => name !== '_' && used.has(name));
-      return first < 0 ? tactic : `rename_i ${hidden.slice(first).map((name) => (used.has(name) ? name : '_')).join(' ')}\n${tactic}`;
+      return first < 0
+        ? tactic
+        : `rename_i ${hidden
+            .slice(first)
+            .map((name) => (used.has(name) ? name : '_'))
+            .join(' ')}\n${tactic}`;
     },
     fresh(...wishes) {
       const used = new Set([...locals.map(({ name }) => name)]);

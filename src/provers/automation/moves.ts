@@ -36,14 +36,21 @@ export function strongClosers(goal: Goal): Step[] {
 export function unfoldings(goal: Goal, definitions: Premise[]): Step[] {
   const all = names(definitions);
   const sets = [2, 4, 8].filter((_, index, sizes) => all.length > (sizes[index - 1] ?? 1)).map((size) => all.slice(0, size));
-  const factsUsing = (name: string): string[] => goal.facts.filter(({ type }) => type.includes(name.split('.').at(-1)!)).map((fact) => fact.name);
+  const factsUsing = (name: string): string[] =>
+    goal.facts.filter(({ type }) => type.includes(name.split('.').at(-1)!)).map((fact) => fact.name);
   return [
     ...all.slice(0, 6).map((name, rank) => step(`simp${withFacts(goal, [name])}`, -0.7 + byRank(rank))),
     ...sets.map((set) => step(`simp${withFacts(goal, set)}`, -1.2)),
     ...(goal.facts.length ? [all.slice(0, 1), ...sets.slice(0, 2)].map((set) => step(`simp_all${list(set)}`, -1.2)) : []),
     ...all.slice(0, 4).map((name, rank) => step(`unfold ${name}`, -1.2 + byRank(rank))),
-    ...all.slice(0, 3).flatMap((name, rank) => factsUsing(name).slice(0, 2).map((fact) => step(`unfold ${name} at ${fact}`, -1.3 + byRank(rank)))),
-    ...all.slice(0, 3).flatMap((name, rank) => [step(`fun_induction ${name}`, -0.8 + byRank(rank)), step(`fun_cases ${name}`, -1 + byRank(rank))]),
+    ...all.slice(0, 3).flatMap((name, rank) =>
+      factsUsing(name)
+        .slice(0, 2)
+        .map((fact) => step(`unfold ${name} at ${fact}`, -1.3 + byRank(rank))),
+    ),
+    ...all
+      .slice(0, 3)
+      .flatMap((name, rank) => [step(`fun_induction ${name}`, -0.8 + byRank(rank)), step(`fun_cases ${name}`, -1 + byRank(rank))]),
     ...(all.length ? [closer(`grind${list(all.slice(0, 2))}`)] : []),
   ];
 }
@@ -67,15 +74,31 @@ export function lemmaUses(goal: Goal, lemmas: Premise[], definitions: Premise[])
   const unfolded = names(definitions.slice(0, 3));
   const facts = goal.facts.slice(-3).map(({ name }) => name);
   return [
-    ...facts.flatMap((fact) => [closer(`simpa using ${fact}`), ...(unfolded.length ? [closer(`simpa${list(unfolded)} using ${fact}`)] : [])]),
+    ...facts.flatMap((fact) => [
+      closer(`simpa using ${fact}`),
+      ...(unfolded.length ? [closer(`simpa${list(unfolded)} using ${fact}`)] : []),
+    ]),
     ...lemmas.flatMap(({ written, statement }, rank): Step[] => [
       closer(`simpa using ${written}`),
-      ...(/\s[=↔≤<]\s/.test(statement) && !statement.includes('∧') ? [] : ['1', '2'].map((part) => closer(`exact (${written} ..).${part}`))),
+      ...(/\s[=↔≤<]\s/.test(statement) && !statement.includes('∧')
+        ? []
+        : ['1', '2'].map((part) => closer(`exact (${written} ..).${part}`))),
       // A fact can fix what unification alone does not.
-      ...(/\(h\S* :|→/.test(statement) ? facts.slice(-2).flatMap((fact) => [closer(`simpa using ${written} ${fact}`), step(`simp [${written} ${fact}]`, -0.9 + byRank(rank))]) : []),
+      ...(/\(h\S* :|→/.test(statement)
+        ? facts
+            .slice(-2)
+            .flatMap((fact) => [closer(`simpa using ${written} ${fact}`), step(`simp [${written} ${fact}]`, -0.9 + byRank(rank))])
+        : []),
       ...(facts.length ? [step(`simp_all [${written}]`, -1.3 + byRank(rank))] : []),
-      ...(/\s[=↔]\s/.test(statement) ? [step(`simp${withFacts(goal, [`← ${written}`])}`, -1.3 + byRank(rank)), step(`simp only [${written}]`, -1.5 + byRank(rank))] : []),
-      ...(statement.includes('↔') ? [step(`apply ${written}.mp`, -1.8 + byRank(rank)), ...facts.map((fact) => step(`rw [${written}] at ${fact}`, -1.5 + byRank(rank)))] : []),
+      ...(/\s[=↔]\s/.test(statement)
+        ? [step(`simp${withFacts(goal, [`← ${written}`])}`, -1.3 + byRank(rank)), step(`simp only [${written}]`, -1.5 + byRank(rank))]
+        : []),
+      ...(statement.includes('↔')
+        ? [
+            step(`apply ${written}.mp`, -1.8 + byRank(rank)),
+            ...facts.map((fact) => step(`rw [${written}] at ${fact}`, -1.5 + byRank(rank))),
+          ]
+        : []),
     ]),
   ];
 }
@@ -90,7 +113,9 @@ export function simpSets(goal: Goal, lemmas: Premise[], definitions: Premise[]):
 /** `usable` are the lemmas for which `grind` finds a pattern. */
 export function grindSets(usable: Premise[], definitions: Premise[]): Step[] {
   const [lemmas, unfolded] = [names(usable), names(definitions)];
-  return [lemmas.slice(0, 4), [...unfolded.slice(0, 3), ...lemmas.slice(0, 8)], lemmas.slice(0, 24)].map((set) => closer(`grind${list(set)}`));
+  return [lemmas.slice(0, 4), [...unfolded.slice(0, 3), ...lemmas.slice(0, 8)], lemmas.slice(0, 24)].map((set) =>
+    closer(`grind${list(set)}`),
+  );
 }
 
 /** Steps that lose nothing. */
@@ -101,7 +126,9 @@ export function introductions(goal: Goal): Step[] {
   if (wishes.length > 0) return [step(`intro ${goal.fresh(...wishes).join(' ')}`, -0.1)];
   return [
     ...(shape === '↔' || shape === '∧' ? [step('constructor', -0.4)] : [step('constructor', -1.2)]),
-    ...(shape === '=' ? [step(`funext ${x}`, -0.4), step(`ext ${x}`, -1), step('ext', -1.1), step('ext1', -1.2), step('congr 1', -1.6), step('congr', -1.6)] : []),
+    ...(shape === '='
+      ? [step(`funext ${x}`, -0.4), step(`ext ${x}`, -1), step('ext', -1.1), step('ext1', -1.2), step('congr 1', -1.6), step('congr', -1.6)]
+      : []),
     ...(shape === '' || shape === '⊆' || shape === '≤' ? [step(`intro ${h}`, -0.6)] : []),
     ...(shape === '∨' ? [step('left', -1.2), step('right', -1.2)] : []),
     ...(/\b(if|match|bif)\b/.test(goal.target) ? [step('split', -0.4)] : []),
@@ -121,15 +148,23 @@ function splittable(goal: Goal): Local[] {
 /** A split or an induction with one simplifier on all its goals, which is how most short proofs by cases go. */
 export function inductions(goal: Goal, definitions: Premise[]): Step[] {
   const unfolded = names(definitions.slice(0, 3));
-  const values = splittable(goal).slice(0, 3).map(({ name }) => name);
-  const generalising = (name: string): string => (values.length > 1 ? ` generalizing ${values.filter((other) => other !== name).join(' ')}` : '');
+  const values = splittable(goal)
+    .slice(0, 3)
+    .map(({ name }) => name);
+  const generalising = (name: string): string =>
+    values.length > 1 ? ` generalizing ${values.filter((other) => other !== name).join(' ')}` : '';
   return [
     ...values.flatMap((name, rank) => [
       step(`induction ${name} <;> simp_all${list(unfolded)}`, -1 + byRank(rank)),
       step(`cases ${name} <;> simp_all${list(unfolded)}`, -1.3 + byRank(rank)),
       ...(rank < 2 ? [closer(`induction ${name}${generalising(name)} <;> grind${list(unfolded.slice(0, 2))}`)] : []),
     ]),
-    ...unfolded.slice(0, 2).flatMap((name, rank) => [step(`fun_induction ${name} <;> simp_all`, -1 + byRank(rank)), closer(`fun_induction ${name} <;> grind${list(unfolded.slice(0, 2))}`)]),
+    ...unfolded
+      .slice(0, 2)
+      .flatMap((name, rank) => [
+        step(`fun_induction ${name} <;> simp_all`, -1 + byRank(rank)),
+        closer(`fun_induction ${name} <;> grind${list(unfolded.slice(0, 2))}`),
+      ]),
   ];
 }
 
@@ -138,19 +173,30 @@ export function skeletons(goal: Goal): Step[] {
   const values = splittable(goal);
   const [w, hw] = goal.fresh('w', 'hw') as [string, string];
   const kinds = [...new Set(values.map(({ type }) => headOf(type)))].filter((head) => !NUMBERS.test(head));
-  const together = (write: (name: string) => string, head: string): string[] => values.filter(({ type }) => headOf(type) === head).map(({ name }) => write(name));
+  const together = (write: (name: string) => string, head: string): string[] =>
+    values.filter(({ type }) => headOf(type) === head).map(({ name }) => write(name));
   const facts = goal.facts.filter(({ type }) => !/^[∀→¬≠≤<]$/.test(shapeOf(type))).slice(-5);
   const others = (name: string): string[] => values.filter((value) => value.name !== name).map((value) => value.name);
   return [
     // As for a vector: data, and an equation that fixes an index.
-    ...kinds.filter((head) => values.some(({ type }) => headOf(type) === head && type.split(' ').length > 2)).map((head) => step(together((name) => `rcases ${name} with ⟨${name}, rfl⟩`, head).join('\n'), -0.7)),
+    ...kinds
+      .filter((head) => values.some(({ type }) => headOf(type) === head && type.split(' ').length > 2))
+      .map((head) => step(together((name) => `rcases ${name} with ⟨${name}, rfl⟩`, head).join('\n'), -0.7)),
     ...kinds.map((head) => step(together((name) => `cases ${name}`, head).join(' <;> '), -1.2)),
     ...values.flatMap(({ name, type }, rank): Step[] => {
       const trust = byRank(rank) - (NUMBERS.test(type) ? 0.4 : 0);
       const generalised = others(name);
-      return [step(`induction ${name}`, -1.1 + trust), ...(generalised.length ? [step(`induction ${name} generalizing ${generalised.join(' ')}`, -1.4 + trust)] : []), step(`cases ${name}`, -1.2 + trust)];
+      return [
+        step(`induction ${name}`, -1.1 + trust),
+        ...(generalised.length ? [step(`induction ${name} generalizing ${generalised.join(' ')}`, -1.4 + trust)] : []),
+        step(`cases ${name}`, -1.2 + trust),
+      ];
     }),
-    ...facts.flatMap(({ name }): Step[] => [step(`obtain ⟨${w}, rfl⟩ := ${name}`, -0.7), step(`cases ${name}`, -1.1), step(`induction ${name}`, -1.6)]),
+    ...facts.flatMap(({ name }): Step[] => [
+      step(`obtain ⟨${w}, rfl⟩ := ${name}`, -0.7),
+      step(`cases ${name}`, -1.1),
+      step(`induction ${name}`, -1.6),
+    ]),
     ...goal.facts.filter(({ type }) => shapeOf(type) === '∃').map(({ name }) => step(`obtain ⟨${w}, ${hw}⟩ := ${name}`, -0.6)),
   ];
 }
@@ -167,5 +213,13 @@ export function factUses(goal: Goal): Step[] {
 }
 
 export function slowClosers(goal: Goal): Step[] {
-  return [...(goal.locals.length === 0 || goal.values.every(({ type }) => /^(Bool|Fin|UInt8|Int8)\b/.test(type)) ? ['decide', 'decide +revert'] : []), 'solve_by_elim', 'bv_omega', 'nlinarith', 'gcongr'].map(closer);
+  return [
+    ...(goal.locals.length === 0 || goal.values.every(({ type }) => /^(Bool|Fin|UInt8|Int8)\b/.test(type))
+      ? ['decide', 'decide +revert']
+      : []),
+    'solve_by_elim',
+    'bv_omega',
+    'nlinarith',
+    'gcongr',
+  ].map(closer);
 }

@@ -5,7 +5,9 @@ import { outline } from '../../lean/outline';
 /** Each with the least that it needs to parse. */
 const OPTIONAL = [
   ...'omega grind exact? try? ext bv_omega ac_rfl norm_cast push_cast solve_by_elim subst_vars lia'.split(' '),
-  ...'aesop hint norm_num ring ring_nf linarith nlinarith positivity tauto field_simp gcongr abel group order fun_prop push_neg split_ifs by_contra infer_instance'.split(' '),
+  ...'aesop hint norm_num ring ring_nf linarith nlinarith positivity tauto field_simp gcongr abel group order fun_prop push_neg split_ifs by_contra infer_instance'.split(
+    ' ',
+  ),
   'fun_induction f',
   'fun_cases f',
   'simp_rw [a]',
@@ -19,7 +21,12 @@ export async function availableTactics(file: LeanFile, text: string, offset: num
   const header = text.slice(0, outline(text).headerEnd);
   const cached = known.get(file);
   if (cached?.header === header) return cached.tactics;
-  const answers = await file.ask(text, offset, OPTIONAL.map((use) => `example : True := by first | exact True.intro | (${use})`), signal);
+  const answers = await file.ask(
+    text,
+    offset,
+    OPTIONAL.map((use) => `example : True := by first | exact True.intro | (${use})`),
+    signal,
+  );
   const tactics = new Set([...ALWAYS, ...OPTIONAL.filter((_, index) => answers[index] !== undefined).map((use) => use.split(' ')[0]!)]);
   known.set(file, { header, tactics });
   return tactics;
@@ -27,4 +34,6 @@ export async function availableTactics(file: LeanFile, text: string, offset: num
 
 /** Whether a script uses only tactics that exist. */
 export const canRun = (script: string, available: Set<string>): boolean =>
-  [...script.matchAll(/(?:^|\n|<;> |; )(?:try )?([\w?]+)/g)].every(([, name]) => available.has(name!) || !OPTIONAL.some((use) => use.split(' ')[0] === name));
+  [...script.matchAll(/(?:^|\n|<;> |; )(?:try )?([\w?]+)/g)].every(
+    ([, name]) => available.has(name!) || !OPTIONAL.some((use) => use.split(' ')[0] === name),
+  );

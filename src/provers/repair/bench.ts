@@ -41,7 +41,9 @@ export class Places {
   at(scope: Scope, index: number): Place | undefined {
     if (scope.mode === 'whole') return undefined;
     const step =
-      index < scope.steps.length ? scope.steps.findLast(({ tokens }, own) => own <= index && (own === 0 || tokens[0]!.margin >= 0)) : undefined;
+      index < scope.steps.length
+        ? scope.steps.findLast(({ tokens }, own) => own <= index && (own === 0 || tokens[0]!.margin >= 0))
+        : undefined;
     const column = !step && scope.steps.length ? columnAt(this.text, scope.start) : undefined;
     const site: Site = { start: step?.start ?? scope.end, end: scope.end, mode: scope.mode, column };
     const key = `${scope.start} ${site.start} ${site.end} ${site.mode}`;
@@ -59,7 +61,8 @@ export class Places {
       start <= edit.start && (edit.end <= end || (edit.start === edit.end && edit.end <= lineEnd(this.text, end)));
     const { scope, index, red } = fault.suspects.slice(fault.suspects.indexOf(suspect)).find((each) => holds(each.scope)) ?? {};
     if (!scope) return holds(fault.root) ? this.at(fault.root, 0) : undefined;
-    const edited = edit.start >= scope.end && edit.start === edit.end ? Infinity : scope.steps.findLastIndex(({ start }) => start <= edit.start);
+    const edited =
+      edit.start >= scope.end && edit.start === edit.end ? Infinity : scope.steps.findLastIndex(({ start }) => start <= edit.start);
     // No script can be tried where no goal is left.
     return this.at(scope, Math.max(0, Math.min(edited, index! - (red && fault.kind === 'no-goals' ? 1 : 0))));
   }

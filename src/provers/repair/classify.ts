@@ -41,9 +41,13 @@ const PATTERNS = [
     'not-closed',
     /^(.?(omega|grind|lia|linarith|nlinarith|positivity|ring|ring_nf|aesop|tauto|exact\?|norm_num|bv_decide).?:? (could not|failed)|(tactic|the) .?(rfl|apply_rfl|decide|assumption|contradiction|trivial|aesop).? (tactic )?(failed|proved)|expected type must not contain|failed to prove|the prover found a counterexample)/i,
   ],
-  ['tactic-failed', /^(tactic .* failed|\S+ (tactic )?failed|.?rcases.? tactic failed|dependent elimination failed|no applicable extensionality)/i],
+  [
+    'tactic-failed',
+    /^(tactic .* failed|\S+ (tactic )?failed|.?rcases.? tactic failed|dependent elimination failed|no applicable extensionality)/i,
+  ],
 ] as const;
 
 export type ErrorClass = (typeof PATTERNS)[number][0] | 'other';
 
-export const classifyError = (message: string): ErrorClass => PATTERNS.find(([, pattern]) => pattern.test(message.trimStart()))?.[0] ?? 'other';
+export const classifyError = (message: string): ErrorClass =>
+  PATTERNS.find(([, pattern]) => pattern.test(message.trimStart()))?.[0] ?? 'other';

@@ -22,7 +22,13 @@ export interface Draft {
 /** A syntax error hides what follows it, and a redundant arm tells of a wrong pattern above. A missing arm or termination argument often comes of another error. */
 function urgency({ text }: Message): number {
   const kind = classifyError(text);
-  return kind === 'syntax' ? 0 : /^redundant alternative/i.test(text) ? 0.5 : kind === 'termination' || /has not been provided/.test(text) ? 2 : 1;
+  return kind === 'syntax'
+    ? 0
+    : /^redundant alternative/i.test(text)
+      ? 0.5
+      : kind === 'termination' || /has not been provided/.test(text)
+        ? 2
+        : 1;
 }
 
 /** Undefined if no error lies in a proof. */
@@ -32,7 +38,8 @@ export async function readDraft(context: Context, bench: Bench, text: string, me
   const unknown = errors.filter(({ text: message }) => classifyError(message) === 'unknown-name');
   // A term with an unknown name in it fails in other ways too.
   const causes = errors.filter(
-    (error) => unknown.includes(error) || urgency(error) === 0 || !unknown.some(({ start, end }) => error.start <= start && end <= error.end),
+    (error) =>
+      unknown.includes(error) || urgency(error) === 0 || !unknown.some(({ start, end }) => error.start <= start && end <= error.end),
   );
   for (const error of causes) {
     const root = await bench.rootOf(text, error);

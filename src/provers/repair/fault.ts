@@ -64,7 +64,9 @@ function unfinishedBlock(text: string, scope: Scope, error: Span): Block | undef
   for (const step of scope.steps.filter(({ end }) => end > error.start)) {
     for (const block of nestedProofs(step)) {
       if (block.start > error.start)
-        return step.start <= error.start && (block.start <= reach || !text.slice(reach, block.start).replace(/--.*/g, '').trim()) ? block : undefined;
+        return step.start <= error.start && (block.start <= reach || !text.slice(reach, block.start).replace(/--.*/g, '').trim())
+          ? block
+          : undefined;
       if (block.end > error.start) return unfinishedBlock(text, tacticScope(block), error);
     }
   }
@@ -112,7 +114,10 @@ export function locate(text: string, root: Scope, error: Message, others: readon
       const tokens = step ? ownTokens(step) : [];
       if (!red && ((isBranch(step!) && (index < last || tokens.length === 1)) || tokens.every((token) => token.text === 'by'))) continue;
       const used =
-        !red && written(tokens).some((name) => suspects.slice(0, 2).some((later) => later.tokens.some((token) => token.text.split('.')[0] === name)));
+        !red &&
+        written(tokens).some((name) =>
+          suspects.slice(0, 2).some((later) => later.tokens.some((token) => token.text.split('.')[0] === name)),
+        );
       // One slip above several errors is likelier than a slip for each.
       const explained = red ? 0 : others.filter(({ start }) => start >= step!.start && start <= scope.end).length;
       const usual = red ? 1 : (LOOK_BACK[distance++] ?? 0.9);

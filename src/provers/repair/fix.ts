@@ -16,7 +16,11 @@ export function quote(code: string): string {
   return `\`${characters.length > 60 ? `${characters.slice(0, 59).join('')}…` : characters.join('')}\``;
 }
 
-export const change = ({ start, end }: Span, text: string, summary: string, chance = 1): Fix => ({ edit: { start, end, text }, summary, chance });
+export const change = ({ start, end }: Span, text: string, summary: string, chance = 1): Fix => ({
+  edit: { start, end, text },
+  summary,
+  chance,
+});
 
 export const insert = (at: number, text: string, summary: string, chance = 1): Fix => change({ start: at, end: at }, text, summary, chance);
 
@@ -46,7 +50,8 @@ export const swap = (text: string, a: Span, b: Span, chance = 1): Fix =>
 export const ranked = (fixes: readonly Fix[], scale = 1, decay = 0.5): Fix[] =>
   fixes.map((fix, rank) => ({ ...fix, chance: (fix.chance * scale) / (1 + rank * decay) }));
 
-export const commentsIn = (text: string, span: Span): string[] => scan(text, span).flatMap((token) => (token.kind === 'comment' ? [token.text] : []));
+export const commentsIn = (text: string, span: Span): string[] =>
+  scan(text, span).flatMap((token) => (token.kind === 'comment' ? [token.text] : []));
 
 /** Removes one of a row of things with the separator after it, or for the last the one before it. Comments stay. */
 export function removeFrom(text: string, row: readonly Span[], from: number, to = from): Fix {
@@ -72,7 +77,10 @@ export function removeFrom(text: string, row: readonly Span[], from: number, to 
 
 /** Whether the scope has a line for each step, unlike `by simp; omega` at the end of a line. */
 function isStacked(text: string, { scope }: Suspect): boolean {
-  return /^[\s·.]*$/.test(text.slice(lineStart(text, scope.start), scope.start)) || scope.steps.slice(1).some(({ tokens }) => tokens[0]!.margin >= 0);
+  return (
+    /^[\s·.]*$/.test(text.slice(lineStart(text, scope.start), scope.start)) ||
+    scope.steps.slice(1).some(({ tokens }) => tokens[0]!.margin >= 0)
+  );
 }
 
 /** Puts a column-0 script before the suspect's step, or at the end of a scope that stops early. */

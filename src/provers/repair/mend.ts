@@ -120,9 +120,11 @@ class Mender {
       if (!top || top.worth < LEAST_WORTH) return;
       const near = queue.filter(({ job, worth }) => job.line === top.job.line && worth >= top.worth / BATCH_SPREAD).map(({ job }) => job);
       // Quick rules for the same step go first, so that their fixes share the batch.
-      const isQuick = ({ rule }: Job): boolean => !rule.dueMs && (!rule.needs || (rule.needs === 'library' && this.isIndexed && top.worth < 0.5));
+      const isQuick = ({ rule }: Job): boolean =>
+        !rule.dueMs && (!rule.needs || (rule.needs === 'library' && this.isIndexed && top.worth < 0.5));
       const next =
-        (isFix(top.job) && top.job.test === 'close' && near.find((job) => !isFix(job) && job.scene === top.job.scene && isQuick(job))) || top.job;
+        (isFix(top.job) && top.job.test === 'close' && near.find((job) => !isFix(job) && job.scene === top.job.scene && isQuick(job))) ||
+        top.job;
       if (!isFix(next)) await this.propose(this.take([next])[0]!);
       else if (!this.canRun(next)) await this.learnTactics(next);
       else if (next.test === 'whole') await this.tryWhole(this.take([next])[0]!);
@@ -219,7 +221,10 @@ class Mender {
     // A failure is met again by the rule that asks.
     const done = (): boolean => (this.isIndexed = true);
     const left = (this.askedAt ??= performance.now()) + patienceMs - performance.now();
-    await Promise.race([this.context.library().then(done, done), sleep(Math.max(0, left), false, { ref: false, signal: this.context.signal })]);
+    await Promise.race([
+      this.context.library().then(done, done),
+      sleep(Math.max(0, left), false, { ref: false, signal: this.context.signal }),
+    ]);
     return this.isIndexed;
   }
 
@@ -232,7 +237,10 @@ class Mender {
     const scripts = jobs.map(({ fix }) => scriptAt(text, place, fix.edit, test === 'pass' ? red.step.end : undefined) || 'skip');
     const allowSorry = holdsSorry(slice(text, place.site));
     // Where Lean never gets to the site, or the screen bars the user's own steps, only the whole text can tell.
-    if (offences(slice(text, place.site)).some((offence) => !/^`(sorry|admit)`/.test(offence)) || (await place.checker.goals(signal)).length === 0) {
+    if (
+      offences(slice(text, place.site)).some((offence) => !/^`(sorry|admit)`/.test(offence)) ||
+      (await place.checker.goals(signal)).length === 0
+    ) {
       this.jobs.push(...jobs.map((job): FixJob => ({ ...job, test: 'whole', worth: job.worth * 0.3 })));
       return;
     }

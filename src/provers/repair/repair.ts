@@ -19,7 +19,12 @@ import { firstLine } from './show';
 
 export type Repaired =
   | { status: 'whole'; edit: Edit; summary: string }
-  | { status: 'stuck'; reason: string; partial?: { edit: Edit; summary: string }; /** Why the model could not be used. */ problem?: Problem }
+  | {
+      status: 'stuck';
+      reason: string;
+      partial?: { edit: Edit; summary: string };
+      /** Why the model could not be used. */ problem?: Problem;
+    }
   | { status: 'not-a-proof'; reason: string };
 
 type Accept = (edit: Edit) => Promise<string | undefined>;
@@ -59,7 +64,8 @@ function declarationBench({ file, text: whole, signal }: Context, command: Comma
     },
     async rootOf(text, error) {
       const kind = classifyError(error.text);
-      if (THEOREMS.has(command.keyword) || (command.keyword === 'example' && kind === 'syntax')) return rootInProof(text, bodyOf(text), error);
+      if (THEOREMS.has(command.keyword) || (command.keyword === 'example' && kind === 'syntax'))
+        return rootInProof(text, bodyOf(text), error);
       if (kind === 'termination') return termScope(text, bodyOf(text), 'whole');
       for (const scope of scopesAround(text, bodyOf(text), error)) if (await isProof(text, scope)) return scope;
       return undefined;
@@ -95,7 +101,8 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
   };
   const text = whole.slice(extent.start, extent.end);
   const bench = declarationBench(context, command, extent, accept);
-  const at = (error: Message): string => `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${firstLine(error)}`;
+  const at = (error: Message): string =>
+    `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${firstLine(error)}`;
   const messages = (await bench.messages(text)) ?? [];
   const errors = messages.filter(isError);
   if (!errors[0]) return { status: 'stuck', reason: 'Lean reports no error in this declaration when it is checked alone.' };

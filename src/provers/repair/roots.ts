@@ -33,7 +33,9 @@ function rightSides(text: string, tokens: Token[], arrow: string): Token[][] {
 /** The parts of a body that Lean elaborates as terms: the value or each arm's, `decreasing_by`, and what `where` defines. */
 function partsOf(text: string, body: Span): Span[] {
   const tokens = lex(text, body);
-  const starts = tokens.flatMap((token, index) => (index === 0 || /^(termination_by|decreasing_by|where)$/.test(token.text) ? [index] : []));
+  const starts = tokens.flatMap((token, index) =>
+    index === 0 || /^(termination_by|decreasing_by|where)$/.test(token.text) ? [index] : [],
+  );
   const parts = starts.flatMap((start, index) => {
     const own = tokens.slice(start, starts[index + 1]);
     const head = own[0]!.text;

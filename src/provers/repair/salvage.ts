@@ -140,7 +140,9 @@ export async function salvage(task: Task, script: string, parent: number): Promi
   }
   const summaries = [
     ...(mended?.summaries ?? []),
-    ...(holes.length ? [`automation closed ${holes.length === 1 ? 'one step' : `${holes.length} steps`}`] : ['removed steps that had no goal']),
+    ...(holes.length
+      ? [`automation closed ${holes.length === 1 ? 'one step' : `${holes.length} steps`}`]
+      : ['removed steps that had no goal']),
   ];
   if (!holdsSorry(current) && current !== script && !(await submit(current, summaries.join('; ')))) return true;
   task.offer(current);

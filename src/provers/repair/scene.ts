@@ -50,7 +50,8 @@ export const isSyntax = ({ fault, suspect }: Scene): boolean => suspect.red && f
 export const firstPart = (name: string): string => name.split('.')[0]!;
 
 /** Short names without words are the user's own; the rest are the library's. */
-export const looksLocal = (name: string): boolean => /^(h|ih|this)|^[^_A-Z]{1,4}$|^.$/u.test(firstPart(name)) && firstPart(name).length < 12;
+export const looksLocal = (name: string): boolean =>
+  /^(h|ih|this)|^[^_A-Z]{1,4}$|^.$/u.test(firstPart(name)) && firstPart(name).length < 12;
 
 /** The name that Lean does not know. */
 export function unknownToken({ fault: { kind, error, suspects } }: Scene): Token | undefined {

@@ -31,7 +31,12 @@ export function showAttempt(
 }
 
 /** Opens a stage for a draft's fault. `shown` is the attempt that already shows the draft, if one does. */
-export function showFault(trace: Trace, { text, errors, fault }: Draft, parent?: number, shown?: number): { stage: number; attempt: number } {
+export function showFault(
+  trace: Trace,
+  { text, errors, fault }: Draft,
+  parent?: number,
+  shown?: number,
+): { stage: number; attempt: number } {
   const stage = trace.stage('repair', `Mend: ${firstLine(fault.error)}`, parent);
   return { stage, attempt: shown ?? showAttempt(trace, { stage, author: 'as written' }, text, errors, 0) };
 }

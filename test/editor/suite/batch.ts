@@ -7,8 +7,13 @@ import { configure, execute, open, page, palette, press, retype, show, toast, tr
 const hole = (name: string, claim = 'a + b = b + a'): string => `theorem ${name} (a b : Nat) : ${claim} := by\n  sorry\n\n`;
 const slip = (name: string): string => hole(name).replace('sorry', 'rw [Nat.add_com]');
 
-const target = (name: string) => page.locator('.pane', { hasText: 'Targets' }).getByRole('treeitem').filter({ has: page.getByText(name, { exact: true }) });
-const reviewing = (name: string) => until(`the review of ${name}`, () => vscode.window.tabGroups.activeTabGroup.activeTab?.label.startsWith(`${name} (`));
+const target = (name: string) =>
+  page
+    .locator('.pane', { hasText: 'Targets' })
+    .getByRole('treeitem')
+    .filter({ has: page.getByText(name, { exact: true }) });
+const reviewing = (name: string) =>
+  until(`the review of ${name}`, () => vscode.window.tabGroups.activeTabGroup.activeTab?.label.startsWith(`${name} (`));
 const holes = (document: vscode.TextDocument): number => document.getText().split('sorry').length - 1;
 
 function lakeProject(folder: string, files: Record<string, string>): Record<string, vscode.Uri> {
@@ -59,7 +64,9 @@ describe('files and projects', () => {
 
     await target('fourth').hover();
     await target('fourth').getByRole('button', { name: 'Show in Proof Tree' }).click();
-    await tree().getByRole('treeitem', { name: /fourth/ }).waitFor();
+    await tree()
+      .getByRole('treeitem', { name: /fourth/ })
+      .waitFor();
 
     await palette('Ratchet: Apply All Results');
     await press('Applied 2 results', 'Save All');
@@ -84,13 +91,18 @@ describe('files and projects', () => {
   });
 
   it('names an unbuilt import, builds it on request, then repairs the project', async () => {
-    const { Top } = lakeProject('layers', { Base: 'def two := 2\n', Top: `import Demo.Base\n\ntheorem t : two = 2 := by\n  sorry\n\n${slip('red')}` });
+    const { Top } = lakeProject('layers', {
+      Base: 'def two := 2\n',
+      Top: `import Demo.Base\n\ntheorem t : two = 2 := by\n  sorry\n\n${slip('red')}`,
+    });
     const document = await show(await vscode.workspace.openTextDocument(Top));
     await execute('ratchet.prove');
     assert.equal(holes(document), 1);
     await press('not built', 'Build Imports');
     await page.locator('.part.statusbar').getByText('Built the imports').waitFor();
-    await until("Lean's messages past the import", () => vscode.languages.getDiagnostics(Top).some(({ message }) => message.includes('add_com')));
+    await until("Lean's messages past the import", () =>
+      vscode.languages.getDiagnostics(Top).some(({ message }) => message.includes('add_com')),
+    );
     await execute('ratchet.prove');
     assert.equal(holes(document), 0);
     await execute('ratchet.repairProject');

@@ -6,7 +6,14 @@ export async function run(): Promise<void> {
   const output = await connectOutput();
   await connectWindow();
   Mocha.reporters.Base.consoleLog = output.log;
-  const mocha = new Mocha({ timeout: 120_000, slow: 20_000, color: false, grep: process.env.RATCHET_GREP || undefined, forbidPending: true, rootHooks: { afterEach: tidyUp } });
+  const mocha = new Mocha({
+    timeout: 120_000,
+    slow: 20_000,
+    color: false,
+    grep: process.env.RATCHET_GREP || undefined,
+    forbidPending: true,
+    rootHooks: { afterEach: tidyUp },
+  });
   // The suites are bundled with this file, so mocha is told to set up its globals without loading any.
   mocha.suite.emit('pre-require', globalThis, '', mocha);
   await import('./prove');

@@ -3,7 +3,23 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as vscode from 'vscode';
-import { choices, configure, enter, execute, fenced, open, page, palette, pick, serve, toast, undo, until, useModel, write } from './support';
+import {
+  choices,
+  configure,
+  enter,
+  execute,
+  fenced,
+  open,
+  page,
+  palette,
+  pick,
+  serve,
+  toast,
+  undo,
+  until,
+  useModel,
+  write,
+} from './support';
 
 const TEXT = 'theorem goal (a b : Nat) : a + b = b + a := by\n  sorry\n';
 const KEY = 'test-key-0123456789';
@@ -15,7 +31,11 @@ async function keyed(url: string, needsKey: () => boolean) {
   const gateway = createServer((incoming, response) => {
     const { method, headers } = incoming;
     if (needsKey() && headers.authorization !== `Bearer ${KEY}`) return void response.writeHead(401).end();
-    incoming.pipe(request(new URL(incoming.url!, url), { method, headers }, (answer) => answer.pipe(response.writeHead(answer.statusCode!, answer.headers))).on('error', () => response.destroy()));
+    incoming.pipe(
+      request(new URL(incoming.url!, url), { method, headers }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+      ).on('error', () => response.destroy()),
+    );
   }).listen(0, '127.0.0.1');
   await once(gateway, 'listening');
   return { url: `http://127.0.0.1:${(gateway.address() as AddressInfo).port}/v1`, close: () => gateway.close().closeAllConnections() };
@@ -32,7 +52,8 @@ describe('models', () => {
     await palette('Ratchet: Set Up a Model');
     await page.getByPlaceholder('Where does the model run?').waitFor();
     const offered = (await choices().allInnerTexts()).join();
-    for (const name of ['Ollama', 'vLLM', 'SGLang', 'llama.cpp', 'LM Studio', 'OpenAI', 'OpenRouter', 'Gemini', 'Anthropic']) assert.ok(offered.includes(name), name);
+    for (const name of ['Ollama', 'vLLM', 'SGLang', 'llama.cpp', 'LM Studio', 'OpenAI', 'OpenRouter', 'Gemini', 'Anthropic'])
+      assert.ok(offered.includes(name), name);
     await pick('Any OpenAI-Compatible URL');
     await enter("The server's address", gateway.url);
     await enter('needs an API key', 'wrong');
@@ -69,8 +90,12 @@ describe('models', () => {
   it("uses one of the editor's own models, after asking once whether source may go to it", async () => {
     const prompts: string[] = [];
     // The API for providers is newer than the oldest editor that the extension supports, and than its typings.
-    const provider = (vscode.lm as unknown as { registerLanguageModelChatProvider(vendor: string, provider: object): vscode.Disposable }).registerLanguageModelChatProvider('scripted', {
-      provideLanguageModelChatInformation: () => [{ id: 'one', name: 'Scripted One', family: 'one', version: '1', maxInputTokens: 20_000, maxOutputTokens: 1000, capabilities: {} }],
+    const provider = (
+      vscode.lm as unknown as { registerLanguageModelChatProvider(vendor: string, provider: object): vscode.Disposable }
+    ).registerLanguageModelChatProvider('scripted', {
+      provideLanguageModelChatInformation: () => [
+        { id: 'one', name: 'Scripted One', family: 'one', version: '1', maxInputTokens: 20_000, maxOutputTokens: 1000, capabilities: {} },
+      ],
       provideTokenCount: async () => 1,
       async provideLanguageModelChatResponse(_model, messages, _options, progress) {
         prompts.push(JSON.stringify(messages.map(({ content }) => content.map(({ value }) => value))));
@@ -109,7 +134,10 @@ describe('models', () => {
 
   it("ignores a model that the repository's own settings name", async () => {
     const server = await serve(() => fenced('omega'));
-    const settings = write('.vscode/settings.json', JSON.stringify({ 'ratchet.models': { default: { baseUrl: server.url, model: 'x' } }, 'ratchet.automation': false }));
+    const settings = write(
+      '.vscode/settings.json',
+      JSON.stringify({ 'ratchet.models': { default: { baseUrl: server.url, model: 'x' } }, 'ratchet.automation': false }),
+    );
     const automation = () => vscode.workspace.getConfiguration('ratchet', settings).get('automation');
     await until('the settings to be read', () => automation() === false);
     const document = await open(TEXT);

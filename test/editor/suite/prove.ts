@@ -1,7 +1,25 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { configure, enter, execute, fenced, open, page, palette, positionOf, press, retype, show, statusBar, toast, undo, until, useModel, write } from './support';
+import {
+  configure,
+  enter,
+  execute,
+  fenced,
+  open,
+  page,
+  palette,
+  positionOf,
+  press,
+  retype,
+  show,
+  statusBar,
+  toast,
+  undo,
+  until,
+  useModel,
+  write,
+} from './support';
 
 const EASY = 'theorem easy (a b : Nat) : a + b = b + a := by\n  sorry\n';
 const TWO = 'theorem two (a b : Nat) : a + b = b + a ∧ a ≤ a + b := by\n  constructor\n  · sorry\n  · sorry\n';
@@ -33,11 +51,23 @@ describe('proving', () => {
   it('starts from the code lens, the key and the quick fix, and offers none on a hole for data', async () => {
     const document = await open(`def n : Nat := sorry\n\n${EASY}`, 'theorem');
     const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>('vscode.executeCodeLensProvider', document.uri);
-    assert.deepEqual(lenses.map(({ range }) => range.start.line), [3]);
+    assert.deepEqual(
+      lenses.map(({ range }) => range.start.line),
+      [3],
+    );
     const hole = lenses[0].range;
-    const fixes = await vscode.commands.executeCommand<vscode.CodeAction[]>('vscode.executeCodeActionProvider', document.uri, hole, 'quickfix');
+    const fixes = await vscode.commands.executeCommand<vscode.CodeAction[]>(
+      'vscode.executeCodeActionProvider',
+      document.uri,
+      hole,
+      'quickfix',
+    );
     const { command, arguments: args } = fixes.find(({ title }) => title === 'Prove with Ratchet')!.command!;
-    for (const way of [() => page.locator('.codelens-decoration').getByText('Prove').click(), () => page.keyboard.press('Shift+Alt+P'), () => execute(command, ...args!)]) {
+    for (const way of [
+      () => page.locator('.codelens-decoration').getByText('Prove').click(),
+      () => page.keyboard.press('Shift+Alt+P'),
+      () => execute(command, ...args!),
+    ]) {
       await way();
       await until('a proof', () => !document.getText().endsWith('sorry\n'));
       assert.ok(document.getText().startsWith('def n : Nat := sorry\n'));
@@ -95,7 +125,9 @@ describe('proving', () => {
 
     await configure({ rounds: -1 });
     await execute('ratchet.prove', document.uri, positionOf(document, 'sorry'));
-    await toast(/rounds/).getByRole('button', { name: 'Open Settings' }).waitFor();
+    await toast(/rounds/)
+      .getByRole('button', { name: 'Open Settings' })
+      .waitFor();
     assert.ok(document.getText().endsWith(EASY));
 
     const dependency = await show(await vscode.workspace.openTextDocument(write('.lake/packages/other/Other.lean', EASY)));

@@ -5,7 +5,8 @@ import { configure, execute, fenced, open, page, palette, press, show, statusBar
 const SLIP = 'theorem swap (a b : Nat) : a + b = b + a := by\n  -- mine\n  rw [Nat.add_com]\n';
 const MENDED = SLIP.replace('add_com', 'add_comm');
 
-const errorsOf = ({ uri }: vscode.TextDocument) => vscode.languages.getDiagnostics(uri).filter(({ severity }) => severity === vscode.DiagnosticSeverity.Error);
+const errorsOf = ({ uri }: vscode.TextDocument) =>
+  vscode.languages.getDiagnostics(uri).filter(({ severity }) => severity === vscode.DiagnosticSeverity.Error);
 
 describe('repair', () => {
   it("repairs through the light bulb on Lean's own error, and says what changed", async () => {
@@ -17,15 +18,23 @@ describe('repair', () => {
     // The bulb moves, and its menu closes, whenever Lean's messages arrive. Playwright's own retries would scroll the editor.
     await until('the menu', async () => {
       if (await fix.isVisible()) return true;
-      const box = await page.locator('.lightBulbWidget:visible').boundingBox({ timeout: 1000 }).catch(() => null);
+      const box = await page
+        .locator('.lightBulbWidget:visible')
+        .boundingBox({ timeout: 1000 })
+        .catch(() => null);
       if (box) await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
-      return fix.waitFor({ timeout: 2000 }).then(() => true, () => false);
+      return fix.waitFor({ timeout: 2000 }).then(
+        () => true,
+        () => false,
+      );
     });
     // The menu ignores the pointer until it has moved.
     await fix.hover({ force: true });
     await fix.click();
     await until('the repair', () => document.getText() === MENDED);
-    await statusBar().getByText(/Repaired swap: .*add_comm/).waitFor();
+    await statusBar()
+      .getByText(/Repaired swap: .*add_comm/)
+      .waitFor();
     await until('the error to go', () => errorsOf(document).length === 0);
     await undo(document);
     assert.equal(document.getText(), SLIP);
@@ -47,7 +56,10 @@ describe('repair', () => {
     const document = await open(text, 'Natt');
     const [error] = await until("Lean's error", () => errorsOf(document).length > 0 && errorsOf(document));
     const fixes = await vscode.commands.executeCommand<vscode.CodeAction[]>('vscode.executeCodeActionProvider', document.uri, error.range);
-    assert.deepEqual(fixes.filter(({ title }) => title.includes('Ratchet')), []);
+    assert.deepEqual(
+      fixes.filter(({ title }) => title.includes('Ratchet')),
+      [],
+    );
     await execute('ratchet.repair');
     await toast(/statement/).waitFor();
     assert.equal(document.getText(), text);

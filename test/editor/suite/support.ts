@@ -23,7 +23,10 @@ export async function connectOutput() {
 
 export async function connectWindow(): Promise<void> {
   const browser = await chromium.connectOverCDP(`http://127.0.0.1:${process.env.RATCHET_WINDOW_PORT}`);
-  page = browser.contexts().flatMap((context) => context.pages()).find((each) => /workbench|payload=/.test(each.url()))!;
+  page = browser
+    .contexts()
+    .flatMap((context) => context.pages())
+    .find((each) => /workbench|payload=/.test(each.url()))!;
   page.setDefaultTimeout(PATIENCE_MS);
   await page.locator('.monaco-workbench .part.statusbar').waitFor();
 }
@@ -33,7 +36,9 @@ export async function until<T>(what: string, look: () => T | Thenable<T>): Promi
     const seen = await look();
     if (seen) return seen;
   }
-  throw new Error(`Never saw ${what}. Notifications: ${JSON.stringify(await toasts().allInnerTexts())}. Text:\n${vscode.window.activeTextEditor?.document.getText()}`);
+  throw new Error(
+    `Never saw ${what}. Notifications: ${JSON.stringify(await toasts().allInnerTexts())}. Text:\n${vscode.window.activeTextEditor?.document.getText()}`,
+  );
 }
 
 /** Resolves when the command has done all that it will do. */
@@ -46,7 +51,8 @@ export function write(name: string, text: string): vscode.Uri {
   return vscode.Uri.file(path);
 }
 
-export const positionOf = (document: vscode.TextDocument, needle: string): vscode.Position => document.positionAt(document.getText().indexOf(needle));
+export const positionOf = (document: vscode.TextDocument, needle: string): vscode.Position =>
+  document.positionAt(document.getText().indexOf(needle));
 
 export async function show(document: vscode.TextDocument, cursorAt = 'sorry'): Promise<vscode.TextDocument> {
   const at = positionOf(document, cursorAt);
@@ -121,7 +127,11 @@ export const toast = (text: string | RegExp): Locator => toasts().filter({ hasTe
 export const statusBar = (): Locator => page.locator('.part.statusbar');
 export const tree = (): FrameLocator => page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
 
-export const pick = (label: string): Promise<void> => choices().filter({ has: page.getByText(label, { exact: true }) }).first().click();
+export const pick = (label: string): Promise<void> =>
+  choices()
+    .filter({ has: page.getByText(label, { exact: true }) })
+    .first()
+    .click();
 
 /** Answers the input box that shows this prompt. */
 export async function enter(prompt: string | RegExp, text: string): Promise<void> {
@@ -138,7 +148,8 @@ export async function palette(title: string): Promise<void> {
 export const press = (text: string | RegExp, button: string): Promise<void> => toast(text).getByRole('button', { name: button }).click();
 
 export async function tidyUp(this: Mocha.Context): Promise<void> {
-  if (this.currentTest?.state === 'failed' && process.env.RATCHET_SCREENSHOTS) await page.screenshot({ path: join(process.env.RATCHET_SCREENSHOTS, `${this.currentTest.title}.png`) });
+  if (this.currentTest?.state === 'failed' && process.env.RATCHET_SCREENSHOTS)
+    await page.screenshot({ path: join(process.env.RATCHET_SCREENSHOTS, `${this.currentTest.title}.png`) });
   for (const command of ['ratchet.cancel', 'workbench.action.closeQuickOpen', 'notifications.clearAll']) await execute(command);
   for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
     await vscode.window.showTextDocument(document);

@@ -63,7 +63,11 @@ describe('the proof tree', () => {
 
   it('continues from an attempt with a hint, and inserts an attempt', async () => {
     const document = await open(TEXT);
-    const server = await useModel(({ prompt }) => fenced(prompt.includes('try arithmetic') ? 'omega' : 'exact first_idea'), { rounds: 1, judge: 'compiler', salvage: false });
+    const server = await useModel(({ prompt }) => fenced(prompt.includes('try arithmetic') ? 'omega' : 'exact first_idea'), {
+      rounds: 1,
+      judge: 'compiler',
+      salvage: false,
+    });
     await execute('ratchet.showTree');
     await execute('ratchet.prove', document.uri, new vscode.Position(1, 2));
     await execute('notifications.clearAll');

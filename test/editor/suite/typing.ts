@@ -42,7 +42,9 @@ describe('while a run goes on', () => {
     const document = await open('theorem both : 1 < 2 ∧ 2 < 3 := ⟨sorry, sorry⟩\n', 'both');
     const { server, finish } = await startHeldRun('decide');
     await statusBar().getByText('(+1)').waitFor();
-    await until('both runs to ask', () => ['⊢ 1 < 2', '⊢ 2 < 3'].every((goal) => server.requests.some(({ prompt }) => prompt.includes(goal))));
+    await until('both runs to ask', () =>
+      ['⊢ 1 < 2', '⊢ 2 < 3'].every((goal) => server.requests.some(({ prompt }) => prompt.includes(goal))),
+    );
     await finish();
     assert.equal(document.getText(), 'theorem both : 1 < 2 ∧ 2 < 3 := ⟨by decide, by decide⟩\n');
   });
@@ -65,7 +67,10 @@ describe('while a run goes on', () => {
     await execute('workbench.action.closeActiveEditor');
     await done;
     assert.equal(await server.requests[0].dropped, true);
-    assert.deepEqual(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs), []);
+    assert.deepEqual(
+      vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs),
+      [],
+    );
     assert.equal((await vscode.workspace.openTextDocument(document.uri)).getText(), TEXT);
   });
 });

@@ -9,7 +9,10 @@ describe('in the workbench', () => {
     const { uri } = await open(RED);
     const messages = () => vscode.languages.getDiagnostics(uri);
     await until("Lean's error", () => messages().length);
-    assert.deepEqual(messages().map(({ source }) => source), ['Lean 4']);
+    assert.deepEqual(
+      messages().map(({ source }) => source),
+      ['Lean 4'],
+    );
     await execute('ratchet.restartLean');
     await statusBar().getByText('restarted Lean').waitFor();
     await until("Lean's error again", () => messages().length === 1);
@@ -25,7 +28,10 @@ describe('in the workbench', () => {
     collection.set(uri, [Object.assign(new vscode.Diagnostic(range, 'The rfl tactic failed.'), { source: 'Lean 4' })]);
     const fixes = await vscode.commands.executeCommand<vscode.CodeAction[]>('vscode.executeCodeActionProvider', uri, range);
     collection.dispose();
-    assert.deepEqual(fixes.map(({ title }) => title).filter((title) => title.includes('Ratchet')), ['Repair with Ratchet']);
+    assert.deepEqual(
+      fixes.map(({ title }) => title).filter((title) => title.includes('Ratchet')),
+      ['Repair with Ratchet'],
+    );
   });
 
   it('gives each root of a workspace its own server and its own settings', async () => {
@@ -38,8 +44,12 @@ describe('in the workbench', () => {
       await execute('ratchet.prove');
     }
     await toast('automation is off').waitFor();
-    assert.deepEqual(documents.map((document) => document.getText() === text), [true, false]);
-    const errors = () => documents.map(({ uri }) => vscode.languages.getDiagnostics(uri).filter(({ range }) => range.start.line === 1).length);
+    assert.deepEqual(
+      documents.map((document) => document.getText() === text),
+      [true, false],
+    );
+    const errors = () =>
+      documents.map(({ uri }) => vscode.languages.getDiagnostics(uri).filter(({ range }) => range.start.line === 1).length);
     await until('one error in each file', () => errors().join() === '1,1');
   });
 
@@ -54,7 +64,9 @@ describe('in the workbench', () => {
     await execute('ratchet.prove');
     await toast('works in a Lean file').getByRole('button', { name: 'Open an Example' }).waitFor();
     await execute('ratchet.showLog');
-    await until('the log', () => vscode.window.visibleTextEditors.some(({ document }) => document.getText().includes('works in a Lean file')));
+    await until('the log', () =>
+      vscode.window.visibleTextEditors.some(({ document }) => document.getText().includes('works in a Lean file')),
+    );
     await execute('workbench.action.closePanel');
     await palette('Welcome: Open Walkthrough...');
     await pick('Get Started with Lean Ratchet');

@@ -3,7 +3,18 @@ import { slice, type Span } from '../../../lean/text';
 import { change, insert, quote, ranked, removeFrom, replace, swap, together, type Fix } from '../fix';
 import { applicationsIn, isKeyword, spanOf, splitAtCommas } from '../../../lean/phrases';
 import { partnersOf } from '../../../lean/steps';
-import { boundWithin, byClass, hypotheses, looksLocal, namesBelow, contextOf, touchesError, unknownToken, type Rule, type Scene } from '../scene';
+import {
+  boundWithin,
+  byClass,
+  hypotheses,
+  looksLocal,
+  namesBelow,
+  contextOf,
+  touchesError,
+  unknownToken,
+  type Rule,
+  type Scene,
+} from '../scene';
 
 const BINDS = /(^|[\s;(·])(intros?|rintro|fun|λ|ext|funext|rename_i|next|case|with|at|have|obtain|let|generalizing|unfold|clear|\|)\s+$/;
 
@@ -69,14 +80,18 @@ const misplaced: Rule = {
   propose: (scene) =>
     eachApplication(scene, (parts) => {
       const { text } = scene;
-      const dropped = parts.slice(1).map((_, index) => ({ ...removeFrom(text, parts, index + 1), chance: index === parts.length - 2 ? 1 : 0.7 }));
+      const dropped = parts
+        .slice(1)
+        .map((_, index) => ({ ...removeFrom(text, parts, index + 1), chance: index === parts.length - 2 ? 1 : 0.7 }));
       const swapped = parts
         .slice(2)
         .map((part, index) => swap(text, parts[index + 1]!, part, parts[index + 1]!.start === scene.fault.error.start ? 1 : 0.6));
       const blanked = parts
         .slice(1)
         .flatMap((part) =>
-          slice(text, part) === '_' ? [replace(text, part, '‹_›', 0.1), replace(text, part, '(by omega)', 0.05)] : [replace(text, part, '_', 0.15)],
+          slice(text, part) === '_'
+            ? [replace(text, part, '‹_›', 0.1), replace(text, part, '(by omega)', 0.05)]
+            : [replace(text, part, '_', 0.15)],
         );
       // What an upgrade that makes arguments implicit leaves behind.
       const leading = parts.slice(2).map((_, index) => ({ ...removeFrom(text, parts, 1, index + 2), chance: 0.3 }));
@@ -84,7 +99,9 @@ const misplaced: Rule = {
         .slice(1, -1)
         .flatMap((from, index) => parts.slice(index + 2, index + 5).map((to) => wrap(text, spanOf([from, to]), '(', ')', 0.25)));
       const inList = /([[,⟨]|\b(match|exists|use|rcases))\s*$/.test(text.slice(0, parts[0]!.start));
-      const parted = inList ? parts.slice(0, -1).map((part) => insert(part.end, ',', `added a comma after ${quote(slice(text, part))}`)) : [];
+      const parted = inList
+        ? parts.slice(0, -1).map((part) => insert(part.end, ',', `added a comma after ${quote(slice(text, part))}`))
+        : [];
       return [...parted, ...swapped, ...dropped, ...blanked, ...leading, ...grouped];
     }),
 };
@@ -118,7 +135,9 @@ const converted: Rule = {
       FIELDS.map(([field, chance]) => wrap(text, span, compound ? '(' : '', `${compound ? ')' : ''}.${field}`, chance * scale));
     return eachApplication(scene, (parts) => [
       ...project(spanOf(parts), parts.length > 1, 1),
-      ...(parts.length > 1 ? parts.flatMap((part, index) => project(part, false, index === 0 || part.start === fault.error.start ? 0.8 : 0.1)) : []),
+      ...(parts.length > 1
+        ? parts.flatMap((part, index) => project(part, false, index === 0 || part.start === fault.error.start ? 0.8 : 0.1))
+        : []),
       ...parts.flatMap((part) => {
         const field = /\.(symm|mpr?|le|[12])$/.exec(slice(text, part));
         return field
@@ -133,7 +152,9 @@ const converted: Rule = {
 const tuple: Rule = {
   name: 'the parts of a tuple',
   chance: (scene) =>
-    scene.suspect.tokens.some(({ text }) => text === '⟨') ? byClass({ arguments: 0.5, 'type-mismatch': 0.5, 'unknown-name': 0 }, 0.2, 0.3)(scene) : 0,
+    scene.suspect.tokens.some(({ text }) => text === '⟨')
+      ? byClass({ arguments: 0.5, 'type-mismatch': 0.5, 'unknown-name': 0 }, 0.2, 0.3)(scene)
+      : 0,
   async propose(scene) {
     const { text, suspect } = scene;
     const unknown = unknownToken(scene)?.text.split('.')[0];
@@ -143,7 +164,10 @@ const tuple: Rule = {
       const parts = suspect.tokens[open]!.text === '⟨' ? splitAtCommas(suspect.tokens.slice(open + 1, close)).map(spanOf) : [];
       const add = (filler: string): Fix[] => {
         const summary = `added ${quote(filler)} to ${quote(slice(text, spanOf([suspect.tokens[open]!, suspect.tokens[close]!])))}`;
-        return [...parts.map(({ start }) => insert(start, `${filler}, `, summary)), insert(suspect.tokens[close]!.start, `, ${filler}`, summary)];
+        return [
+          ...parts.map(({ start }) => insert(start, `${filler}, `, summary)),
+          insert(suspect.tokens[close]!.start, `, ${filler}`, summary),
+        ];
       };
       if (parts.length === 0) return [];
       return [
@@ -161,7 +185,8 @@ export async function unboundNames(scene: Scene): Promise<string[]> {
   const unknown = unknownToken(scene)?.text.split('.')[0];
   const below = namesBelow({ ...scene, suspect: scene.fault.suspects[0]! });
   return below.filter(
-    (name) => name === unknown || (looksLocal(name) && name.length <= 4 && !bound.has(name) && !isKeyword(name) && !/^(_|this|id)$/.test(name)),
+    (name) =>
+      name === unknown || (looksLocal(name) && name.length <= 4 && !bound.has(name) && !isKeyword(name) && !/^(_|this|id)$/.test(name)),
   );
 }
 
@@ -184,7 +209,12 @@ const binders: Rule = {
       const row = [token, ...(runs.find(([first]) => first!.start === next?.start) ?? [])];
       const add = (name: string, chance: number): Fix[] =>
         row.map((part, at) =>
-          insert(part.end, ` ${name}`, `added ${quote(name)} to ${quote(slice(text, spanOf(row)))}`, chance * (at === row.length - 1 ? 1 : 0.7)),
+          insert(
+            part.end,
+            ` ${name}`,
+            `added ${quote(name)} to ${quote(slice(text, spanOf(row)))}`,
+            chance * (at === row.length - 1 ? 1 : 0.7),
+          ),
         );
       // A case's tag is not one of its names.
       if (/^(case|\|)$/.test(token.text)) row.shift();

@@ -7,7 +7,8 @@ import { closestTo, type Rule, type Scene } from '../scene';
 
 const ARM_CLOSERS = ['rfl', 'simp', 'omega', 'simp_all', 'contradiction', 'grind'];
 
-const barsOf = ({ text, suspect }: Scene): Token[] => suspect.tokens.filter((token) => token.text === '|' && /\s/.test(text[token.end] ?? ''));
+const barsOf = ({ text, suspect }: Scene): Token[] =>
+  suspect.tokens.filter((token) => token.text === '|' && /\s/.test(text[token.end] ?? ''));
 
 async function renamed(scene: Scene): Promise<Fix[]> {
   const {
@@ -16,7 +17,9 @@ async function renamed(scene: Scene): Promise<Fix[]> {
     suspect,
   } = scene;
   const [wrong = '', ...offered] = [...error.text.matchAll(/[`']([^\s`']+)[`']/g)].map((match) => match[1]!);
-  const token = suspect.tokens.find((own) => own.end > error.start && (own.text === wrong || (!wrong && own.kind === 'name' && own.text !== 'case')));
+  const token = suspect.tokens.find(
+    (own) => own.end > error.start && (own.text === wrong || (!wrong && own.kind === 'name' && own.text !== 'case')),
+  );
   if (!token) return [];
   const tags = offered.length ? offered : (await scene.goals()).flatMap((goal) => /^case (\S+)/.exec(goal)?.[1]?.split('.').at(-1) ?? []);
   return [
@@ -52,7 +55,11 @@ function added(scene: Scene, patterns: string[]): Fix[] {
     patterns.map((pattern) => `${margin}| ${pattern} => ${scope.mode === 'tactic' ? '' : 'by '}${closer}`).join('');
   return ranked(
     closers.map((closer) =>
-      insert(at, arms(closer), `added the ${patterns.length > 1 ? 'cases' : 'case'} ${patterns.map(quote).join(', ')} with ${quote(closer)}`),
+      insert(
+        at,
+        arms(closer),
+        `added the ${patterns.length > 1 ? 'cases' : 'case'} ${patterns.map(quote).join(', ')} with ${quote(closer)}`,
+      ),
     ),
     1,
     0.1,

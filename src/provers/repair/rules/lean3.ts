@@ -49,7 +49,8 @@ function fromLean3(text: string): string {
 
 export const lean3: Rule = {
   name: 'Lean 3 spelling',
-  chance: (scene) => (isSyntax(scene) || (scene.suspect.red && /^(begin|assume|[a-z]+\..*)$/.test(unknownToken(scene)?.text ?? '')) ? 1 : 0),
+  chance: (scene) =>
+    isSyntax(scene) || (scene.suspect.red && /^(begin|assume|[a-z]+\..*)$/.test(unknownToken(scene)?.text ?? '')) ? 1 : 0,
   propose({ text, fault: { root, error }, suspect: { step } }) {
     const line = { start: Math.max(root.start, lineStart(text, error.start)), end: Math.min(root.end, lineEnd(text, error.start)) };
     const body = { start: text.slice(0, root.start).trimEnd().length, end: root.end };

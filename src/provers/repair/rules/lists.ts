@@ -21,7 +21,9 @@ function blame(scene: Scene, call: Call, index: number): number {
 
 const eachItem = (scene: Scene, propose: (call: Call, item: Token[], index: number) => Fix[]): Fix[] =>
   calls(scene).flatMap((call) =>
-    call.items.flatMap((item, index) => propose(call, item, index).map((fix) => ({ ...fix, chance: fix.chance * blame(scene, call, index) }))),
+    call.items.flatMap((item, index) =>
+      propose(call, item, index).map((fix) => ({ ...fix, chance: fix.chance * blame(scene, call, index) })),
+    ),
   );
 
 const flip: Rule = {
@@ -30,7 +32,8 @@ const flip: Rule = {
   propose: (scene) =>
     eachItem(scene, (call, item) => {
       const summary = `reversed the rewrite with ${quote(slice(scene.text, spanOf(item)).replace(/^(←|<-)/, ''))}`;
-      if (isArrow(item[0]) && item[1]) return [change({ start: item[0]!.start, end: item[1].start }, '', summary, rewrites(call) ? 1 : 0.6)];
+      if (isArrow(item[0]) && item[1])
+        return [change({ start: item[0]!.start, end: item[1].start }, '', summary, rewrites(call) ? 1 : 0.6)];
       return [insert(item[0]!.start, '← ', summary, rewrites(call) ? 1 : 0.15)];
     }),
 };
@@ -38,7 +41,9 @@ const flip: Rule = {
 function dropItem(text: string, call: Call, index: number): Fix[] {
   const fix = removeFrom(text, call.items.map(spanOf), index);
   if (call.items.length > 1) return [fix];
-  return rewrites(call) ? [] : [{ ...change({ start: text.slice(0, call.list.start).trimEnd().length, end: call.list.end }, '', fix.summary) }];
+  return rewrites(call)
+    ? []
+    : [{ ...change({ start: text.slice(0, call.list.start).trimEnd().length, end: call.list.end }, '', fix.summary) }];
 }
 
 const surplus: Rule = {
@@ -137,7 +142,9 @@ const missingFromLibrary: Rule = {
     // With `at h`, it is `h` that the lemma must match.
     const hypothesis = stuck.split(/\n(?=\S)/).find((entry) => at.includes(entry.split(' ')[0]!));
     const goals = [hypothesis ? `⊢ ${hypothesis.replace(/^.*? :\s/, '')}` : stuck];
-    const borrowed = library.transfers({ goals }, 6).flatMap(({ script }) => callsIn(lex(script)).flatMap((call) => itemTexts(script, call)));
+    const borrowed = library
+      .transfers({ goals }, 6)
+      .flatMap(({ script }) => callsIn(lex(script)).flatMap((call) => itemTexts(script, call)));
     const written = (premises: { written: string }[]): string[] => premises.map((premise) => premise.written);
     return [
       ...additions(scene, written(library.definitions({ goals }, 6)), 0.9),
@@ -163,7 +170,9 @@ const location: Rule = {
         ? ['', ...(present.includes('⊢') ? [] : [`${present.join(' ')} ⊢`]), ...others.map((name) => [name, ...present].join(' ')), '*']
         : [...others, ...others.map((name) => `${name} ⊢`), '*'];
       return ranked(
-        places.map((place) => change(old, place && ` at ${place}`, `applied ${quote(head.text)} ${place ? quote(`at ${place}`) : 'to the goal'}`)),
+        places.map((place) =>
+          change(old, place && ` at ${place}`, `applied ${quote(head.text)} ${place ? quote(`at ${place}`) : 'to the goal'}`),
+        ),
         1,
         0.3,
       );

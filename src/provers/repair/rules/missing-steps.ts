@@ -22,7 +22,9 @@ const steps = ({ text, suspect }: Scene, scripts: string[], scale = 1, decay = 0
   );
 
 function orders(names: string[]): string[][] {
-  return names.length < 2 ? [names] : names.flatMap((name) => orders(names.filter((other) => other !== name)).map((rest) => [name, ...rest]));
+  return names.length < 2
+    ? [names]
+    : names.flatMap((name) => orders(names.filter((other) => other !== name)).map((rest) => [name, ...rest]));
 }
 
 /** A step that binds the names which the steps below use. */
@@ -108,8 +110,11 @@ const missingPlain: Rule = {
     const target = namesIn(targetOf((await scene.goals())[0])).map((name) => name.split('.')[0]);
     const data = known.filter(({ name, isProof }) => !isProof && target.includes(name)).slice(0, 3);
     const root = parseBlock(scene.text, scene.fault.root);
-    const own = allBlocks([root]).flatMap((block) => block.steps.filter((step) => step.blocks.length === 0).map((step) => unhang(scene.text, step)));
-    const each = (list: { name: string }[], ...forms: string[]): string[] => list.flatMap(({ name }) => forms.map((form) => form.replace('$', name)));
+    const own = allBlocks([root]).flatMap((block) =>
+      block.steps.filter((step) => step.blocks.length === 0).map((step) => unhang(scene.text, step)),
+    );
+    const each = (list: { name: string }[], ...forms: string[]): string[] =>
+      list.flatMap(({ name }) => forms.map((form) => form.replace('$', name)));
     return [
       ...steps(scene, PLAIN_STEPS, 1, 0.15),
       ...steps(scene, each(equations, 'subst $', 'rw [$]', 'simp only [$]', 'rw [← $]'), 1, 0.15),
@@ -151,7 +156,9 @@ const missingFromLibrary: Rule = {
     const borrowed = library
       .transfers({ goals }, 8)
       .flatMap(({ script }) =>
-        allBlocks([parseBlock(script, { start: 0, end: script.length })]).flatMap((block) => block.steps.map((step) => unhang(script, step))),
+        allBlocks([parseBlock(script, { start: 0, end: script.length })]).flatMap((block) =>
+          block.steps.map((step) => unhang(script, step)),
+        ),
       )
       .filter((step) => !present.has(step) && lineCount(step) <= MOST_LINES && !/^[·.]/.test(step));
     const replacing =

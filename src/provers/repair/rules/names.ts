@@ -6,13 +6,28 @@ import { lastPart, parentOf } from '../../../library/words';
 import { readGoal } from '../../automation/goal';
 import { addStep, quote, ranked, replace, together, type Fix } from '../fix';
 import { isTerm, TACTICS } from '../../../lean/phrases';
-import { boundWithin, byClass, closestTo, firstPart, hypotheses, looksLocal, touchesError, unknownToken, type Rule, type Scene } from '../scene';
+import {
+  boundWithin,
+  byClass,
+  closestTo,
+  firstPart,
+  hypotheses,
+  looksLocal,
+  touchesError,
+  unknownToken,
+  type Rule,
+  type Scene,
+} from '../scene';
 
 const headOf = ({ start, text }: Token) => ({ start, end: start + firstPart(text).length });
 
 const whereUnknown = (local: number, global: number) => (scene: Scene) => {
   const token = scene.suspect.red ? unknownToken(scene) : undefined;
-  return token && !TACTICS.includes(token.text) ? (looksLocal(token.text) && !/^invalid field/i.test(scene.fault.error.text) ? local : global) : 0;
+  return token && !TACTICS.includes(token.text)
+    ? looksLocal(token.text) && !/^invalid field/i.test(scene.fault.error.text)
+      ? local
+      : global
+    : 0;
 };
 
 /** Renames the name's first `length` characters here, and before that everywhere in the rest of the proof. */
@@ -124,13 +139,17 @@ const spelling: Rule = {
     const words = wordsOf(written);
     const guesses = [
       ...words.flatMap((word, index) =>
-        COMMON_WORDS.includes(word) ? [] : COMMON_WORDS.filter((other) => distance(word, other) === 1).map((other) => words.with(index, other)),
+        COMMON_WORDS.includes(word)
+          ? []
+          : COMMON_WORDS.filter((other) => distance(word, other) === 1).map((other) => words.with(index, other)),
       ),
       ...words.slice(1).map((word, index) => words.with(index, word).with(index + 1, words[index]!)),
       ...(words.length > 2 ? words.map((_, index) => words.toSpliced(index, 1)).reverse() : []),
     ];
     const namespace = sought.slice(0, sought.length - lastPart(sought).length);
-    const names = [...new Set(guesses.map((guess) => namespace + guess.join('_')))].filter((name) => new RegExp(`^${NAME}$`, 'u').test(name));
+    const names = [...new Set(guesses.map((guess) => namespace + guess.join('_')))].filter((name) =>
+      new RegExp(`^${NAME}$`, 'u').test(name),
+    );
     const found = names.length ? await scene.existing(names) : [];
     return renamings(
       scene,
@@ -210,13 +229,16 @@ const otherHypothesis: Rule = {
   async propose(scene) {
     const known = await hypotheses(scene);
     const used = scene.suspect.tokens.filter(
-      ({ kind, text, start }) => kind === 'name' && [...known.map(({ name }) => name), ...boundWithin(scene, start)].includes(firstPart(text)),
+      ({ kind, text, start }) =>
+        kind === 'name' && [...known.map(({ name }) => name), ...boundWithin(scene, start)].includes(firstPart(text)),
     );
     return used.flatMap((token) => {
       const name = firstPart(token.text);
       const own = known.find((each) => each.name === name);
       const alike = known.filter((other) => !own || (own.isProof ? other.isProof : other.type === own.type)).map((other) => other.name);
-      const others = [...new Set([...boundWithin(scene, token.start).slice(0, 4), ...alike])].filter((other) => other !== name).slice(0, 10);
+      const others = [...new Set([...boundWithin(scene, token.start).slice(0, 4), ...alike])]
+        .filter((other) => other !== name)
+        .slice(0, 10);
       return ranked(
         others.map((other) => replace(scene.text, headOf(token), other)),
         touchesError(scene, token) ? 1 : 0.6 / Math.sqrt(used.length),
@@ -226,9 +248,18 @@ const otherHypothesis: Rule = {
   },
 };
 
-const OPPOSITES = ['mp mpr', 'left right', 'inl inr', '1 2', 'fst snd', 'lhs rhs', 'conv_lhs conv_rhs', 'pos neg', 'true false', 'le lt'].map(
-  (pair) => pair.split(' '),
-);
+const OPPOSITES = [
+  'mp mpr',
+  'left right',
+  'inl inr',
+  '1 2',
+  'fst snd',
+  'lhs rhs',
+  'conv_lhs conv_rhs',
+  'pos neg',
+  'true false',
+  'le lt',
+].map((pair) => pair.split(' '));
 
 const opposite: Rule = {
   name: 'the other side',

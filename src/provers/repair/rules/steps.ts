@@ -6,7 +6,8 @@ import { byClass, hypotheses, redGoals, targetOf, type Rule, type Scene } from '
 
 export const lineCount = (text: string): number => text.split('\n').length;
 export const isEnd = ({ suspect }: Scene): boolean => suspect.index >= suspect.scope.steps.length;
-export const inTactics = (chance: (scene: Scene) => number) => (scene: Scene) => (scene.suspect.scope.mode === 'tactic' ? chance(scene) : 0);
+export const inTactics = (chance: (scene: Scene) => number) => (scene: Scene) =>
+  scene.suspect.scope.mode === 'tactic' ? chance(scene) : 0;
 
 /** A repair may drop or replace this many of the user's lines at one place; more would be a rewrite. */
 export const MOST_LINES = 2;
@@ -19,7 +20,8 @@ const surplus: Rule = {
     const small = (to: number): boolean => lineCount(text.slice(steps[index]!.start, steps[to]!.end)) <= MOST_LINES;
     const last = steps.length - 1;
     const spare = red && fault.kind === 'no-goals';
-    const fixes = steps.length > 1 && (small(index) || spare) ? [{ ...removeFrom(text, steps, index), chance: small(index) ? 1 : 0.1 }] : [];
+    const fixes =
+      steps.length > 1 && (small(index) || spare) ? [{ ...removeFrom(text, steps, index), chance: small(index) ? 1 : 0.1 }] : [];
     // Steps that have no goal left are dead, however many; but a slip above is likelier the more there are.
     if (spare && index > 0 && index < last) fixes.push({ ...removeFrom(text, steps, index, last), chance: small(last) ? 0.6 : 0.02 });
     const tail = steps[index]!.tokens.findLast((token) => token.text === '<;>');
@@ -79,7 +81,9 @@ const closer: Rule = {
     if (isEnd(scene)) return 0.6;
     const isLast = suspect.index === suspect.scope.steps.length - 1;
     // A bare closing tactic holds nothing of the user's that another would lose.
-    return suspect.tokens.length === 1 && suspect.scope.mode === 'tactic' ? 0.6 : (isLast ? 0.07 : 0.02) * (fault.kind === 'unknown-name' ? 0.4 : 1);
+    return suspect.tokens.length === 1 && suspect.scope.mode === 'tactic'
+      ? 0.6
+      : (isLast ? 0.07 : 0.02) * (fault.kind === 'unknown-name' ? 0.4 : 1);
   },
   async propose(scene) {
     const { text, suspect } = scene;

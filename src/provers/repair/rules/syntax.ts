@@ -109,7 +109,8 @@ const brackets: Rule = {
       const after = tokens.filter(({ start }) => start > token.start && start <= Math.max(error.start, lineEnd(text, token.start)));
       const next = (own: Token): Token | undefined => tokens[tokens.indexOf(own) + 1];
       const endsPhrase = (own: Token): boolean =>
-        own.text !== ',' && (!next(own) || next(own)!.margin >= 0 || /^(at|using|with|:=|<;>|;)$/.test(next(own)!.text) || nesting(next(own)!) < 0);
+        own.text !== ',' &&
+        (!next(own) || next(own)!.margin >= 0 || /^(at|using|with|:=|<;>|;)$/.test(next(own)!.text) || nesting(next(own)!) < 0);
       const places = [...after.filter(endsPhrase), ...after.filter((own) => !endsPhrase(own) && next(own)?.start !== own.end)].slice(0, 10);
       const wrong = lone.filter((other) => nesting(other) < 0 && other.start > token.start).slice(0, 1);
       return [
@@ -172,9 +173,14 @@ const expected: Rule = {
     const above = lex(text, { start: Math.min(scene.suspect.step.start, line[0]?.start ?? Infinity), end: error.start });
     const gaps = applicationsIn(above.slice(-40)).flatMap((parts) => parts.slice(0, -1));
     return [
-      ...(at && Object.hasOwn(MISTAKEN, at.text) ? MISTAKEN[at.text]!.map((word) => replace(text, at, word, wanted.includes(word) ? 1 : 0.5)) : []),
+      ...(at && Object.hasOwn(MISTAKEN, at.text)
+        ? MISTAKEN[at.text]!.map((word) => replace(text, at, word, wanted.includes(word) ? 1 : 0.5))
+        : []),
       ...(before
-        ? [...wanted.slice(0, 3).map((word) => add(before, word, 0.9)), ...['with', 'by', ':= by', '=>'].map((word) => add(before, word, 0.3))]
+        ? [
+            ...wanted.slice(0, 3).map((word) => add(before, word, 0.9)),
+            ...['with', 'by', ':= by', '=>'].map((word) => add(before, word, 0.3)),
+          ]
         : []),
       ...[at, before].flatMap((token) => (token && (token.kind === 'symbol' || KEYWORDS.includes(token.text)) ? [drop(token)] : [])),
       ...(before && /^(fun|λ)$/.test(before.text) ? ranked([...unseen.slice(0, 3), '_'].map((name) => add(before, name, 1))) : []),
@@ -211,7 +217,9 @@ const mode: Rule = {
     const step = steps.findLast(({ start }) => start <= error.end);
     const head = step?.tokens[0];
     const surplus =
-      head?.text === 'by' && step!.tokens[1] ? [change({ start: head.start, end: step!.tokens[1].start }, '', 'removed a surplus `by`')] : [];
+      head?.text === 'by' && step!.tokens[1]
+        ? [change({ start: head.start, end: step!.tokens[1].start }, '', 'removed a surplus `by`')]
+        : [];
     const bare =
       head && !TACTICS.includes(head.text) && head.text !== 'by'
         ? [insert(head.start, 'exact ', 'added a missing `exact`', 0.6), insert(head.start, 'apply ', 'added a missing `apply`', 0.3)]
@@ -243,7 +251,13 @@ const indentation: Rule = {
       const reindent = (column: number): Fix =>
         together(
           text,
-          [{ start: lineStart(text, token.start), end: lineStart(text, token.start) + indentAt(text, token.start), text: ' '.repeat(column) }],
+          [
+            {
+              start: lineStart(text, token.start),
+              end: lineStart(text, token.start) + indentAt(text, token.start),
+              text: ' '.repeat(column),
+            },
+          ],
           `corrected the indentation of ${quote(text.slice(token.start, lineEnd(text, token.start)))}`,
           column === below?.margin ? 1 : 0.6,
         );
