@@ -1,6 +1,7 @@
 // Makes a found proof fit to keep: search tactics give way to what they found, and unused lemmas and steps go.
-import { closing, lex, nesting, type Token } from '../lean/lexer';
+import { lex, namesIn, nesting } from '../lean/lexer';
 import { outline } from '../lean/outline';
+import { callsIn, spanOf, type Call } from '../lean/phrases';
 import { asksForSuggestion } from '../lean/screen';
 import { allBlocks, parseBlock, type Block, type Step } from '../lean/steps';
 import { applyEdits, columnAt, hang, slice, unhang, type Edit, type Span } from '../lean/text';
@@ -10,47 +11,52 @@ import type { Task } from './task';
 
 const TIDY_LIMIT_MS = 4000;
 const MOST_CANDIDATES = 48;
-const TAKES_LEMMAS = /^(simp|simp_all|simpa|dsimp|grind|rw|rwa|simp_rw|norm_num|field_simp|solve_by_elim|linarith|nlinarith)!?$/;
 
 const cut = ({ start, end }: Span): Edit => ({ start, end, text: '' });
 const blocksOf = (script: string): Block[] =>
   allBlocks([parseBlock(script, { start: 0, end: script.length })]).filter(({ kind }) => kind !== 'conv');
 
-interface LemmaList extends Span {
+interface LemmaList {
+  call: Call;
   items: string[];
-  tactic: Token;
-  /** The list can go when it is empty. */
-  optional: boolean;
 }
 
-function lemmaLists(script: string, tokens = lex(script)): LemmaList[] {
-  return tokens.flatMap((token, open): LemmaList[] => {
-    const only = tokens[open - 1]?.text === 'only';
-    const tactic = tokens[open - (only ? 2 : 1)];
-    if (token.text !== '[' || !tactic || !TAKES_LEMMAS.test(tactic.text)) return [];
-    const close = closing(tokens, open);
-    let depth = 0;
-    const marks = tokens
-      .slice(open, close + 1)
-      .filter((each, index) => ((depth += nesting(each)) === 1 && each.text === ',') || index === 0 || index === close - open);
-    const items = marks
-      .slice(1)
-      .map((mark, index) => script.slice(marks[index]!.end, mark.start).trim())
-      .filter(Boolean);
-    return [{ start: tokens[open - 1]!.end, end: tokens[close]!.end, items, tactic, optional: !only }];
-  });
+const lemmaLists = (script: string, tokens = lex(script)): LemmaList[] =>
+  callsIn(tokens)
+    .filter(({ items }) => items.length > 0)
+    .map((call) => ({ call, items: call.items.map((item) => slice(script, spanOf(item))) }));
+
+/** An empty list goes, with the space before it, unless `only` needs it. */
+function withItems(script: string, { call: { list, only } }: LemmaList, items: string[]): Edit {
+  if (items.length > 0 || only) return { ...list, text: `[${items.join(', ')}]` };
+  return cut({ start: script.slice(0, list.start).trimEnd().length, end: list.end });
 }
 
-const withItems = (list: LemmaList, items: string[]): Edit => ({
-  start: list.start,
-  end: list.end,
-  text: items.length || !list.optional ? ` [${items.join(', ')}]` : '',
-});
+/** Asks each `simp` or `grind` with a long list which lemmas it used, which is far quicker than dropping them by turns. */
+async function unusedLemmas(checker: Checker, script: string, signal: AbortSignal): Promise<Edit[]> {
+  const long = lemmaLists(script).filter(({ call, items }) => items.length > 3 && /^(simp|simp_all|grind)$/.test(call.head.text));
+  if (long.length === 0) return [];
+  const asking = applyEdits(
+    script,
+    long.map(({ call: { head } }) => ({ start: head.end, end: head.end, text: '?' })),
+  );
+  const [check] = await checker.check([asking], { signal });
+  const parts = (text: string): string[] => namesIn(text).map((name) => name.split('.').at(-1)!);
+  const used = new Set(check!.suggestions.flatMap(parts));
+  return long.map((list) =>
+    withItems(
+      script,
+      list,
+      list.items.filter((item) => item === '*' || parts(item).some((part) => used.has(part))),
+    ),
+  );
+}
 
-function fewerLemmas(list: LemmaList): Edit[] {
+function fewerLemmas(script: string, list: LemmaList): Edit[] {
   const { items } = list;
   const keep = (test: (index: number) => boolean): Edit =>
     withItems(
+      script,
       list,
       items.filter((_, index) => test(index)),
     );
@@ -142,7 +148,7 @@ function simplifications(script: string): Edit[] {
   return [
     ...dropped,
     ...joined,
-    ...lemmaLists(script).flatMap(fewerLemmas),
+    ...lemmaLists(script).flatMap((list) => fewerLemmas(script, list)),
     ...blocks.flatMap(({ steps }) => steps.flatMap((step) => simpler(script, step))),
   ];
 }
@@ -196,6 +202,7 @@ export async function tidy(task: Task, found: string, outer: AbortSignal): Promi
     return fresh.filter((_, index) => checks[index]!.status === 'closed').map(({ edits }) => edits);
   };
   try {
+    script = applyEdits(script, (await working([await unusedLemmas(task.checker, script, signal)]))[0] ?? []);
     for (;;) {
       const saving = ({ start, end, text }: Edit): number => end - start - text.length;
       const good = (await working(simplifications(script).map((edit) => [edit]))).flat().sort((a, b) => saving(b) - saving(a));

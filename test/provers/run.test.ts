@@ -100,6 +100,11 @@ describe('a found proof', () => {
     assert.equal((await proves(GOAL, { only })).proof, 'simp [total]');
   });
 
+  it('keeps of a long list only what `grind` used', async () => {
+    const only = 'grind [Nat.mul_comm, Nat.pow_succ, List.length_append, total, List.reverse_append, Nat.mul_assoc]';
+    assert.equal((await proves(GOAL, { only })).proof, 'grind [total]');
+  });
+
   it('has its search tactics expanded', async () => {
     assert.match((await proves(GOAL, { only: 'simp? [total]' })).proof, /^simp only \[total/);
   });
