@@ -9,7 +9,7 @@ import type { Proposal } from './apply';
 import { readSettings } from './config';
 import { proposalOf, refusal } from './deliver';
 import { allTabs, hasTab, leanLanguage, tabUri } from './documents';
-import { command, notify, report } from './notify';
+import { notify, report } from './notify';
 import type { Session } from './session';
 import { resultsOf, type FileRow, type Row, type TargetRow } from './targets-view';
 
@@ -68,7 +68,8 @@ export async function applyRows(session: Session, given: Row[]): Promise<number>
   if (applied > 0) session.status.announce('check', `Applied ${count(applied, 'result')}`);
   if (applied > 0 && rows.length > 1)
     notify('info', `Applied ${count(applied, 'result')}. The files are not saved yet.`, {
-      'Save All': command('workbench.action.files.saveAll'),
+      // The workbench's own command passes over a changed file that has no tab yet, and saves unrelated ones.
+      'Save All': () => Promise.all(rows.map(async (row) => (await vscode.workspace.openTextDocument(fileOf(row).uri)).save())),
     });
   return applied;
 }

@@ -36,8 +36,6 @@ export interface Run {
   rewrite?: boolean;
   /** A script to refine: the first current best. */
   startFrom?: string;
-  /** Try nothing but this script. */
-  only?: string;
   /** Takes the place of the strategy. */
   prover?: Prover;
 }
@@ -132,22 +130,10 @@ export function wholeProof(text: string, target: Target): { site: Site; script: 
   return { site, script: `exact ${text.slice(site.start, site.end)}` };
 }
 
-const onlyScript =
-  (script: string): Prover =>
-  async (task) => {
-    const stage = task.trace.stage('draft', 'The given proof');
-    const check = (await task.checker.check([script], { signal: task.signal }))[0]!;
-    task.trace.attempt({ stage, author: 'given', proof: script }, check);
-    if (check.status !== 'closed') task.offer(script);
-    return check.status === 'closed' && !(await task.submit({ script, stage: 'draft', summary: 'Checked the given proof' }));
-  };
-
 async function mend(run: Run, context: Context, referee: Referee): Promise<Failure> {
-  const { target, text, only, startFrom } = run;
+  const { target, text, startFrom } = run;
   const whole = wholeProof(text, target);
-  const given = only ?? startFrom;
-  if (whole && given !== undefined)
-    return prove(run, context, referee, whole.site, only === undefined ? proverFor(context, given) : onlyScript(only));
+  if (whole && startFrom !== undefined) return prove(run, context, referee, whole.site, proverFor(context, startFrom));
   // A rewrite needs some of the time.
   const share = run.rewrite && whole ? [AbortSignal.timeout(Math.ceil(timeoutOf(run.settings, run.models) * 400))] : [];
   const signal = AbortSignal.any([context.signal, ...share]);
@@ -200,7 +186,7 @@ export async function runTarget(run: Run): Promise<Outcome> {
   const allow = (): void => referee.allow();
   file.load(text, extentAt(text, target.declaration.start).start, signal).then(allow, allow);
   try {
-    const prover = (): Prover => run.prover ?? (run.only === undefined ? proverFor(context, run.startFrom) : onlyScript(run.only));
+    const prover = (): Prover => run.prover ?? proverFor(context, run.startFrom);
     const { verdict = 'failed', ...failure } = await (target.kind === 'hole'
       ? prove(run, context, referee, target.site, prover())
       : mend(run, context, referee));

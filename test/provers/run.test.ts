@@ -14,6 +14,14 @@ const complaints = async (text: string) =>
     .filter(({ severity }) => severity !== 'information')
     .map((message) => message.text);
 
+/** Takes the place of the strategy, with one script. */
+const given = (script: string) => ({
+  async prover(task) {
+    task.offer(script);
+    return !(await task.submit({ script, stage: 'draft', summary: 'Given' }));
+  },
+});
+
 async function proves(text: string, options = {}) {
   const { outcome, written, events } = await runOn(text, { settings: PATIENT, ...options });
   assert.equal(outcome.verdict, 'proved', JSON.stringify(outcome));
@@ -62,7 +70,7 @@ describe('automation', () => {
 
   it('offers what stands of a failed proof', async () => {
     const text = 'theorem t (a : Nat) : a ≤ a + 1 ∧ a * a = a := by\n  sorry\n';
-    const { outcome } = await runOn(text, { only: 'constructor\n· omega\n· omega' });
+    const { outcome } = await runOn(text, given('constructor\n· omega\n· omega'));
     assert.ok(outcome.verdict === 'failed' && outcome.partial);
     assert.deepEqual(await complaints(applyEdits(text, [outcome.partial.edit])), ['declaration uses `sorry`']);
   });
@@ -89,7 +97,7 @@ describe('a proof of several lines', () => {
     'a proof that ends in a semicolon': `${P} 0 + a = b := by\n  skip;\n`,
     'a proof that ends in `done`': `${P} 0 + a = b := by\n  skip\n  done\n`,
   };
-  for (const [name, text] of Object.entries(PLACES)) it(`fits ${name}`, () => proves(text, { only: 'rw [Nat.zero_add]\nexact h' }));
+  for (const [name, text] of Object.entries(PLACES)) it(`fits ${name}`, () => proves(text, given('rw [Nat.zero_add]\nexact h')));
 });
 
 describe('a found proof', () => {
@@ -97,16 +105,16 @@ describe('a found proof', () => {
 
   it('loses its unused lemmas and steps', async () => {
     const only = 'have unused : 1 = 1 := rfl\nconstructor\n· simp [Nat.mul_comm, total, Nat.pow_succ]\n· simp [total]';
-    assert.equal((await proves(GOAL, { only })).proof, 'simp [total]');
+    assert.equal((await proves(GOAL, given(only))).proof, 'simp [total]');
   });
 
   it('keeps of a long list only what `grind` used', async () => {
     const only = 'grind [Nat.mul_comm, Nat.pow_succ, List.length_append, total, List.reverse_append, Nat.mul_assoc]';
-    assert.equal((await proves(GOAL, { only })).proof, 'grind [total]');
+    assert.equal((await proves(GOAL, given(only))).proof, 'grind [total]');
   });
 
   it('has its search tactics expanded', async () => {
-    assert.match((await proves(GOAL, { only: 'simp? [total]' })).proof, /^simp only \[total/);
+    assert.match((await proves(GOAL, given('simp? [total]'))).proof, /^simp only \[total/);
   });
 
   it('is written with a bullet for each goal', () => {

@@ -140,6 +140,19 @@ export async function enter(prompt: string | RegExp, text: string): Promise<void
   await input().press('Enter');
 }
 
+/** Runs a command that asks for a path. The dialog ignores Enter, or resets its text, while it is still reading a folder. */
+export async function choosePath(command: string, title: string, path: string): Promise<void> {
+  const chosen = execute(command).then(() => true);
+  const dialog = page.locator('.quick-input-widget').getByText(title).first();
+  await dialog.waitFor();
+  do {
+    if (!(await dialog.isVisible())) continue;
+    await input().fill(path);
+    await page.waitForTimeout(500);
+    if ((await input().inputValue()) === path) await input().press('Enter');
+  } while (!(await Promise.race([chosen, page.waitForTimeout(2000)])));
+}
+
 export async function palette(title: string): Promise<void> {
   await execute('workbench.action.quickOpen', `>${title}`);
   await pick(title);

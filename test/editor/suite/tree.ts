@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { enter, execute, fenced, open, palette, root, toast, tree, until, useModel, write } from './support';
+import { choosePath, execute, fenced, open, palette, root, toast, tree, until, useModel, write } from './support';
 
 const TEXT = 'theorem goal (a b : Nat) : a + b = b + a := by\n  sorry\n';
 
@@ -43,21 +43,15 @@ describe('the proof tree', () => {
     assert.match(transcript.getText(), /prompt \(user\):[^]*exact draft_one[^]*Decision: keep[^]*Decision: replace[^]*## Proved/);
 
     const saved = join(root, 'goal.ratchet.json');
-    const saving = execute('ratchet.saveRun');
-    await enter('Save Run', saved);
-    await saving;
+    await choosePath('ratchet.saveRun', 'Save Run', saved);
     assert.ok(existsSync(saved));
     assert.equal(JSON.parse(readFileSync(saved, 'utf8')).version, 1);
     await execute('ratchet.clearRuns');
     await row(/goal/).waitFor({ state: 'detached' });
-    const opening = execute('ratchet.openRun');
-    await enter('Open Saved Run', saved);
-    await opening;
+    await choosePath('ratchet.openRun', 'Open Saved Run', saved);
     await row(/Round 2.*Replace/is).waitFor();
 
-    const refusing = execute('ratchet.openRun');
-    await enter('Open Saved Run', write('other.json', '{}').fsPath);
-    await refusing;
+    await choosePath('ratchet.openRun', 'Open Saved Run', write('other.json', '{}').fsPath);
     await toast('not a saved run').getByRole('button', { name: 'Choose Another' }).waitFor();
   });
 
