@@ -1,6 +1,7 @@
 // Every child process starts here, so that every one is ended with its own children.
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, spawnSync, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
 export interface Place {
@@ -11,17 +12,31 @@ export interface Place {
 const isWindows = process.platform === 'win32';
 const running = new Set<ChildProcessWithoutNullStreams>();
 
-export function kill(child: ChildProcessWithoutNullStreams): void {
-  if (!running.delete(child) || child.pid === undefined) return;
+/** By its full path, since Windows looks in the working folder first. */
+const TASKKILL = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+
+function killTree(child: ChildProcessWithoutNullStreams, isExiting: boolean): void {
+  if (!running.has(child) || child.pid === undefined) return;
+  if (isWindows) {
+    // Windows soon gives an ended process's id to another.
+    if (child.exitCode !== null) return;
+    const args = ['/pid', String(child.pid), '/t', '/f'];
+    const options = { windowsHide: true, stdio: 'ignore' } as const;
+    // Our exit ends our own children, `taskkill` among them, but not theirs.
+    if (isExiting) spawnSync(TASKKILL, args, options);
+    else spawn(TASKKILL, args, options).on('error', () => child.kill());
+    return;
+  }
   try {
-    if (isWindows) spawn('taskkill', ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true, stdio: 'ignore' });
-    else process.kill(-child.pid, 'SIGKILL');
+    process.kill(-child.pid, 'SIGKILL');
   } catch {
     // It has just ended by itself.
   }
 }
 
-process.on('exit', () => running.forEach(kill));
+export const kill = (child: ChildProcessWithoutNullStreams): void => killTree(child, false);
+
+process.on('exit', () => running.forEach((child) => killTree(child, true)));
 
 export function start(command: string, args: string[], place: Place): ChildProcessWithoutNullStreams {
   const child = spawn(command, args, { ...place, detached: !isWindows, windowsHide: true });

@@ -11,7 +11,9 @@ const CAUSES: Record<string, string> = {
   ENOENT: 'does not exist; check the path',
   EISDIR: 'is a folder; name a .lean file',
   EACCES: 'is not open to you; change its permissions or those of its folder',
-  EPERM: 'is not open to you; change its permissions or those of its folder',
+  // Windows gives this too for replacing a file that another program has open.
+  EPERM: 'is not open to you; change its permissions or those of its folder, or close the program that holds it',
+  EBUSY: 'is held by another program; close it there and run again',
   EROFS: 'is on a read-only disk; work on a copy',
   ENOSPC: 'could not be written because the disk is full; free some space',
   EFBIG: 'could not be written because it is over the size that the system allows; raise that limit',
@@ -57,7 +59,9 @@ export const replaceFile = (path: string, data: string | Buffer): void =>
 /** Replaces the file in one step, unless it no longer holds `expected`. */
 export async function writeSource(path: string, expected: string, saved: string): Promise<void> {
   try {
-    if (isDependency(await realpath(path)))
+    // This also has the name's true case, which the rename would otherwise replace with the one that was typed.
+    const real = await realpath(path);
+    if (isDependency(real))
       throw new Problem('file', `${path} belongs to a dependency, and those are never edited; work in that package's own repository.`);
     // A rename would replace a read-only file without complaint.
     if (((await stat(path)).mode & 0o222) === 0) throw new Problem('file', `${path} is read-only; make it writable and run again.`);
@@ -65,7 +69,7 @@ export async function writeSource(path: string, expected: string, saved: string)
     // With no pause between the comparison and the write, another writer has the least time to come between them.
     if (readFileSync(path, 'utf8') !== expected)
       throw new Problem('file', `${path} changed on disk during the run, so it was not written; run again.`);
-    replaceFile(path, saved);
+    replaceFile(real, saved);
   } catch (error) {
     throw explain(path, error);
   }
