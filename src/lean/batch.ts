@@ -110,5 +110,7 @@ export function suggestionsIn(message: string): string[] {
   const items = body
     .split(/\n *(?:\[apply\]|•) /)
     .map((item) => item.replace(/\n *(-- )?Remaining subgoals[^]*/, '').replace(/^ *(🎉️?|\[apply\]) */u, ''));
-  return items.filter((item) => item.trim()).map((item) => item.trim().replace(/\n {2}/g, '\n'));
+  // Before 4.24 a script began on the heading's line, and its other lines had no margin.
+  const margin = /^ *\n/.test(body) ? '\n  ' : '\n';
+  return items.filter((item) => item.trim()).map((item) => item.trim().replaceAll(margin, '\n'));
 }

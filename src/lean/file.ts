@@ -1,16 +1,16 @@
 // One file's Lean processes: one holds the true text, for verdicts; the others hold it abridged, for searching.
-import { realpathSync, statSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Problem } from '../problem';
 import { abridge } from './abridge';
 import { SiteChecker } from './checker';
 import { Lanes } from './lanes';
-import { commandAt, extentAt, outline } from './outline';
-import { isDependency } from './project';
+import { commandAt, extentAt, outline, readOutline } from './outline';
+import { isDependency, isInside } from './project';
 import { vetSource } from './source';
-import { firstError, isAtLeast, lakeBuild, placeOf, type Toolchain } from './toolchain';
+import { firstError, isAtLeast, lakeBuild, type Toolchain } from './toolchain';
 import type { Checker, Message, Site } from './types';
-import { isTimeout, Worker, WorkerDied, type Job } from './worker';
+import { headerError, isTimeout, Worker, WorkerDied, type Job } from './worker';
 
 export interface FileOptions {
   memoryMb: number;
@@ -27,10 +27,7 @@ const modified = (path: string): number | undefined => statSync(path, { throwIfN
 export const isError = ({ severity }: Message): boolean => severity === 'error';
 
 function importProblem(path: string, messages: Message[], headerEnd: number): Problem | undefined {
-  const text = messages.find(
-    (message) =>
-      isError(message) && message.start <= Math.max(headerEnd - 1, 0) && (headerEnd > 0 || /imports|`.*lake/i.test(message.text)),
-  )?.text;
+  const text = headerError(messages, headerEnd)?.text;
   if (text === undefined) return undefined;
   if (/out of date|out-of-date/.test(text)) {
     return new Problem('unbuilt-import', `The imports of ${path} are not built or are out of date; build them with \`lake build\`.`);
@@ -39,6 +36,15 @@ function importProblem(path: string, messages: Message[], headerEnd: number): Pr
     'broken-import',
     `An import of ${path} cannot be loaded (${firstError(text)}); correct the import, or make \`lake build\` pass.`,
   );
+}
+
+/** Before 4.30 Lean refuses `#print axioms` in a `module`, so nothing there could pass the gate. */
+function vetHeader({ path, toolchain }: LeanFile, header: string): void {
+  if (!isAtLeast(toolchain, 30) && readOutline(header).isModule)
+    throw new Problem(
+      'project',
+      `${path} is a \`module\`, where Lean ${toolchain.version} cannot say what a proof rests on; move to Lean 4.30 or later, or work in a file that is no \`module\`.`,
+    );
 }
 
 export class LeanFile {
@@ -57,9 +63,9 @@ export class LeanFile {
     { memoryMb, lanes, log }: FileOptions,
   ) {
     const onImports = (paths: string[], loadedAt: number): void => {
-      const root = realpathSync(placeOf(this.toolchain).cwd) + sep;
+      const home = dirname(dirname(this.toolchain.lean));
       this.watch(
-        paths.filter((each) => each.startsWith(root) && !isDependency(each)),
+        paths.filter((each) => !isDependency(each) && !isInside(home, each)),
         loadedAt,
       );
     };
@@ -197,6 +203,7 @@ export class LeanFile {
   /** Runs a job; undefined past the limit. A process that dies is replaced, once, unless the job follows it step by step. */
   private async within(limitMs: number, worker: Worker, job: Job, retry = !job.onMark): Promise<Message[] | undefined> {
     vetSource(this.path, job.text);
+    vetHeader(this, job.text.slice(0, job.headerEnd));
     const limit = AbortSignal.timeout(Math.ceil(limitMs));
     try {
       const messages = await worker.elaborate({ ...job, signal: AbortSignal.any([job.signal, limit]) });

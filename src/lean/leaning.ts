@@ -5,9 +5,10 @@ import { answers, isError, type LeanFile } from './file';
 import type { GateOptions, Subject } from './gate';
 import { holesIn } from './holes';
 import { lex, namesIn } from './lexer';
-import { commandAt, type Command } from './outline';
+import { commandAt, THEOREMS, type Command } from './outline';
 import { splice } from './splice';
 import { applyEdits, columnAt, contains, placed, slice, type Edit, type Span } from './text';
+import { isAtLeast } from './toolchain';
 import type { Message, Verdict } from './types';
 
 const STANDARD = new Set(['propext', 'Classical.choice', 'Quot.sound']);
@@ -216,15 +217,21 @@ function mayBeCircular(changed: string, { after, span }: Subject, errors: Messag
   return isUnchecked && namesIn(changed, span).some(isSelf);
 }
 
-/** A definition takes as arguments the section variables that its body uses, so filling a hole can change its type. */
+/**
+ * A definition takes as arguments the section variables that its body uses, so filling a hole can change its type.
+ * So does a theorem before Lean 4.11, or under `deprecated.oldSectionVars`, and there a repair too can change the statement.
+ */
 export async function changesSignature(
   file: LeanFile,
   original: string,
   changed: string,
-  { before, after }: Subject,
+  { change, before, after }: Subject,
   signal: AbortSignal,
 ): Promise<boolean> {
-  if (!namesIn(original, { start: 0, end: before.keywordAt }).includes('variable')) return false;
+  const takesVariables = THEOREMS.has(after.keyword)
+    ? !isAtLeast(file.toolchain, 11) || original.includes('deprecated.oldSectionVars')
+    : after.keyword !== 'example' && change.kind === 'hole';
+  if (!takesVariables || !namesIn(original, { start: 0, end: before.keywordAt }).includes('variable')) return false;
   const signatureIn = async (text: string, command: Command): Promise<string | undefined> => {
     const inquiry = new Inquiry(file, applyEdits(text.slice(0, (command.mutual ?? command).end), named(command)), signal);
     return (await inquiry.ask([`#check @${nameBelow(command) ?? UNNAMED}`]))[0]?.replace(/\bu_\d+/g, 'u');
@@ -260,7 +267,9 @@ export async function judgeDependencies(
     );
   const { inquiry, own, given } = reading;
   if (own.includes('sorryAx')) return { verdict: 'failed', reason: 'It leaves a `sorry` in the proof.' };
-  const axioms = await inquiry.axiomsOf(own);
+  // A name with no answer is taken below for a bound variable, which is sound only where Lean answers at all.
+  const [control, ...axioms] = await inquiry.axiomsOf(['sorryAx', ...own]);
+  if (!control?.includes('sorryAx')) return unchecked('`#print axioms` does not work here, so Lean cannot show what the proof rests on.');
   const lost = own.find((name, index) => name.includes('.') && !axioms[index] && !given.includes(name));
   if (lost)
     return unchecked(

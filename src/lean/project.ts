@@ -1,6 +1,6 @@
 // Finds a file's project as the official Lean extension does, so that both see the same one.
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { Problem } from '../problem';
 
 export interface Project {
@@ -20,6 +20,12 @@ export const isDependency = (path: string): boolean =>
   resolve(path)
     .split(sep)
     .some((part) => part === '.lake' || part === '.elan');
+
+/** Unlike a test of prefixes, this ignores case on Windows, where Lean, Node and the editor each spell a drive their own way. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
 
 export function findProject(path: string, workspaceFolder?: string): Project {
   const own = dirname(resolve(path));

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, join, relative, resolve } from 'node:path';
 import which from 'which';
 import { Problem } from '../problem';
 import { run, type Place } from './process';
-import type { Project } from './project';
+import { isInside, type Project } from './project';
 
 export interface Toolchain {
   project: Project;
@@ -19,6 +19,8 @@ export interface Toolchain {
 }
 
 const EXE = process.platform === 'win32' ? '.exe' : '';
+/** The first whose core has `iterate`, `omega` and `exact?`. */
+const OLDEST = 7;
 
 /** An unsaved buffer's folder may not exist. */
 export const placeOf = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): Place => ({
@@ -26,7 +28,11 @@ export const placeOf = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): P
   env,
 });
 
-export const isAtLeast = ({ version }: Toolchain, minor: number): boolean => Number(version.split('.')[1]) >= minor;
+/** Whether this is Lean 4.`minor` or later. */
+export function isAtLeast({ version }: Pick<Toolchain, 'version'>, minor: number): boolean {
+  const [ownMajor = 0, ownMinor = 0] = version.split('.').map(Number);
+  return ownMajor > 4 || (ownMajor === 4 && ownMinor >= minor);
+}
 
 /** The line of a tool's output that says what went wrong. */
 export function firstError(output: string): string {
@@ -38,12 +44,17 @@ export function firstError(output: string): string {
 }
 
 function searchEnv(extraPath: string[]): NodeJS.ProcessEnv {
-  // Windows spells it `Path`.
-  const key = Object.keys(process.env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
-  const inherited = (process.env[key] ?? '').split(delimiter);
+  const inherited = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
   const elan = join(process.env.ELAN_HOME ?? join(homedir(), '.elan'), 'bin');
-  const { [key]: _replaced, ...rest } = process.env;
-  return { ...rest, PATH: [...extraPath, ...(inherited.includes(elan) ? [] : [elan]), ...inherited].join(delimiter) };
+  // On Windows the copy has a `Path` too. Of names that differ only in case, Node passes on the upper-case one.
+  return { ...process.env, PATH: [...extraPath, ...(inherited.includes(elan) ? [] : [elan]), ...inherited].join(delimiter) };
+}
+
+/** Lake resolves links and puts drive letters in lower case. Paths are compared as strings, so the project's keep its own spelling. */
+function asInProject({ root }: Project, listed: string): string {
+  const path = resolve(root, listed);
+  const base = [root, existsSync(root) ? realpathSync.native(root) : root].find((each) => isInside(each, path));
+  return base === undefined ? path : join(root, relative(base, path));
 }
 
 async function lakeEnv(lake: string, place: Place): Promise<NodeJS.ProcessEnv> {
@@ -59,16 +70,21 @@ async function lakeEnv(lake: string, place: Place): Promise<NodeJS.ProcessEnv> {
 
 export async function findToolchain(project: Project, extraPath: string[] = []): Promise<Toolchain> {
   const place = placeOf({ project, env: searchEnv(extraPath) });
-  const found = await which('lean', { path: place.env.PATH, nothrow: true });
+  const found = await which(`lean${EXE}`, { path: place.env.PATH, nothrow: true });
   if (!found)
     throw new Problem(
       'no-lean',
       'Lean was not found on PATH or in ~/.elan/bin; install it from https://lean-lang.org/install and try again.',
     );
-  const [prefix, version] = await Promise.all([run(found, ['--print-prefix'], place), run(found, ['--version'], place)]);
-  if (!prefix.ok) {
+  const [prefix, banner] = await Promise.all([run(found, ['--print-prefix'], place), run(found, ['--version'], place)]);
+  const version = /version ([^\s,]+)/.exec(banner.stdout)?.[1];
+  if (version && !isAtLeast({ version }, OLDEST)) {
+    const cure = project.toolchain ? "name a later one in the project's lean-toolchain file" : 'run `elan default stable`';
+    throw new Problem('project', `Lean ${version} is too old, as 4.${OLDEST} or later is needed; ${cure}.`);
+  }
+  if (!prefix.ok || !version) {
     const cure = project.toolchain ? `elan toolchain install ${project.toolchain}` : 'elan default stable';
-    throw new Problem('no-lean', `Lean does not start (${firstError(prefix.stderr)}); run \`${cure}\`.`);
+    throw new Problem('no-lean', `Lean does not start (${firstError(prefix.stderr + banner.stderr)}); run \`${cure}\`.`);
   }
   const home = prefix.stdout.trim();
   const lake = project.kind === 'lake' ? join(home, 'bin', `lake${EXE}`) : undefined;
@@ -79,11 +95,11 @@ export async function findToolchain(project: Project, extraPath: string[] = []):
   const listed = (env.LEAN_SRC_PATH ?? '').split(delimiter).filter(Boolean);
   return {
     project,
-    version: /version ([^\s,]+)/.exec(version.stdout)?.[1] ?? 'unknown',
+    version,
     lean: join(home, 'bin', `lean${EXE}`),
     lake,
     env,
-    sourceRoots: [...new Set([...listed.map((root) => resolve(project.root, root)), join(home, 'src', 'lean')])],
+    sourceRoots: [...new Set([...listed.map((root) => asInProject(project, root)), join(home, 'src', 'lean')])],
   };
 }
 

@@ -58,6 +58,18 @@ export class WorkerDied extends Problem {
 export const superseded = (): DOMException => new DOMException('No longer needed.', 'TimeoutError');
 export const isTimeout = (reason: unknown): boolean => reason instanceof DOMException && reason.name === 'TimeoutError';
 
+/** Lean drops a URI's host, so a Windows share's server goes in the path, as Lean itself writes it. */
+export const uriForLean = (path: string, windows?: boolean): string =>
+  pathToFileURL(path, { windows }).href.replace(/^file:\/\/(?!\/)/, 'file:////');
+export const pathFromLean = (uri: string, windows?: boolean): string => fileURLToPath(uri.replace(/^file:\/{4}/, 'file://'), { windows });
+
+/** The error that kept Lean from getting past the imports. Where there are none, only its words set it apart. */
+export const headerError = (messages: Message[], headerEnd: number): Message | undefined =>
+  messages.find(
+    ({ severity, start, text }) =>
+      severity === 'error' && (headerEnd > 0 ? start < headerEnd : start === 0 && /imports|`.*lake|-D parameter|\bInit\b/i.test(text)),
+  );
+
 const STOP_GRACE_MS = 700;
 /** A process that takes this long to get back to where it has just been has no thread left. */
 const HUNG_MS = 8000;
@@ -71,7 +83,7 @@ export class Worker {
   private version = 0;
   private messages: Message[] = [];
   private process?: { child: ChildProcessWithoutNullStreams; rpc: MessageConnection; imports?: Promise<void> };
-  private current?: { job: Job; poll(): void; fail(error: unknown): void };
+  private current?: { job: Job; poll(): void; succeed(): void; fail(error: unknown): void };
   private readonly uri: string;
   /** The fallback of the last job that was given up in mid-tactic. Such a tactic may never have stopped. */
   private abandoned?: string;
@@ -83,7 +95,7 @@ export class Worker {
     private readonly toolchain: () => Toolchain,
     private readonly options: WorkerOptions,
   ) {
-    this.uri = pathToFileURL(path).href;
+    this.uri = uriForLean(path);
   }
 
   /** Lean's messages for the text. One job at a time. */
@@ -104,7 +116,7 @@ export class Worker {
       const fail = (error: unknown): void => settle(() => reject(error as Error));
       const abort = (): void => fail(job.signal.reason);
       const succeed = (): void => settle(() => resolve(this.messages));
-      this.current = { job, fail, poll: () => job.enough?.(this.messages) && succeed() };
+      this.current = { job, fail, succeed, poll: () => job.enough?.(this.messages) && succeed() };
       job.signal.addEventListener('abort', abort);
       this.marked = false;
       if (job.fallback === this.abandoned) this.watchdog = setTimeout(() => this.stop('it hung'), HUNG_MS);
@@ -172,7 +184,10 @@ export class Worker {
   private spawn(): NonNullable<Worker['process']> {
     const { memoryMb, flags, log, onImports } = this.options;
     const toolchain = this.toolchain();
-    const args = ['--worker', `-M${memoryMb}`, '-Dserver.reportDelayMs=0', '-DstderrAsMessages=false', ...flags, this.uri];
+    // 4.8 rebuilt the worker, with these options and the notice of imports. Lean does not start with an option that it lacks.
+    const isRebuilt = isAtLeast(toolchain, 8);
+    const prompt = isRebuilt ? ['-Dserver.reportDelayMs=0', '-DstderrAsMessages=false'] : ['-Dserver.stderrAsMessages=false'];
+    const args = ['--worker', `-M${memoryMb}`, ...prompt, ...flags, this.uri];
     log(`lean ${args.join(' ')}`);
     const startedAt = Date.now();
     const child = start(toolchain.lean, args, placeOf(toolchain));
@@ -195,7 +210,7 @@ export class Worker {
       rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) =>
         resolve(
           onImports(
-            importClosure.map((uri) => fileURLToPath(uri)),
+            importClosure.map((uri) => pathFromLean(uri)),
             startedAt,
           ),
         ),
@@ -208,7 +223,7 @@ export class Worker {
       .sendRequest('initialize', { processId: process.pid, capabilities: { lean: { incrementalDiagnosticSupport: true } } })
       .catch(() => undefined);
     // No result is given before we know which files it rests on.
-    return { child, rpc, imports: toolchain.lake && isAtLeast(toolchain, 10) ? imports : undefined };
+    return { child, rpc, imports: toolchain.lake && isRebuilt ? imports : undefined };
   }
 
   private receive({ version, isIncremental, diagnostics }: Published): void {
@@ -221,6 +236,8 @@ export class Worker {
     }));
     if (isIncremental) this.messages.push(...received);
     else this.messages = received;
+    // Older workers answer no request once Lake has refused the imports.
+    if (this.current && headerError(received, this.current.job.headerEnd)) this.current.succeed();
     this.current?.poll();
   }
 }

@@ -46,6 +46,15 @@ describe('a project', () => {
     );
   });
 
+  it('names an option that Lean refuses, even in a file with no import', async () => {
+    const text = 'theorem t : 1 = 1 := rfl\n';
+    const root = lakeProject({
+      'Demo.lean': text,
+      'lakefile.toml': 'name = "demo"\n[leanOptions]\nnonesuch = true\n[[lean_lib]]\nname = "Demo"\n',
+    });
+    await assert.rejects(errorsOf(await newPool().open(join(root, 'Demo.lean')), text), { kind: 'broken-import', message: /nonesuch/ });
+  });
+
   it('names an unbuilt import, builds it on request, and notices when it changes', async () => {
     const text = 'import Demo.A\ntheorem t : a = 1 := rfl\n';
     const root = lakeProject({ 'Demo.lean': text, 'Demo/A.lean': 'def a := 1\n' });
