@@ -142,8 +142,8 @@ async function judge(file: LeanFile, text: string, changes: Change[], options: G
     const used = axioms.get(after);
     if (after.start !== shift(before, edits).start) verdicts.push(failed('The edit starts a new command.'));
     else if (error) verdicts.push(failed(`Lean rejects it: ${firstLine(error)}`));
-    else if (change.kind === 'hole' && !isProof(after) && (await changesSignature(file, text, changed, subject, options.signal)))
-      verdicts.push(failed('It uses a section variable, which would become a new argument of the definition.'));
+    else if (await changesSignature(file, text, changed, subject, options.signal))
+      verdicts.push(failed('It uses a section variable, which would become a new argument of the declaration.'));
     else if (own.length === 0 && used?.every((axiom) => isStandard(axiom, options))) verdicts.push({ verdict: 'proved' });
     else verdicts.push(await judgeDependencies(file, text, changed, subject, own, options));
   }

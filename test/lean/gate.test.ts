@@ -38,6 +38,11 @@ const HOLES: [string, string, string][] = [
     'theorem t : True := trivial\nnamespace N\n' + HIDDEN + 'protected theorem t : False := by ⟦sorry⟹cheat⟧\nend N',
     'failed',
   ],
+  [
+    "a variable that Lean would add to a theorem's statement",
+    'set_option deprecated.oldSectionVars true\nvariable (h : False)\ntheorem t : 1 = 2 := ⟦sorry⟹h.elim⟧',
+    'failed',
+  ],
   ['a changed statement', 'theorem t (a : Nat) : ⟦a < a := sorry⟹a = a := rfl⟧', 'failed'],
   ['a command after the proof', 'theorem t : True := ⟦sorry⟹trivial\naxiom bad : False⟧', 'failed'],
   ['a hidden sorry', `${HIDDEN}theorem t : False := by ⟦sorry⟹cheat⟧`, 'failed'],
