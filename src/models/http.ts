@@ -12,11 +12,18 @@ const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
 const direct = new Agent(PATIENT);
 
 /** A plain-HTTP endpoint is a local one, which a proxy would not find. */
-const dispatcherFor = (url: URL): Dispatcher =>
-  url.protocol === 'https:' && (process.env.https_proxy || process.env.HTTPS_PROXY) ? new EnvHttpProxyAgent(PATIENT) : direct;
+function dispatcherFor(url: URL): Dispatcher {
+  if (url.protocol !== 'https:' || !(process.env.https_proxy || process.env.HTTPS_PROXY)) return direct;
+  try {
+    return new EnvHttpProxyAgent({ ...PATIENT, httpProxy: '' });
+  } catch {
+    // The value may hold a password, so it is not quoted.
+    throw new Problem('setting', 'The environment variable HTTPS_PROXY is not an address; write it like http://proxy.example.com:3128.');
+  }
+}
 
 /** An address without the parts that may hold a secret. */
-export const shown = (url: URL): string => url.origin + url.pathname.replace(/\/+$/, '');
+const shown = (url: URL): string => url.origin + url.pathname.replace(/\/+$/, '');
 
 function limited(server: string): TransformStream<Uint8Array, Uint8Array> {
   let bytes = 0;
@@ -78,6 +85,7 @@ export class Client extends OpenAI {
     // Left to the header check, the key would be quoted in its error.
     if (key && /[^\x20-\x7e]/.test(key))
       throw new Problem('key', `The key for ${shown(base)} holds a line break or a character that no key has; set it again.`);
+    const ownFetch = guardedFetch(base);
     try {
       super({
         baseURL: shown(base),
@@ -91,7 +99,7 @@ export class Client extends OpenAI {
         logLevel: 'off',
         maxRetries: 0,
         timeout: 2 ** 31 - 1,
-        fetch: guardedFetch(base),
+        fetch: ownFetch,
       });
     } catch {
       throw new Problem(

@@ -98,6 +98,17 @@ describe('models', () => {
       assert.deepEqual(tunnels, [new URL(url).host]);
     });
 
+    it('names a malformed HTTPS_PROXY, and does not quote it', async () => {
+      const { url } = await serve(() => 'rfl');
+      const address = 'me:secret@127.0.0.1:1';
+      await withEnv({ HTTPS_PROXY: address, https_proxy: address }, () =>
+        assert.rejects(
+          listModels(url.replace('http', 'https'), KEY, never),
+          ({ message }) => message.includes('HTTPS_PROXY') && !message.includes('secret'),
+        ),
+      );
+    });
+
     it('sends nothing that `beforeSend` forbids', async () => {
       const { url, requests, lookups } = await serve(() => 'rfl');
       const models = createModels(
