@@ -50,7 +50,7 @@ describe('the HTML report', () => {
     assert.equal(await page.getByText('Prompt').count(), 0);
   });
 
-  it('sorts tables, and plots points with their intervals', async () => {
+  it('plots points with their intervals, above tables that sort', async () => {
     const points = [
       { x: 1, y: 20, low: 10, high: 30 },
       { x: 8, y: 40, low: 35, high: 60 },
@@ -73,6 +73,7 @@ describe('the HTML report', () => {
       ],
     });
     await page.getByRole('button', { name: 'Solved' }).click();
+    assert.deepEqual(await page.getByRole('heading', { level: 2 }).allTextContents(), ['Coverage', 'Nothing', 'Methods']);
     assert.deepEqual(await page.getByRole('cell').allTextContents(), ['refine', '9', 'search', '100']);
     assert.deepEqual(await page.locator('.point title').allTextContents(), ['refine: 20 (10 to 30) at 1', 'refine: 40 (35 to 60) at 8']);
     const [first, second] = await page.locator('.whisker').evaluateAll((all) => all.map((each) => each.getBBox().height));

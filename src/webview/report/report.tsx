@@ -89,14 +89,14 @@ export function showReport(root: HTMLElement, { title, summary, tables, plots, r
     <>
       <h1>{title}</h1>
       <p class="prose">{summary}</p>
-      {tables.map((table) => (
-        <SortableTable {...table} />
-      ))}
       <div class="plots">
         {plots.map((plot) => (
           <PlotFigure {...plot} />
         ))}
       </div>
+      {tables.map((table) => (
+        <SortableTable {...table} />
+      ))}
       {runs.length > 0 && (
         <section>
           <h2>Targets</h2>
