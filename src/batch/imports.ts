@@ -1,6 +1,6 @@
 // Which of a project's files import which, and which of them Lake has already checked.
 import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join, relative } from 'node:path';
+import { delimiter, relative, resolve } from 'node:path';
 import { readOutline } from '../lean/outline';
 import { run } from '../lean/process';
 import { isDependency } from '../lean/project';
@@ -71,11 +71,12 @@ export async function builtFiles(
   graph: Map<string, string[]>,
   signal: AbortSignal,
 ): Promise<Set<string>> {
+  // Older versions of Lake give these relative to the project.
   const libraries = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
   // Lake refuses the whole call if one file is in no library, and such a file has no .olean.
   const hasOlean = (path: string): boolean =>
     ownRoots(toolchain).some((root) =>
-      libraries.some((library) => existsSync(join(library, relative(root, path).replace(/lean$/, 'olean')))),
+      libraries.some((library) => existsSync(resolve(toolchain.project.root, library, relative(root, path).replace(/lean$/, 'olean')))),
     );
   const candidates = [...texts].flatMap(([path, text]) => (hasOlean(path) && text === textOnDisk(path) ? [path] : []));
   const stale = new Set<string | undefined>();

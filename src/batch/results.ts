@@ -104,16 +104,13 @@ export function mergeOptions(parts: readonly Results[], folder: string): Pick<Ba
   }
   const hashes = new Map<string, Set<string>>();
   const known = new Map<string, Earlier>();
-  const place = (path: string, at: Pick<Item, 'line' | 'column'>, twin: number): string => JSON.stringify([path, at.line, at.column, twin]);
-  /** Two blocks that both stop early can end at one place. */
-  const twinOf = <T extends Pick<Item, 'line' | 'column'>>(all: T[], one: T): number =>
-    all.filter(({ line, column }) => line === one.line && column === one.column).indexOf(one);
+  const place = (path: string, { line, column }: Pick<Item, 'line' | 'column'>): string => JSON.stringify([path, line, column]);
   for (const file of parts.flatMap(({ files }) => files)) {
     const path = resolve(folder, file.path);
     if (!hashes.has(path)) hashes.set(path, new Set());
     for (const target of file.targets) {
       hashes.get(path)!.add(file.sha256);
-      const key = place(path, target, twinOf(file.targets, target));
+      const key = place(path, target);
       if (known.get(key)?.outcome.verdict !== 'proved') known.set(key, { outcome: target.outcome, events: target.events ?? [] });
     }
   }
@@ -126,6 +123,6 @@ export function mergeOptions(parts: readonly Results[], folder: string): Pick<Ba
       if ([...hashes.get(path)!].every((hash) => hash === sha256(saved))) return saved;
       throw new Problem('file', `${path} is not the text that the shards worked on; merge in a checkout of the same commit.`);
     },
-    merge: (item) => known.get(place(item.file.path, item, twinOf(item.file.items, item))),
+    merge: (item) => known.get(place(item.file.path, item)),
   };
 }

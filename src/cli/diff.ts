@@ -11,7 +11,7 @@ export interface Changed {
   after: string;
 }
 
-const isInside = (folder: string, path: string): boolean =>
+export const isInside = (folder: string, path: string): boolean =>
   relative(folder, path).split(sep)[0] !== '..' && !isAbsolute(relative(folder, path));
 
 /** A diff for `git apply` in `folder`. Git takes neither links nor `..`, so that is the working folder only if it holds every real file. */

@@ -1,10 +1,11 @@
 // Tells a run's story on standard error as it goes.
-import { isAbsolute, relative, sep } from 'node:path';
+import { relative } from 'node:path';
 import { verdictWord } from '../batch/summary';
 import type { BatchEvent, Item } from '../batch/types';
 import { columnAt, normalise, type Edit } from '../lean/text';
 import type { Outcome } from '../provers/events';
-import { cost, explanation, oneLine } from '../webview/words';
+import { cost, explanation, shortened } from '../webview/words';
+import { isInside } from './diff';
 import { Progress } from './progress';
 import { colours, plain } from './terminal';
 
@@ -19,15 +20,9 @@ const PAINT: Record<Outcome['verdict'], (text: string) => string> = {
   cancelled: dim,
 };
 
-export function shown(path: string): string {
-  const near = relative(process.cwd(), path);
-  return plain(near.split(sep)[0] === '..' || isAbsolute(near) ? path : near);
-}
+export const shown = (path: string): string => plain(isInside(process.cwd(), path) ? relative(process.cwd(), path) : path);
 
-function brief(text: string): string {
-  const characters = [...oneLine(text)];
-  return plain(characters.length > LONGEST_REASON ? `${characters.slice(0, LONGEST_REASON).join('')}…` : characters.join(''));
-}
+const brief = (text: string): string => plain(shortened(text, LONGEST_REASON));
 
 function gist({ target }: Item, outcome: Outcome): string {
   if (outcome.verdict === 'proved' && target.kind === 'hole') return outcome.proof.replaceAll('\n', ' ⏎ ');

@@ -21,7 +21,7 @@ export interface Finished {
   importsChanged?: boolean;
 }
 
-export const sentence = (text: string): string => capitalised(text.trim()).replace(/(?<![.!?…])$/, '.');
+const sentence = (text: string): string => capitalised(text.trim()).replace(/(?<![.!?…])$/, '.');
 
 const showTree = (run: RunRecord): Buttons => ({ 'Show Tree': command('ratchet.showTree', run.id) });
 

@@ -1,16 +1,14 @@
 // What the user has entrusted to each model server: a key, and leave to send it source. Both are tied to its origin.
 import * as vscode from 'vscode';
-import type { Endpoint } from '../models/settings';
+import { isLoopback, type Endpoint } from '../models/settings';
 
 const ALLOWED = 'allowedDestinations';
-
-const isThisMachine = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /** Where an endpoint's prompts go, unless they stay on this machine. The editor does not say where its own models run. */
 function destination({ provider, baseUrl, model }: Pick<Endpoint, 'provider' | 'baseUrl' | 'model'>): string | undefined {
   if (provider === 'vscode') return `the provider of ${model}`;
   const url = new URL(baseUrl!);
-  return isThisMachine(url) ? undefined : url.origin;
+  return isLoopback(url) ? undefined : url.origin;
 }
 
 export class Keys {

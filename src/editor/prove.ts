@@ -1,6 +1,7 @@
 // The commands at the cursor: which targets they mean, and running each.
 import pLimit, { type LimitFunction } from 'p-limit';
 import * as vscode from 'vscode';
+import { NO_COST } from '../batch/draft';
 import { isUnsolved } from '../lean/batch';
 import { isError } from '../lean/file';
 import { commandAt } from '../lean/outline';
@@ -98,7 +99,7 @@ export async function start(
         runs.push(run, {
           type: 'end',
           at,
-          outcome: { verdict: 'unchecked', reason: messageOf(error), ms: at, calls: 0, tokens: { prompt: 0, completion: 0 } },
+          outcome: { verdict: 'unchecked', reason: messageOf(error), ...NO_COST, ms: at },
         });
       }
       throw error;

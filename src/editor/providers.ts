@@ -1,6 +1,7 @@
 // The engine's models, with the editor's keys, and the editor's own models as one more kind of endpoint.
 import * as vscode from 'vscode';
-import { createModels, type Models, type Provider } from '../models/models';
+import { createModels, type Models } from '../models/models';
+import type { Provider } from '../models/provider';
 import type { Endpoint } from '../models/settings';
 import { messageOf, Problem } from '../problem';
 import type { Settings } from '../settings';

@@ -1,16 +1,13 @@
 // How Ratchet speaks without interrupting: the status bar, and a note beside the line that it changed.
 import * as vscode from 'vscode';
-import { oneLine } from '../webview/words';
+import { shortened } from '../webview/words';
 import type { Jobs } from './jobs';
 import { log, plainLabel } from './notify';
 
 const LINGER_MS = 8000;
 
 /** Neither place renders Markdown or more than a line. */
-function clipped(text: string, length: number): string {
-  const characters = [...oneLine(text).replace(/`([^`]+)`/g, '$1')];
-  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
-}
+const clipped = (text: string, length: number): string => shortened(text.replace(/`([^`]+)`/g, '$1'), length);
 
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('progress', vscode.StatusBarAlignment.Left, -10);

@@ -11,7 +11,7 @@ import { estimate, estimateAll } from './tokens';
 export type Prompt = Pick<Request, 'messages' | 'raw' | 'stop'>;
 
 /** One request, answered or not. */
-export interface Call {
+interface Call {
   messages: ChatMessage[];
   replies: string[];
   tokens: Tokens;

@@ -8,11 +8,10 @@ import { Model } from './model';
 import { OpenAiProvider } from './openai';
 import type { Provider } from './provider';
 import { Reranker } from './rerank';
-import { type Endpoint, type Format, type Role, ROLES } from './settings';
+import { type Endpoint, type Format, isLoopback, type Role, ROLES } from './settings';
 
 export { listModels } from './discover';
 export { formatFor } from './formats';
-export type { ChatMessage, Choice, Completion, Provider, Request } from './provider';
 
 export interface Models {
   budget: Budget;
@@ -123,8 +122,7 @@ export async function probeEndpoint(
       `Its window of ${window} tokens leaves little room for the file; serve it with ${SMALL_WINDOW} or more (on Ollama, set OLLAMA_CONTEXT_LENGTH).`,
     );
   }
-  const { protocol, hostname } = new URL(endpoint.baseUrl!);
-  if (key && protocol === 'http:' && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname))
-    warnings.push('Its key travels unencrypted; use an https address.');
+  const url = new URL(endpoint.baseUrl!);
+  if (key && url.protocol === 'http:' && !isLoopback(url)) warnings.push('Its key travels unencrypted; use an https address.');
   return { window, format, ms, warnings };
 }

@@ -46,6 +46,8 @@ export const endpointSchema = z.strictObject({
 });
 export type Endpoint = z.infer<typeof endpointSchema>;
 
+export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
 export const modelSettings = {
   models: z
     .partialRecord(z.enum(['default', ...ROLES, 'embeddings']), endpointSchema)

@@ -61,12 +61,12 @@ export interface Attempt extends Branch {
 }
 
 /** A search's first state. */
-export interface State extends Branch {
+interface State extends Branch {
   type: 'state';
   event: EventOf<'state'>;
 }
 
-export interface Note extends Branch {
+interface Note extends Branch {
   type: 'note';
   level: 'info' | 'warning';
   text: string;

@@ -24,7 +24,7 @@ export type HostMessage =
   /** Opens a run and scrolls to it, without taking the focus. */
   | { type: 'reveal'; run: string };
 
-export type RunRequest =
+type RunRequest =
   /** `apply` makes the outcome's edit: the proof, a conditional proof or the partial proof. `dismiss` drops a finished run. */
   | { type: 'apply' | 'cancel' | 'dismiss' | 'rewrite' | 'save' | 'source' | 'transcript'; run: string }
   /** `script` starts in column 0 and stands for the run's whole target. It may hold errors. */

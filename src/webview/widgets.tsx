@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 
-export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'muted';
+type Tone = 'good' | 'bad' | 'warn' | 'info' | 'muted';
 
 export interface Glyph {
   /** A codicon's name. */

@@ -21,6 +21,12 @@ export const cost = ({ ms, calls, tokens }: Outcome): string[] => [
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
+/** On one line, and cut to a number of characters. */
+export function shortened(text: string, length: number): string {
+  const characters = [...oneLine(text)];
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+}
+
 export const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
 export const VERDICTS: Record<Outcome['verdict'], string> = {

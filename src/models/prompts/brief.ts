@@ -2,7 +2,7 @@
 import { namesIn } from '../../lean/lexer';
 import { type Command, DECLARATIONS, outline } from '../../lean/outline';
 import { lineStart, slice } from '../../lean/text';
-import { lastPart } from '../reply/read';
+import { lastPart } from '../../library/words';
 import { estimate, fitting } from '../tokens';
 
 export interface Lemma {

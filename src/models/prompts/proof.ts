@@ -2,10 +2,11 @@
 // so that a server's prefix cache hits; the attempt and its errors come last.
 import { commandAt, outline } from '../../lean/outline';
 import { indent } from '../../lean/text';
+import { lastPart } from '../../library/words';
 import { TRAITS } from '../formats';
 import type { Prompt } from '../model';
 import type { ChatMessage, Choice } from '../provider';
-import { type Expected, lastPart, readScripts } from '../reply/read';
+import { type Expected, readScripts } from '../reply/read';
 import type { Format } from '../../models/settings';
 import { clip, estimate, fitting } from '../tokens';
 import { background, type Brief, comment, fence, opening } from './brief';
@@ -33,8 +34,8 @@ const FIXED = 0.62;
 const WORDING = 160;
 const MARK = '/- HOLE -/ ';
 
-const user = (content: string): ChatMessage => ({ role: 'user', content });
-const system = (content: string): ChatMessage => ({ role: 'system', content });
+export const user = (content: string): ChatMessage => ({ role: 'user', content });
+export const system = (content: string): ChatMessage => ({ role: 'system', content });
 export const section = (title: string, body: string | undefined): string => (body ? `${title}\n${body}` : '');
 export const sections = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
 export const listed = (items: string[], separator = '\n\n'): string => (items.length ? fence(items.join(separator)) : '');

@@ -1,11 +1,10 @@
 // Prompts for the next tactic at a proof state, and for the repair of a tactic that failed.
 import { indent } from '../../lean/text';
 import type { Prompt } from '../model';
-import type { ChatMessage } from '../provider';
 import type { Format } from '../../models/settings';
 import { clip, estimate, fitting } from '../tokens';
 import { type Brief, fence, fileContext, type Lemma, opening } from './brief';
-import { listed, problem, section, sections } from './proof';
+import { listed, problem, section, sections, system, user } from './proof';
 
 export interface State {
   goal: string;
@@ -15,7 +14,6 @@ export interface State {
   lemmas: Lemma[];
 }
 
-const user = (content: string): ChatMessage => ({ role: 'user', content });
 const raw = (content: string, stop?: string[]): Prompt => ({ messages: [user(content)], raw: true, stop });
 
 /** ByT5 reads bytes, and its paper allows this many. */
@@ -87,10 +85,7 @@ export function stepPrompt(format: Format, brief: Brief, state: State, room: num
         'Give the next tactic for the current goal. Answer with that one tactic, in a lean4 code block.',
       );
       return {
-        messages: [
-          { role: 'system', content: 'You are an expert in Lean 4. You prove theorems one tactic at a time, and never use `sorry`.' },
-          user(content),
-        ],
+        messages: [system('You are an expert in Lean 4. You prove theorems one tactic at a time, and never use `sorry`.'), user(content)],
       };
     }
   }
@@ -116,7 +111,7 @@ export function repairPrompt(format: Format, slip: Slip, room: number): Prompt {
   if (format === 'april') {
     const asked = '**Instruction:** Provide the full corrected Lean 4 theorem/proof in a single ```lean``` code block.';
     const content = `${asked}\n\n**Context:**\n\nIncorrect proof:\n${fence(tactic, 'lean')}\n\nInfoview state:\n${state}\n\nLine at error:\n${tactic}\n\nLean error:\n${error}`;
-    return { messages: [{ role: 'system', content: APRIL }, user(content)] };
+    return { messages: [system(APRIL), user(content)] };
   }
   const content = sections(
     section('The proof:', slip.proof && fence(clip(slip.proof, left * 0.25))),
@@ -128,10 +123,7 @@ export function repairPrompt(format: Format, slip: Slip, room: number): Prompt {
   );
   return {
     messages: [
-      {
-        role: 'system',
-        content: 'You are an expert in Lean 4. You mend a failing tactic with the smallest change that works, and never use `sorry`.',
-      },
+      system('You are an expert in Lean 4. You mend a failing tactic with the smallest change that works, and never use `sorry`.'),
       user(content),
     ],
   };

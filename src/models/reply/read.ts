@@ -3,6 +3,7 @@ import { lex, namesIn } from '../../lean/lexer';
 import { type Command, readOutline, THEOREMS } from '../../lean/outline';
 import { holdsSorry } from '../../lean/screen';
 import { hang } from '../../lean/text';
+import { lastPart } from '../../library/words';
 import { type Around, findFill } from './align';
 import { type BlockOptions, codeBlocks } from './blocks';
 import { layouts, scriptsOf, withoutComments } from './script';
@@ -35,7 +36,6 @@ interface Declared {
   command: Command;
 }
 
-export const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 const nameOf = ({ command }: Declared): string => lastPart(command.name?.text ?? '');
 
 function dedent(code: string): string {

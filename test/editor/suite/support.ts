@@ -120,9 +120,9 @@ export async function startHeldRun(script: string) {
   return { server, done, finish: () => (release(), done) };
 }
 
-export const input = (): Locator => page.locator('.quick-input-box input');
+const input = (): Locator => page.locator('.quick-input-box input');
 export const choices = (): Locator => page.locator('.quick-input-list .monaco-list-row');
-export const toasts = (): Locator => page.locator('.notifications-toasts .notification-list-item');
+const toasts = (): Locator => page.locator('.notifications-toasts .notification-list-item');
 export const toast = (text: string | RegExp): Locator => toasts().filter({ hasText: text });
 export const statusBar = (): Locator => page.locator('.part.statusbar');
 export const tree = (): FrameLocator => page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
