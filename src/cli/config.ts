@@ -1,11 +1,11 @@
 // The config file. It is the one named by --config, else the user's own: never one found in a project, which could redirect keys and source text.
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { readText } from '../batch/text-file';
 import { Lines } from '../lean/text';
-import { messageOf, Problem } from '../problem';
+import { Problem } from '../problem';
 import { parseSettings, type Settings } from '../settings';
 
 export const userConfigPath = (): string => join(envPaths('lean-ratchet', { suffix: '' }).config, 'config.json');
@@ -14,12 +14,7 @@ export const configPath = (named?: string): string | undefined => named ?? [user
 
 /** JSON as editors save it: comments, trailing commas and a byte-order mark are fine. */
 export async function readConfig(path: string): Promise<Settings> {
-  const text = await readFile(path, 'utf8').catch((error: unknown) => {
-    throw new Problem('setting', `The config file ${path} cannot be read (${messageOf(error)}); check the path.`);
-  });
-  if (/[\0\uFFFD]/.test(text.replace(/^\s*\/\/.*/gm, '')))
-    throw new Problem('setting', `The config file ${path} is not UTF-8; save it as UTF-8.`);
-  const json = text.replace(/^\uFEFF/, '');
+  const json = await readText(path, 'a JSON config file');
   const errors: ParseError[] = [];
   const values: unknown = parse(json, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {

@@ -1,19 +1,11 @@
-import { readFile } from 'node:fs/promises';
-import { mergeOptions, missingShards, parseResults, type Results } from '../batch/results';
-import { messageOf, Problem } from '../problem';
+import { mergeOptions, missingShards, parseResults } from '../batch/results';
+import { readText } from '../batch/text-file';
 import { loadSettings, type SettingsFlags } from './options';
 import { runAndReport, type RunFlags } from './run';
 import { say } from './terminal';
 
-async function readResults(path: string): Promise<Results> {
-  const bytes = await readFile(path).catch((error: unknown) => {
-    throw new Problem('file', `${path} cannot be read (${messageOf(error)}); name the files that hold the shards' --json output.`);
-  });
-  return parseResults(new TextDecoder().decode(bytes), path);
-}
-
 export async function merge(paths: string[], flags: SettingsFlags & RunFlags): Promise<number> {
-  const parts = await Promise.all(paths.map(readResults));
+  const parts = await Promise.all(paths.map(async (path) => parseResults(await readText(path, "a shard's --json output"), path)));
   const code = await runAndReport({ ...mergeOptions(parts, process.cwd()), settings: await loadSettings(flags) }, flags);
   const gaps = [...missingShards(parts), ...parts.flatMap(({ shard, stopped }) => (shard && stopped ? [shard] : []))];
   if (gaps.length > 0)

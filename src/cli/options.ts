@@ -80,10 +80,8 @@ export function addSettingsOptions(command: Command): Command {
 
 const given = (values: object): object => Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
 
-function modelsFrom(
-  { baseUrl, model, keyEnv, format }: SettingsFlags,
-  { default: usual, embeddings }: Settings['models'],
-): object | undefined {
+function modelsFrom({ baseUrl, model, keyEnv, format }: SettingsFlags, models: Settings['models']): object | undefined {
+  const { default: usual, embeddings } = models;
   if ([baseUrl, model, keyEnv, format].every((flag) => flag === undefined)) return undefined;
   // The config's key and its model's particulars stay with the server and the model that they were written for.
   const sameServer = baseUrl === undefined || baseUrl === usual?.baseUrl;
@@ -96,7 +94,8 @@ function modelsFrom(
   if (endpoint.baseUrl === undefined)
     throw new Problem('setting', 'No server is named for the model; add --base-url, such as http://localhost:8000/v1.');
   if (endpoint.model === undefined) throw new Problem('setting', 'No model is named for the server; add --model NAME.');
-  return given({ default: endpoint, embeddings });
+  // A key or a format alone names no new model, so the other roles keep theirs.
+  return baseUrl === undefined && model === undefined ? { ...models, default: endpoint } : given({ default: endpoint, embeddings });
 }
 
 /** Flags override the config file. */

@@ -21,7 +21,7 @@ export async function pickRun({ runs }: Session, title: string): Promise<RunReco
   if (all.length <= 1) return all[0];
   const items = all.reverse().map((run) => {
     const [start, outcome] = [startOf(run), outcomeOf(run)];
-    const standing = outcome ? `${VERDICTS[outcome.verdict]} · ${cost(outcome)}` : 'Running';
+    const standing = outcome ? [VERDICTS[outcome.verdict], ...cost(outcome)].join(' · ') : 'Running';
     return {
       run,
       label: plainLabel(nameOf(run)),
@@ -58,7 +58,7 @@ export async function openRun({ runs, tree }: Session): Promise<void> {
   if (!uri) return;
   let run: RunRecord;
   try {
-    run = newRun(undefined, parseRun(Buffer.from(await vscode.workspace.fs.readFile(uri)).toString()));
+    run = newRun(undefined, parseRun(new TextDecoder().decode(await vscode.workspace.fs.readFile(uri))));
   } catch (error) {
     const problem =
       error instanceof vscode.FileSystemError

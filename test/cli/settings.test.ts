@@ -15,7 +15,7 @@ function config(content: string | Buffer) {
 
 describe('the config file', () => {
   it('is read as editors save it', async () => {
-    for (const text of ['{"rounds":3}', '\uFEFF{\r\n\t"rounds": 3,\r\n}\r\n', '// mine\n{ /* é */ "rounds": 3 }\n\n']) {
+    for (const text of ['{"rounds":3}', '\uFEFF{\r\n\t"rounds": 3,\r\n}\r\n', '// mine\r{ /* e\u0301 */\r\n"rounds": 3 }\n\n']) {
       assert.equal((await loadSettings({ config: config(text) })).rounds, 3);
     }
     assert.deepEqual(await loadSettings({ config: config('\n') }), parseSettings({}));
@@ -27,8 +27,8 @@ describe('the config file', () => {
       ['{"round": 3}', /Unrecognized key: "round"/],
       ['{"rounds": "3"}', /rounds: .*expected number/],
       ['null', /expected object/],
-      [Buffer.from('\uFEFF{"rounds":3}', 'utf16le'), /save it as UTF-8/],
-      [Buffer.from('{"allowedAxioms":["é"]}', 'latin1'), /save it as UTF-8/],
+      [Buffer.from('\uFEFF{"rounds":3}', 'utf16le'), /saved as UTF-8/],
+      [Buffer.from('{"allowedAxioms":["é"]}', 'latin1'), /saved as UTF-8/],
     ];
     for (const [content, cause] of cases) await assert.rejects(loadSettings({ config: config(content) }), cause);
     await assert.rejects(loadSettings({ config: `${config('')}.missing` }), /cannot be read/);
@@ -49,6 +49,12 @@ describe('the config file', () => {
     assert.deepEqual(settings.models, { default: { baseUrl: 'http://127.0.0.1:2/v1', model: 'small' } });
     const { default: other } = (await loadSettings({ config: path, model: 'small' })).models;
     assert.deepEqual([other?.baseUrl, other?.keyEnv, other?.format], [mine.baseUrl, 'MY_KEY', undefined]);
+  });
+
+  it('keeps its other roles when a flag names only a key or a format', async () => {
+    const [usual, judge] = ['big', 'small'].map((model) => ({ baseUrl: 'http://127.0.0.1:1/v1', model }));
+    const path = config(JSON.stringify({ models: { default: usual, judge } }));
+    assert.deepEqual((await loadSettings({ config: path, keyEnv: 'MY_KEY' })).models, { default: { ...usual, keyEnv: 'MY_KEY' }, judge });
   });
 
   it('never echoes a key that was put in place of its variable', async () => {
@@ -73,7 +79,7 @@ describe('docs/settings.md', () => {
       const { default: usual, description } = schema as { default?: unknown; description: string };
       return [`\`${name}\``, usual === undefined ? 'unset' : `\`${JSON.stringify(usual)}\``, description];
     });
-    assert.deepEqual(rows('Settings'), described);
+    assert.deepEqual(rows('Names and defaults'), described);
   });
 
   it("has each of an endpoint's fields", () => {

@@ -1,11 +1,12 @@
 // Reads the published benchmarks in their own formats. Each schema names only the fields that are used, so no reference proof gets past it.
-import { readFile } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { DECLARATIONS, outline, type Command } from '../../lean/outline';
 import { readSource } from '../../lean/source';
 import { Lines, normalise } from '../../lean/text';
+import { lastPart } from '../../library/words';
 import { messageOf, Problem } from '../../problem';
+import { readText } from '../text-file';
 import { mask, maskWithComments, type BenchTask } from './tasks';
 
 export interface DatasetOptions {
@@ -46,15 +47,13 @@ function maskLast(saved: string): string {
   return mask(text, command);
 }
 
-const lastPart = (name?: string): string | undefined => name?.split('.').at(-1);
-
 /** Found by its line, else by its full name, so that a project at a nearby commit still serves. */
 function tracedTask(project: string, file: string, name: string, line: number, cut: (text: string, command: Command) => string): BenchTask {
   const path = inProject(project, file);
   const text = async (): Promise<string> => {
     const source = normalise(await readSource(path));
     const lines = new Lines(source);
-    const named = outline(source).commands.filter(({ fullName }) => lastPart(fullName) === lastPart(name));
+    const named = outline(source).commands.filter(({ fullName }) => fullName !== undefined && lastPart(fullName) === lastPart(name));
     const command =
       named.find(({ start, end }) => lines.positionAt(start).line < line && line <= lines.positionAt(end).line + 1) ??
       named.find(({ fullName }) => fullName === name);
@@ -111,14 +110,11 @@ const FORMATS = [
 ];
 
 async function readRows(path: string): Promise<unknown[]> {
+  const text = await readText(path, 'a JSON or JSON Lines file under 500 MB');
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
     return /^\s*\[/.test(text) ? JSON.parse(text) : text.split('\n').flatMap((line) => (line.trim() ? [JSON.parse(line)] : []));
   } catch (error) {
-    throw new Problem(
-      'file',
-      `${path} cannot be read (${messageOf(error)}); name a JSON list or a JSON Lines file, in UTF-8 and under 500 MB.`,
-    );
+    throw new Problem('file', `${path} cannot be read (${messageOf(error)}); name a JSON list or a JSON Lines file.`);
   }
 }
 

@@ -1,11 +1,11 @@
 // What a benchmark stores: one trial for each task and method. Every table and plot is worked out from these.
-import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { messageOf, Problem } from '../../problem';
 import type { EventOf, Outcome, RunEvent } from '../../provers/events';
 import { classifyError } from '../../provers/repair/classify';
 import type { Settings } from '../../settings';
 import { digest } from '../journal';
+import { readText } from '../text-file';
 
 export const FORMAT = { format: 'lean-ratchet-bench', version: 1 } as const;
 
@@ -117,9 +117,10 @@ export function measure(
 }
 
 async function readResults(path: string): Promise<BenchResults> {
+  const text = await readText(path, 'a results file that `bench` wrote');
   let json: { format?: unknown; version?: unknown } | null;
   try {
-    json = JSON.parse(await readFile(path, 'utf8'));
+    json = JSON.parse(text);
   } catch (error) {
     throw new Problem('file', `${path} cannot be read (${messageOf(error)}); name a results file that \`bench\` wrote.`);
   }
