@@ -4,6 +4,9 @@ import type { Outcome } from '../provers/events';
 
 export const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
 
+/** The edit of a declaration that a repair above it has mended. The gate would take it for a change to the statement. */
+export const isEmpty = ({ start, end, text }: Edit): boolean => start === end && text === '';
+
 /** Moves a span past the edits before it. Unlike `shift`, it never takes in a neighbour's insertion. */
 function move<T extends Span>(span: T, edits: readonly Edit[]): T {
   const by = edits.reduce((sum, edit) => (edit.end <= span.start ? sum + edit.text.length - (edit.end - edit.start) : sum), 0);

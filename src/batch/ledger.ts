@@ -5,7 +5,7 @@ import { gate } from '../lean/gate';
 import { columnAt, Lines, normalise } from '../lean/text';
 import type { Target } from '../lean/types';
 import type { Outcome } from '../provers/events';
-import { costOf, Draft, moveOutcome, overlap } from './draft';
+import { costOf, Draft, isEmpty, moveOutcome, overlap } from './draft';
 import { asProblem } from './trouble';
 import { Memory } from './resume';
 import type { BatchEvent, BatchFile, BatchOptions, Item } from './types';
@@ -60,6 +60,8 @@ export class Ledger {
   }
 
   settle(item: Item, outcome: Outcome): void {
+    // A resumed run has already paid for what it replays.
+    if (item.replayed && !item.outcome) this.options.models?.budget.charge(outcome.calls, outcome.tokens);
     item.outcome = outcome;
     if (this.options.keepEvents) {
       const { kind, name } = item.target;
@@ -88,8 +90,9 @@ export class Ledger {
       const proved = new Map<Item, Found>();
       for (const [item, each] of outcomes) {
         const outcome = moveOutcome(each, (edit) => seen.back(edit));
-        if (outcome.verdict === 'proved') proved.set(item, outcome);
-        else this.settle(item, outcome);
+        if (outcome.verdict !== 'proved') this.settle(item, outcome);
+        else if (isEmpty(outcome.edit)) this.settleAccepted(item, outcome);
+        else proved.set(item, outcome);
       }
       if (seen === this.draft) return this.accept(proved);
       // The journal comes first, so that a stop during the gate does not lose the proof.
@@ -133,10 +136,12 @@ export class Ledger {
     if (found.size === 0) return;
     this.draft = this.draft.with([...found.values()].map(({ edit }) => edit));
     this.file.result = this.draft.over(this.file.saved);
-    for (const [item, outcome] of found) {
-      item.accepted = true;
-      this.settle(item, outcome);
-    }
+    for (const [item, outcome] of found) this.settleAccepted(item, outcome);
+  }
+
+  private settleAccepted(item: Item, outcome: Found): void {
+    item.accepted = true;
+    this.settle(item, outcome);
   }
 
   /** Puts the proofs back in a journal that has been cleared. */

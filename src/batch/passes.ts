@@ -6,7 +6,7 @@ import { Problem } from '../problem';
 import type { Outcome, RunEvent } from '../provers/events';
 import { findTargets, runTarget, timeoutOf } from '../provers/run';
 import { sweep } from '../provers/sweep';
-import { moveOutcome, NO_COST, overlap, type Draft } from './draft';
+import { isEmpty, moveOutcome, NO_COST, overlap, type Draft } from './draft';
 import type { Found, Ledger } from './ledger';
 import { asProblem } from './trouble';
 import type { BatchOptions, Item } from './types';
@@ -19,9 +19,9 @@ const UNTRIED: Outcome = { verdict: 'unchecked', ...NO_COST, reason: 'No shard h
 /** The gate judges an edit, not which target it was meant for. A repair with no edit is not replayed, but looked at again. */
 function isAbout({ kind, site, declaration }: Target, outcome: Outcome): boolean {
   if (!('edit' in outcome)) return true;
-  const { start, end, text } = outcome.edit;
+  const { start, end } = outcome.edit;
   const place = kind === 'hole' ? site : declaration;
-  return 0 <= start && start <= end && start <= place.end && place.start <= end && (start < end || text !== '');
+  return 0 <= start && start <= end && start <= place.end && place.start <= end && !isEmpty(outcome.edit);
 }
 
 export class Passes {

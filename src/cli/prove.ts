@@ -1,7 +1,5 @@
 import { findFiles } from '../batch/files';
 import { parseShard } from '../batch/shard';
-import type { BatchEvent, Item } from '../batch/types';
-import { Budget } from '../models/budget';
 import { Problem } from '../problem';
 import { loadModels, loadSettings, type SettingsFlags } from './options';
 import { runAndReport, type RunFlags } from './run';
@@ -11,19 +9,6 @@ export interface ProveFlags extends SettingsFlags, RunFlags {
   shard?: string;
   rewrite?: boolean;
   maxTime?: number;
-}
-
-/** A resumed run has already paid for what it replays. */
-function chargeReplays(budget: Budget): (event: BatchEvent) => void {
-  const heard = new WeakSet<Item>();
-  return (event) => {
-    if (event.type !== 'settled' || !event.item.replayed || heard.has(event.item)) return;
-    heard.add(event.item);
-    const { calls, tokens } = event.item.outcome!;
-    budget.calls += calls;
-    budget.tokens.prompt += tokens.prompt;
-    budget.tokens.completion += tokens.completion;
-  };
 }
 
 export async function prove(kind: 'hole' | 'repair', paths: string[], flags: ProveFlags): Promise<number> {
@@ -37,8 +22,7 @@ export async function prove(kind: 'hole' | 'repair', paths: string[], flags: Pro
   const files = await findFiles(paths);
   if (flags.line && files.length > 1) throw new Problem('setting', '--line picks a declaration in one file; name just that file.');
 
-  const budget = new Budget(settings);
-  const models = settings.strategy === 'automation' ? undefined : await loadModels(settings, budget);
+  const models = settings.strategy === 'automation' ? undefined : await loadModels(settings);
   if (settings.strategy === 'automation' && settings.automation === false)
     throw new Problem('setting', 'The strategy is automation, and automation is off; drop one of the two.');
   if (!models && (settings.automation === false || settings.strategy === 'refine' || settings.strategy === 'search')) {
@@ -46,8 +30,5 @@ export async function prove(kind: 'hole' | 'repair', paths: string[], flags: Pro
     throw new Problem('setting', `${cause}, and no model is set; add --base-url URL --model NAME, or --config FILE.`);
   }
   const { line, rewrite, maxTime } = flags;
-  return runAndReport(
-    { files, kind, settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000, listener: chargeReplays(budget) },
-    flags,
-  );
+  return runAndReport({ files, kind, settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000 }, flags);
 }

@@ -36,7 +36,8 @@ const unwritableReport = (path: string, cause: string): Problem =>
 /** Before the run, since it may take all night. */
 async function vetReport(path: string): Promise<void> {
   if (path.endsWith('.lean')) throw unwritableReport(path, 'it is a Lean file');
-  if ((await stat(path).catch(() => undefined))?.isDirectory()) throw unwritableReport(path, 'it is a folder');
+  // The report takes the place of what is there, which must not be a device such as /dev/null.
+  if ((await stat(path).catch(() => undefined))?.isFile() === false) throw unwritableReport(path, 'it is a folder, a pipe or a device');
   await access(dirname(resolve(path)), constants.W_OK).catch((error: unknown) => Promise.reject(unwritableReport(path, messageOf(error))));
 }
 
@@ -90,7 +91,7 @@ function nextSteps({ files, stopped }: BatchResult, { write, rewrite, merge, sha
   ].filter((step) => typeof step === 'string');
 }
 
-export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal'>, flags: RunFlags): Promise<number> {
+export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal' | 'listener'>, flags: RunFlags): Promise<number> {
   if (flags.report !== undefined) await vetReport(flags.report);
   const signal = interruption();
   const narrator = new Narrator(task.kind, Boolean(flags.quiet));
@@ -104,10 +105,7 @@ export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal'>,
     build: flags.build,
     write: flags.write ? writeSource : undefined,
     keepEvents: flags.events || flags.report !== undefined,
-    listener(event) {
-      task.listener?.(event);
-      narrator.hear(event);
-    },
+    listener: (event) => narrator.hear(event),
   };
   const result = await runBatch(options).finally(() => {
     narrator.stop();

@@ -19,8 +19,13 @@ export function print(text: string): void {
   process.stdout.write(text);
 }
 
-/** `plain` writes the characters that JSON leaves raw as JSON's own escapes, so the value is unchanged. */
+let printedJson = false;
+
+/** A reader expects one value, so trouble after the results is told only on standard error. */
 export function printJson(value: unknown): void {
+  if (printedJson) return;
+  printedJson = true;
+  // `plain` writes the characters that JSON leaves raw as JSON's own escapes, so the value is unchanged.
   print(`${plain(JSON.stringify(value, undefined, 2))}\n`);
 }
 

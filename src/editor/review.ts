@@ -17,6 +17,12 @@ const fileOf = (row: Row): FileRow => ('item' in row ? row.parent : row);
 
 const proposalFor = ({ run, item }: TargetRow): Proposal => proposalOf(run.place!, item.outcome!)!;
 
+const textWith = ({ file }: FileRow, results: TargetRow[]): string =>
+  applyEdits(
+    file.saved,
+    results.map((each) => proposalFor(each).edit),
+  );
+
 async function importsChanged({ workers }: Session, { uri, file, began }: FileRow): Promise<boolean> {
   const { toolchain } = await workers.open(uri);
   const imports = [...importGraph(toolchain, new Map([[file.path, file.saved]])).keys()].filter((path) => path !== file.path);
@@ -27,10 +33,8 @@ async function importsChanged({ workers }: Session, { uri, file, began }: FileRo
 async function applyRow(session: Session, row: Row, signal: AbortSignal): Promise<number> {
   const parent = fileOf(row);
   const chosen = resultsOf(row);
-  const accepted = parent.file.items.filter((item) => item.accepted);
   // The run gated its accepted results together. One may lean on another, so any other choice is gated again.
-  const asGated =
-    chosen.length === accepted.length && chosen.every(({ item }) => item.accepted) && !(await importsChanged(session, parent));
+  const asGated = textWith(parent, chosen) === parent.file.result && !(await importsChanged(session, parent));
   const { acceptConditional } = readSettings(parent.uri);
   const proposals = chosen.map(
     (each) => ({ ...proposalFor(each), gate: asGated ? 'passed' : 'needed', evenConditional: acceptConditional || 'item' in row }) as const,
@@ -87,12 +91,7 @@ export async function review({ targets, reviews }: Session, row: Row | undefined
   const language = leanLanguage();
   const [before, after] = await Promise.all([
     reviews.open(name, `before-${key}`, language, () => file.saved),
-    reviews.open(name, `after-${key}`, language, () =>
-      applyEdits(
-        file.saved,
-        results.map((each) => proposalFor(each).edit),
-      ),
-    ),
+    reviews.open(name, `after-${key}`, language, () => textWith(fileOf(row), results)),
   ]);
   targets.reviewed.set(after.uri.toString(), row);
   await vscode.commands.executeCommand(

@@ -1,6 +1,7 @@
 // The targets of whole-file and project runs, with their status.
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
+import { isEmpty } from '../batch/draft';
 import { verdictWord } from '../batch/summary';
 import type { BatchFile, Item } from '../batch/types';
 import type { Outcome } from '../provers/events';
@@ -29,10 +30,10 @@ export interface TargetRow {
 export type Row = FileRow | TargetRow;
 
 /** Whether it has a result that the user has neither applied nor discarded. */
-export const isReady = ({ item, run, discarded }: TargetRow): boolean =>
-  !!item.outcome && 'edit' in item.outcome && !run.applied && !discarded;
+const isReady = ({ item, run, discarded }: TargetRow): boolean =>
+  !!item.outcome && 'edit' in item.outcome && !isEmpty(item.outcome.edit) && !run.applied && !discarded;
 
-export const targetsOf = ({ file, rows }: FileRow): TargetRow[] => file.items.flatMap((item) => rows.get(item) ?? []);
+const targetsOf = ({ file, rows }: FileRow): TargetRow[] => file.items.flatMap((item) => rows.get(item) ?? []);
 
 /** What Apply takes: a target's result, or a file's proved ones. A conditional result has to be asked for by itself. */
 export const resultsOf = (row: Row): TargetRow[] =>
@@ -76,7 +77,7 @@ function targetItem(row: TargetRow): vscode.TreeItem {
     description: [standing, `line ${line}`, oneLine(outcome?.verdict === 'proved' && target.kind === 'hole' ? outcome.proof : why)]
       .filter(Boolean)
       .join(' · '),
-    tooltip: [`${target.name}, line ${line}: ${standing}`, why, outcome && cost(outcome)].filter(Boolean).join('\n'),
+    tooltip: [`${target.name}, line ${line}: ${standing}`, why, outcome && cost(outcome).join(' · ')].filter(Boolean).join('\n'),
     iconPath: themeIcon(icon, colour),
     contextValue: [ready && 'ready', run.events.length > 0 && 'traced'].filter(Boolean).join(' '),
     command: ready

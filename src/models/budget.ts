@@ -21,6 +21,13 @@ export class Budget {
 
   constructor(private readonly limits: { maxCalls?: number; maxTokens?: number }) {}
 
+  /** Counts what is already spent. */
+  charge(calls: number, { prompt, completion }: Tokens): void {
+    this.calls += calls;
+    this.tokens.prompt += prompt;
+    this.tokens.completion += completion;
+  }
+
   /** Books one request. Those in flight hold all that they may use, so that requests at once cannot overspend together. */
   async book(prompt: number, output: number, choices: number, signal: AbortSignal): Promise<Allowance> {
     const { maxCalls = Infinity, maxTokens = Infinity } = this.limits;
@@ -38,8 +45,7 @@ export class Budget {
       output: allowed,
       settle: (used) => {
         this.promised -= held;
-        this.tokens.prompt += used.prompt;
-        this.tokens.completion += used.completion;
+        this.charge(0, used);
         for (const wake of this.waiting) wake();
       },
     };

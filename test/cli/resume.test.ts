@@ -78,19 +78,12 @@ describe('a run with a model', () => {
     assert.deepEqual([new Set(asked), read(cwd, 'Case.lean')], [new Set(['303']), file('omega')]);
   });
 
-  it('keeps proofs but not failures when the file has changed meanwhile', async () => {
-    const { cwd } = await stoppedAtThird('SIGKILL');
-    writeFileSync(join(cwd, 'Case.lean'), `-- new\n${file()}`);
-    await ratchet(cwd, ...args());
-    assert.deepEqual([new Set(asked), read(cwd, 'Case.lean')], [new Set(['202', '303']), `-- new\n${file('omega')}`]);
-  });
-
-  it('gates what it replays', async () => {
+  it('gates the proofs that it replays, and tries failures again, when the file has changed meanwhile', async () => {
     const { cwd } = await stoppedAtThird('SIGKILL');
     const changed = `local macro_rules | \`(tactic| omega) => \`(tactic| skip)\n${file()}`;
     writeFileSync(join(cwd, 'Case.lean'), changed);
     await ratchet(cwd, ...args());
-    assert.deepEqual([asked.includes('101'), read(cwd, 'Case.lean')], [true, changed]);
+    assert.deepEqual([new Set(asked), read(cwd, 'Case.lean')], [new Set(['101', '202', '303']), changed]);
   });
 
   it('does not write over another run, and loses nothing by it', async () => {

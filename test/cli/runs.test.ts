@@ -1,11 +1,15 @@
 // Whole runs of the bundled command line on lone files, with real Lean.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, lstatSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundle, env, folderWith, ratchet, read, ROOT, start } from './harness';
+import { anyAlive, bundle, descendants, env, folderWith, ratchet, read, ROOT, start, until } from './harness';
 
 const EASY = 'theorem t (a b : Nat) (h : a < b) : a ≠ b := sorry\n';
+
+/** A limit on the size of files cuts a write short as a full disk does, and needs no privilege. */
+const withNoRoom = (cwd: string, ...args: string[]) =>
+  spawnSync('sh', ['-c', 'ulimit -f 4; exec "$@"', 'sh', process.execPath, bundle(), ...args], { cwd, env, encoding: 'utf8' });
 
 describe('lean-ratchet on lone files', () => {
   it('prints a diff for git, changes nothing, and goes on past a file that it cannot read', async () => {
@@ -20,6 +24,30 @@ describe('lean-ratchet on lone files', () => {
     execFileSync('git', ['apply'], { cwd, input: stdout, stdio: 'pipe' });
     assert.doesNotMatch(read(cwd, 'my proofs é.lean'), /sorry|[^\r]\n/);
   });
+
+  it('changes only the holes in a file with mixed line ends, tabs and decomposed accents', async () => {
+    const text = (proof: string) =>
+      `-- Cafe\u0301\t𝓐\r\ntheorem «e\u0301» : /-\te\u0301 𝓐 -/ True := ${proof} -- \t\nexample : True := ${proof}\r\n\n`;
+    const cwd = folderWith(text('sorry'), 'e\u0301.lean');
+    const { code, stdout, stderr } = await ratchet(cwd, 'prove', '.', '--write', '--json');
+    assert.equal(code, 0, stderr);
+    assert.equal(read(cwd, 'e\u0301.lean'), text(JSON.parse(stdout).files[0].targets[0].outcome.edit.text));
+  });
+
+  // A terminal that is closed sends SIGHUP.
+  for (const signal of ['SIGKILL', 'SIGHUP'] as const) {
+    it(`leaves no process after ${signal}, though Lean is busy where nothing interrupts it`, async () => {
+      const input = `#eval do IO.FS.writeFile "busy" ""; IO.sleep 60000\n${EASY}`;
+      const cwd = folderWith(input);
+      const run = start(cwd, ['prove', 'Case.lean', '--write']);
+      await until(() => existsSync(join(cwd, 'busy')), 'Lean is busy');
+      const lean = descendants(run.child.pid!);
+      assert.notEqual(lean.length, 0);
+      run.child.kill(signal);
+      await until(() => !anyAlive([run.child.pid!, ...lean]), 'every process has ended', 5000);
+      assert.equal(read(cwd, 'Case.lean'), input);
+    });
+  }
 
   it('writes through a link, and leaves a read-only file alone with its proof in the diff', async () => {
     const cwd = folderWith(EASY, 'Real.lean');
@@ -43,15 +71,16 @@ describe('lean-ratchet on lone files', () => {
   it('leaves the file whole when there is no room to write it', () => {
     const input = `${EASY}${'-- padding\n'.repeat(1000)}`;
     const cwd = folderWith(input);
-    // A limit on the size of files cuts a write short as a full disk does, and needs no privilege.
-    const { status, stdout, stderr } = spawnSync(
-      'sh',
-      ['-c', 'ulimit -f 4; exec "$@"', 'sh', process.execPath, bundle(), 'prove', 'Case.lean', '--write'],
-      { cwd, env, encoding: 'utf8' },
-    );
+    const { status, stdout, stderr } = withNoRoom(cwd, 'prove', 'Case.lean', '--write');
     assert.equal(status, 2, stderr);
     assert.match(stdout, /^\+theorem t/m);
     assert.deepEqual([read(cwd, 'Case.lean'), readdirSync(cwd)], [input, ['Case.lean']]);
+  });
+
+  it('prints one JSON value, though the report then fails', () => {
+    const { stdout, stderr } = withNoRoom(folderWith(''), 'prove', 'Missing.lean', '--json', '--report', 'r.html');
+    assert.match(stderr, /report cannot be written/);
+    assert.equal(JSON.parse(stdout).summary.problems, 1);
   });
 
   it('keeps what is conditional out of the file until it is asked for', async () => {
@@ -95,9 +124,13 @@ describe('lean-ratchet given bad input', () => {
   const cwd = folderWith(EASY);
   writeFileSync(join(cwd, 'Mark.lean'), `\uFEFF${EASY}`);
   writeFileSync(join(cwd, 'Import.lean'), `import No.Such\n${EASY}`);
+  writeFileSync(join(cwd, 'Huge.lean'), '');
+  truncateSync(join(cwd, 'Huge.lean'), 10_000_001);
+  execFileSync('mkfifo', ['pipe'], { cwd });
   const cases: [string, RegExp, object?][] = [
     ['prove Missing.lean', /does not exist/],
     ['prove Mark.lean', /byte-order mark/],
+    ['prove Huge.lean', /over the limit of 10 MB/],
     ['prove Import.lean', /import .* cannot be loaded/],
     ['prove Case.lean', /Lean was not found/, { PATH: cwd, ELAN_HOME: cwd }],
     ['prove Case.lean --line 9', /no line 9/],
@@ -109,6 +142,7 @@ describe('lean-ratchet given bad input', () => {
     ['prove Case.lean --base-url http://127.0.0.1:1 --model m --key-env UNSET_KEY', /UNSET_KEY is empty or not set/],
     ['prove Case.lean --shard 1/2', /cannot --write/],
     ['prove Case.lean --report no/folder/r.html', /report cannot be written/],
+    ['prove Case.lean --report pipe', /report cannot be written/],
     ['merge Case.lean', /not the whole --json output/],
   ];
   for (const [command, cause, more] of cases) {

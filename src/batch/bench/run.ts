@@ -1,4 +1,5 @@
 // Runs every method on every task. A task's methods run in turn on one pool, which loads its text once.
+import pLimit from 'p-limit';
 import { version } from '../../../package.json';
 import { buildImports, isError, type LeanFile } from '../../lean/file';
 import { outline } from '../../lean/outline';
@@ -17,6 +18,7 @@ import { asProblem } from '../trouble';
 import { Workers } from '../workers';
 import { identityOf, type Method } from './methods';
 import { measure, trialSchema, type BenchResults, type Trial } from './results';
+import { sum } from './statistics';
 import type { BenchTask } from './tasks';
 
 export type BenchEvent =
@@ -71,7 +73,8 @@ class Bench {
   private readonly stopper = new AbortController();
   private readonly signal: AbortSignal;
   private troubles = 0;
-  private building: Promise<unknown> = Promise.resolve();
+  /** Two builds at once would write the same files. */
+  private readonly withLake = pLimit(1);
 
   constructor(private readonly options: BenchOptions) {
     this.signal = AbortSignal.any([options.signal, this.stopper.signal]);
@@ -127,11 +130,11 @@ class Bench {
     return [...methods.slice(first), ...methods.slice(0, first)].filter((method) => {
       const trial = journal.get(this.keyOf(task, text, method), trialSchema);
       if (!trial) return true;
-      budget.calls += trial.calls;
-      for (const { prompt, completion } of Object.values(trial.tokens)) {
-        budget.tokens.prompt += prompt;
-        budget.tokens.completion += completion;
-      }
+      const spent = Object.values(trial.tokens);
+      budget.charge(trial.calls, {
+        prompt: sum(spent.map(({ prompt }) => prompt)),
+        completion: sum(spent.map(({ completion }) => completion)),
+      });
       this.result.trials.push(trial);
       listener({ type: 'trial', trial });
       return false;
@@ -144,8 +147,7 @@ class Bench {
     const { start, end } = outline(text).commands.at(-1)!;
     const messages = await file.messages(text, { signal }).catch(async (error: unknown) => {
       if (!this.options.build || !(error instanceof Problem) || error.kind !== 'unbuilt-import') throw error;
-      // One Lake at a time.
-      await (this.building = Promise.allSettled([this.building]).then(() => buildImports(file, text, signal)));
+      await this.withLake(() => buildImports(file, text, signal));
       return file.messages(text, { signal });
     });
     const error = messages.find(isError);

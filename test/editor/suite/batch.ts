@@ -38,13 +38,17 @@ describe('files and projects', () => {
   });
 
   it('repairs all in a file, and holds the results for review when set to', async () => {
-    const text = slip('one') + slip('two');
+    // The `#eval` is red only until the definition is repaired, so it has no edit to check or apply.
+    const text = `${slip('one')}def two : Fin 3 := ⟨2, by exact Nat.lt_succ_sel 2⟩\n\n#eval two\n`;
     const document = await open(text, 'rw');
     await configure({ reviewFileRuns: true });
     await execute('ratchet.repairFile');
     assert.equal(document.getText(), text);
+    await retype(document, 'theorem one', '-- typed since\ntheorem one');
     await execute('ratchet.applyAll');
-    assert.equal(document.getText(), text.replaceAll('add_com', 'add_comm'));
+    assert.equal(document.getText(), `-- typed since\n${text.replace('add_com', 'add_comm').replace('_sel', '_self')}`);
+    await target('#eval').getByText('Repaired').waitFor();
+    assert.equal(await toast('no longer holds').count(), 0);
   });
 
   it('runs a project, and applies results one by one from their reviews, or all', async () => {
