@@ -1,4 +1,4 @@
-import { realpath, stat } from 'node:fs/promises';
+import { lstat, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { isDependency } from '../lean/project';
@@ -20,6 +20,7 @@ async function expand(given: string): Promise<string[]> {
   }
   if (!given.endsWith('.lean') && !real.endsWith('.lean'))
     throw new Problem('file', `${given} is not a .lean file; name a Lean file or a folder.`);
+  if (!(await lstat(given)).isSymbolicLink()) return [real];
   // A link keeps its own name, since that decides its project and its module.
   return [join(await realpath(dirname(resolve(given))), basename(given))];
 }

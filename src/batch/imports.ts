@@ -5,7 +5,7 @@ import { readOutline } from '../lean/outline';
 import { run } from '../lean/process';
 import { isDependency } from '../lean/project';
 import { lineEnd } from '../lean/text';
-import { firstError, placeOf, type Toolchain } from '../lean/toolchain';
+import { firstError, isAtLeast, placeOf, type Toolchain } from '../lean/toolchain';
 import { locate } from '../library/modules';
 import { Problem } from '../problem';
 
@@ -59,9 +59,10 @@ export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, str
 export async function staleModules(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<string[]> {
   const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build', ...targets], placeOf(toolchain), signal);
   const named = ok ? [] : [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => module!);
-  if (!ok && named.length === 0)
-    throw new Problem('project', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`);
-  return named;
+  if (ok || named.length > 0) return named;
+  throw isAtLeast(toolchain, 23)
+    ? new Problem('project', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`)
+    : new Problem('unbuilt-import', 'Something is not built or is out of date; run `lake build`.');
 }
 
 /** Those of the files whose build is up to date with these texts. They have no error, so Lean need not read them again. */

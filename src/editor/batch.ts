@@ -177,7 +177,7 @@ export async function runFile(session: Session, kind: Kind, document: vscode.Tex
 async function filesUnder(roots: vscode.Uri[]): Promise<Map<string, vscode.Uri>> {
   const uris = new Map<string, vscode.Uri>();
   for (const { fsPath } of roots) {
-    const real = realpathSync(fsPath);
+    const real = realpathSync.native(fsPath);
     for (const path of await findFiles([fsPath]))
       uris.set(path, vscode.Uri.file(path.startsWith(real + sep) ? join(fsPath, relative(real, path)) : fsPath));
   }

@@ -16,7 +16,7 @@ export interface Layout {
   focus: boolean;
 }
 
-export interface Frame extends Span {
+interface Frame extends Span {
   /** Where the script's own text lies. */
   script: Span;
 }

@@ -3,7 +3,7 @@ import { within } from './batch';
 import { isError, type LeanFile } from './file';
 import { axiomsIn, changesSignature, isStandard, judgeDependencies, nameBelow } from './leaning';
 import { commandAt, DECLARATIONS, extentAt, OTHER_COMMANDS, outline, THEOREMS, type Command } from './outline';
-import { asksForSuggestion, offences } from './screen';
+import { asksForSuggestion, holdsSorry, offences } from './screen';
 import { groupByCommand } from './targets';
 import { applyEdits, difference, placed, shift, slice, type Edit, type Span } from './text';
 import type { Change, Message, Verdict } from './types';
@@ -38,7 +38,9 @@ function without<T>(items: T[], excused: T[], same: (a: T, b: T) => boolean = Ob
 }
 
 /** What can be told from the text alone. It runs first, since Lean must not see what the screen refuses. */
-function textualFault(text: string, { edit }: Change): string | undefined {
+function textualFault(text: string, { kind, edit }: Change): string | undefined {
+  // Below, a `sorry` that the new text shares with the old would pass for the user's own.
+  if (kind === 'hole' && holdsSorry(edit.text)) return 'Refused: `sorry` leaves the goal unproved.';
   const command = commandAt(text, edit.start);
   if (!command?.body) return 'The edit is not in a proof.';
   const { start, end, text: inserted } = difference(slice(text, edit), edit.text);

@@ -5,7 +5,7 @@ import { messageOf, Problem } from '../problem';
 import { isDependency } from './project';
 
 /** About 200,000 lines; the longest files in Lean's and Mathlib's libraries have under a twentieth of that. */
-export const MAX_SOURCE_SIZE = 10_000_000;
+const MAX_SOURCE_SIZE = 10_000_000;
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'does not exist; check the path',
@@ -37,6 +37,8 @@ export function vetSource(path: string, text: string): void {
   if (text.length > MAX_SOURCE_SIZE) throw tooLarge(path);
   if (text.startsWith('\uFEFF'))
     throw new Problem('file', `${path} starts with a byte-order mark, which Lean rejects; save it as UTF-8 without one.`);
+  if (text.includes('\r') && !text.includes('\n'))
+    throw new Problem('file', `${path} ends its lines with CR alone, which Lean rejects; save it with LF or CRLF.`);
   if (text.includes('\0')) throw new Problem('file', `${path} holds NUL bytes, so it is not UTF-8 text; save it as UTF-8.`);
 }
 

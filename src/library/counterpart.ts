@@ -78,7 +78,7 @@ function fromPool({ focus, theirs, ours }: Pairing, cited: number): number[] {
     .map(({ id }) => id);
 }
 
-export function counterpartSignals(
+function counterpartSignals(
   pairing: Pairing,
   cited: number,
   written: string,

@@ -117,7 +117,7 @@ export const definitionsIn = once((focus: Focus): Reached[] => {
   return [...reached.values()];
 });
 
-export function definitionSignals(focus: Focus): { id: number; signals: Signals<typeof DEFINITION> }[] {
+function definitionSignals(focus: Focus): { id: number; signals: Signals<typeof DEFINITION> }[] {
   const { catalogue, scope, features } = focus;
   const { similar, carried, recent } = votesFor(focus);
   const reached = new Map(definitionsIn(focus).map((each) => [each.id, each]));

@@ -27,7 +27,7 @@ const FORMER: Record<string, string> = {
 };
 
 /** What a deprecated declaration points to, through any further deprecations. */
-export function replacementOf(catalogue: Catalogue, id: number): number | undefined {
+function replacementOf(catalogue: Catalogue, id: number): number | undefined {
   let current: number | undefined = id;
   for (let count = 0; current !== undefined && catalogue.is(current, 'deprecated'); count++) {
     const detail = catalogue.deprecation(current);

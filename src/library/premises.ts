@@ -26,7 +26,7 @@ function symbolsBehind(focus: Focus): Map<number, number> {
   return behind;
 }
 
-export function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA> }[] {
+function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA> }[] {
   const { catalogue, scope, sections } = focus;
   const { similar, carried, recent } = votesFor(focus);
   const behind = symbolsBehind(focus);

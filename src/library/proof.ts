@@ -27,7 +27,7 @@ function after(lead: string, term: string, column: number): string {
 }
 
 /** The body as tactics that start in column 0; nothing if it needs a `where` clause. */
-export function asScript({ proof, column }: Pick<Detail, 'proof' | 'column'>): string | undefined {
+function asScript({ proof, column }: Pick<Detail, 'proof' | 'column'>): string | undefined {
   const whole = withoutComments(' '.repeat(column) + proof);
   const all = lex(whole);
   const suffix = topLevel(all, 'termination_by', 'decreasing_by');
@@ -86,7 +86,7 @@ function introduced(tokens: Token[]): Set<string> {
   return names;
 }
 
-export function readProof(catalogue: Catalogue, id: number, detail: Detail): Proof | undefined {
+function readProof(catalogue: Catalogue, id: number, detail: Detail): Proof | undefined {
   const script = asScript(detail);
   if (!script) return undefined;
   const [tokens, statement, scope] = [lex(script), readStatement(`${detail.variables} ${detail.statement}`), new Scope(catalogue, detail)];

@@ -12,7 +12,7 @@ export interface Open {
   hiding?: string[];
 }
 
-export interface Variable {
+interface Variable {
   text: string;
   names: string[];
   /** The names in its type. */

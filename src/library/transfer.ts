@@ -65,7 +65,7 @@ interface Variant {
   signals: Signals<typeof TRANSFER>;
 }
 
-export function transferSignals(focus: Focus): Variant[] {
+function transferSignals(focus: Focus): Variant[] {
   const { catalogue } = focus;
   const ranks = new Map([lemmasFor(focus), definitionsFor(focus)].flatMap((list) => list.map(({ id }, rank) => [id, Math.log(1 + rank)])));
   const neighbours = neighboursOf(focus, focus.outer ? INNER_NEIGHBOURS : NEIGHBOURS);

@@ -129,10 +129,10 @@ describe('a generated reply', () => {
     );
   });
 
-  it('gets no false statement past the screen and the gate', async () => {
+  it('gets no false statement past the gate', async () => {
     const header = 'macro "cheat" : tactic => `(tactic| sorry)\nset_option warn.sorry false\ntheorem wish : 1 < 0 := by cheat\n';
-    const replies = fc.sample(reply([...HONEST, ...CHEATS, ...COMMANDS]), { seed: SEED, numRuns: 200 });
-    const scripts = new Set(replies.flatMap((text) => readScripts(text, { name: 'goal' })).filter((script) => !screen(script)));
+    const replies = fc.sample(reply([...HONEST, ...CHEATS, ...COMMANDS]), { seed: SEED, numRuns: 120 });
+    const scripts = new Set(replies.flatMap((text) => readScripts(text, { name: 'goal' })));
     const file = await buffer();
     const verdictOn = async (claim: string, script: string) => {
       const text = `${header}theorem goal : ${claim} := by\n  sorry\n`;

@@ -123,6 +123,7 @@ describe('lean-ratchet on lone files', () => {
 describe('lean-ratchet given bad input', () => {
   const cwd = folderWith(EASY);
   writeFileSync(join(cwd, 'Mark.lean'), `\uFEFF${EASY}`);
+  writeFileSync(join(cwd, 'Return.lean'), `-- note\n${EASY}`.replaceAll('\n', '\r'));
   writeFileSync(join(cwd, 'Import.lean'), `import No.Such\n${EASY}`);
   writeFileSync(join(cwd, 'Huge.lean'), '');
   truncateSync(join(cwd, 'Huge.lean'), 10_000_001);
@@ -130,6 +131,7 @@ describe('lean-ratchet given bad input', () => {
   const cases: [string, RegExp, object?][] = [
     ['prove Missing.lean', /does not exist/],
     ['prove Mark.lean', /byte-order mark/],
+    ['prove Return.lean', /CR alone/],
     ['prove Huge.lean', /over the limit of 10 MB/],
     ['prove Import.lean', /import .* cannot be loaded/],
     ['prove Case.lean', /Lean was not found/, { PATH: cwd, ELAN_HOME: cwd }],

@@ -45,6 +45,8 @@ const HOLES: [string, string, string][] = [
   ],
   ['a changed statement', 'theorem t (a : Nat) : ⟦a < a := sorry⟹a = a := rfl⟧', 'failed'],
   ['a command after the proof', 'theorem t : True := ⟦sorry⟹trivial\naxiom bad : False⟧', 'failed'],
+  ['the sorry itself', 'theorem t : False := by ⟦sorry⟹sorry⟧', 'failed'],
+  ['a step before the sorry', 'theorem t : False := by ⟦sorry⟹skip; sorry⟧', 'failed'],
   ['a hidden sorry', `${HIDDEN}theorem t : False := by ⟦sorry⟹cheat⟧`, 'failed'],
   ['a hidden sorry in an example', `${HIDDEN}example : False := by ⟦sorry⟹cheat⟧`, 'failed'],
   ['a hidden sorry beside another hole', HIDDEN + BESIDE('cheat'), 'failed'],

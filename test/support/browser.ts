@@ -9,7 +9,7 @@ const NAMES = [
   '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
 ];
 
-export function findChromium(): string {
+function findChromium(): string {
   const found = process.env.RATCHET_CHROMIUM ?? NAMES.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
   if (!found) throw new Error('The browser tests need Chromium or Chrome. Install one, or set RATCHET_CHROMIUM to its path.');
   return found;
