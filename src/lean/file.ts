@@ -21,6 +21,8 @@ export interface FileOptions {
 
 const LOAD_LIMIT_MS = 360_000;
 const HUNG_MS = 20_000;
+/** Linters take two fifths of the time to load a Mathlib file. A search needs only the two whose warnings repair reads. */
+const HUSH = ['warn.sorry=false', 'linter.all=false', 'linter.deprecated=true', 'linter.unusedSimpArgs=true'];
 const PROJECT_FILES = ['lean-toolchain', 'lakefile.lean', 'lakefile.toml', 'lake-manifest.json'];
 
 const modified = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
@@ -70,7 +72,7 @@ export class LeanFile {
       );
     };
     const worker = (flags: string[]): Worker => new Worker(path, () => this.toolchain, { memoryMb, flags, log, onImports });
-    const hush = isAtLeast(toolchain, 22) ? ['-Dweak.warn.sorry=false'] : [];
+    const hush = isAtLeast(toolchain, 22) ? HUSH.map((option) => `-Dweak.${option}`) : [];
     this.truth = new Lanes([worker([])]);
     this.search = new Lanes(Array.from({ length: lanes }, () => worker(hush)));
     this.watch([]);

@@ -6,7 +6,9 @@ import type { Span } from './text';
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
 export const REWRITERS = words('rw rwa erw rewrite simp_rw nth_rewrite nth_rw rw_mod_cast grw');
-export const SIMPLIFIERS = words('simp simp! simpa simp_all dsimp simp_arith norm_num field_simp push_cast grind linarith nlinarith');
+const SIMPLIFIERS = words(
+  'simp simp! simpa simp_all dsimp simp_arith norm_num field_simp push_cast grind linarith nlinarith solve_by_elim',
+);
 export const TACTICS = (
   'exact apply refine intro intros rintro rw rwa simp simpa simp_all dsimp omega decide rfl constructor cases rcases obtain induction have show unfold subst assumption ' +
   'contradiction trivial exfalso left right split ext funext congr calc conv specialize exists use grind by_cases by_contra symm change generalize suffices all_goals ' +
@@ -67,6 +69,10 @@ export function callsIn(tokens: readonly Token[]): Call[] {
     return [{ head, only, list, items, location }];
   });
 }
+
+/** Lean may put off a part of such a script, and then logs that part's error without failing. Only a loud check sees it. */
+export const buildsTerm = (script: string): boolean =>
+  /[(⟨▸]|\b(exact|refine|using|fun|match)\b|(\[|,|apply) *(← )?[^\s,\]]+ [^\s<]/.test(script);
 
 /** Every run of juxtaposed terms, such as `f x (g y).1`, and then those inside brackets. */
 export function applicationsIn(tokens: readonly Token[]): Span[][] {

@@ -59,6 +59,16 @@ async function probe(
   return { said: spans.map((span) => within(messages, span)), errors };
 }
 
+/** Blocks that stop early at the same place are one hole, since their continuations have to go in as one edit. */
+function onePerPlace(holes: Hole[]): Hole[] {
+  const places = new Map<number, Hole[]>();
+  for (const hole of holes) places.set(hole.site.start, [...(places.get(hole.site.start) ?? []), hole]);
+  return [...places.values()].map((here) => {
+    const [column, ...outer] = [...new Set(here.map(({ site }) => site.column!))].sort((a, b) => b - a);
+    return { command: here[0]!.command, site: { ...here[0]!.site, column, ...(outer.length ? { outer } : {}) } };
+  });
+}
+
 async function findHoles(file: LeanFile, text: string, options: FindOptions): Promise<Target[]> {
   const commands = touching(text, options.within);
   const proposed = commands.flatMap((command) => holesIn(text, command).map((site): Hole => ({ command, site })));
@@ -101,7 +111,7 @@ async function findHoles(file: LeanFile, text: string, options: FindOptions): Pr
     }),
   );
   const proofs: Hole[] = [];
-  for (const hole of unfinished.filter(({ site }, index) => unfinished.findIndex((other) => other.site.start === site.start) === index)) {
+  for (const hole of onePerPlace(unfinished)) {
     const isProof =
       THEOREMS.has(hole.command.keyword) ||
       (await file.checker(text, hole.site).check(['refine (fun {p : Prop} (x : p) => x) ?_'], { ...options, quiet: true }))[0]!.status ===

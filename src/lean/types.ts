@@ -14,6 +14,8 @@ export interface Site extends Span {
   mode: 'tactic' | 'term';
   /** Where a proof stops early: the column of the block that the script is to continue. */
   column?: number;
+  /** The columns of the blocks around that one which stop early here too, innermost first. */
+  outer?: number[];
 }
 
 export interface Target {

@@ -78,11 +78,7 @@ function fromPool({ focus, theirs, ours }: Pairing, cited: number): number[] {
     .map(({ id }) => id);
 }
 
-function counterpartSignals(
-  pairing: Pairing,
-  cited: number,
-  written: string,
-): { id: number; signals: Signals<typeof COUNTERPART> }[] {
+function counterpartSignals(pairing: Pairing, cited: number, written: string): { id: number; signals: Signals<typeof COUNTERPART> }[] {
   const { focus, source, rules, theirs, ours } = pairing;
   const { catalogue, scope } = focus;
   const profile = profiler(catalogue);

@@ -21,12 +21,14 @@ export interface Reached {
 
 const MAX_EXPANDED = 8;
 const MAX_INSTANCES = 3;
+/** Proofs cite these often, but never to unfold them. */
+const PLUMBING = /^inferInstance(As)?$/;
 
 /** A class's method unfolds to what its instance says. */
 function isDefinition(catalogue: Catalogue, id: number): boolean {
   const parent = catalogue.kind(id) === 'other' ? catalogue.find(parentOf(catalogue.name(id))) : undefined;
   const isMethod = parent !== undefined && catalogue.kind(parent) === 'class' && catalogue.detail(id).statement !== '';
-  return (isMethod || catalogue.kind(id) === 'def') && !catalogue.is(id, 'deprecated');
+  return (isMethod || catalogue.kind(id) === 'def') && !catalogue.is(id, 'deprecated') && !PLUMBING.test(catalogue.name(id));
 }
 
 /** The full name at the head of a type. */

@@ -7,7 +7,7 @@ const edit = z.object({ start: z.int(), end: z.int(), text: z.string() });
 const scriptError = z.object({ line: z.int(), column: z.int(), endLine: z.int(), endColumn: z.int(), message: z.string() });
 const tokens = z.object({ prompt: z.int(), completion: z.int() });
 
-export const stageKind = z.enum(['automation', 'draft', 'round', 'resample', 'salvage', 'search', 'repair', 'rewrite', 'tidy']);
+const stageKind = z.enum(['automation', 'draft', 'round', 'resample', 'salvage', 'search', 'repair', 'rewrite', 'tidy']);
 
 const cost = { ms: z.number(), calls: z.int(), tokens };
 const found = {

@@ -1,5 +1,5 @@
 // One target, from its goal to a verdict. The editor, the command line and benchmarks all come through here.
-import type { LeanFile } from '../lean/file';
+import { isError, type LeanFile } from '../lean/file';
 import { commandAt, extentAt } from '../lean/outline';
 import { splice } from '../lean/splice';
 import { blocksIn } from '../lean/steps';
@@ -16,6 +16,7 @@ import { Referee } from './referee';
 import { refine } from './refine';
 import { repair } from './repair/repair';
 import { partialProof } from './repair/salvage';
+import { firstLine } from './repair/show';
 import { taskAt, type SiteTask } from './site';
 import { proverFor } from './strategy';
 import type { Context, Prover } from './task';
@@ -102,14 +103,18 @@ function adviceFor({ models, hint }: Context, hasPartial: boolean): string {
     : 'Give a hint with the idea of the proof, or split the goal with a `have`.';
 }
 
+/** Lean reports a parse error ahead of the errors that follow from it, so the first is the cause. */
+async function whyNoGoal({ file, text, target, signal }: Run): Promise<string> {
+  const error = (await file.declarationMessages(text, target.site.start, { signal }))?.find(isError);
+  if (!error) return 'Lean has no goal at this hole; remove it, or repair the steps before it.';
+  const line = new Lines(text).positionAt(error.start).line + 1;
+  return `Lean has no goal at this hole, because of the error on line ${line} (${firstLine(error)}); repair the proof first.`;
+}
+
 async function prove(run: Run, context: Context, referee: Referee, site: Site, prover: Prover): Promise<Failure> {
   const task = await taskAt({ ...context, signal: run.signal }, site, run.target.kind, referee, run.signal);
   task.signal = context.signal;
-  if (task.goals.length === 0)
-    return {
-      verdict: 'unchecked',
-      reason: 'Lean has no goal at this hole, most likely because of an error before it; repair the proof first.',
-    };
+  if (task.goals.length === 0) return { verdict: 'unchecked', reason: await whyNoGoal(run) };
   const problem = await untilStopped(prover(task), run);
   if (referee.best) return { reason: '' };
   const partial = await partialOf(task, run);

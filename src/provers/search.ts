@@ -2,6 +2,7 @@
 import { aborted } from 'node:util';
 import TinyQueue from 'tinyqueue';
 import { isEntangled } from '../lean/checker';
+import { buildsTerm } from '../lean/phrases';
 import { asksForSuggestion } from '../lean/screen';
 import type { Check } from '../lean/types';
 import { isTimeout, superseded } from '../lean/worker';
@@ -16,6 +17,8 @@ export interface SearchState {
   score: number;
   /** For each goal, the score of the state in which it arose. */
   origins: number[];
+  /** What the checker runs to get here. */
+  after: string;
 }
 
 export interface Step {
@@ -48,7 +51,6 @@ export interface Source {
 
 interface Node extends SearchState {
   parent?: Node;
-  after: string;
   /** Shows the node and the way to it in the trace, once, and gives their ids. */
   show(): { state: number; attempts: number[] };
 }
@@ -209,6 +211,9 @@ class Search {
       tries.map(({ tactic }) => tactic),
       { ...options, until: (check) => !!cheap && closesFirst(check) },
     );
+    for (const [index, { tactic }] of tries.entries())
+      if (cheap && closesFirst(checks[index]!) && buildsTerm(tactic))
+        checks[index] = (await checker.check([tactic], { ...options, quiet: false }))[0]!;
     if (cheap)
       trace.tries(
         this.stage,

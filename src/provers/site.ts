@@ -3,7 +3,7 @@ import { lex, type Token } from '../lean/lexer';
 import { commandAt } from '../lean/outline';
 import { splice } from '../lean/splice';
 import { allBlocks, blocksIn, type Step } from '../lean/steps';
-import { applyEdits, contains, hang } from '../lean/text';
+import { applyEdits, contains, hang, type Edit } from '../lean/text';
 import type { Site, Target } from '../lean/types';
 import { closeQuickly } from './automation/automation';
 import type { Referee } from './referee';
@@ -32,29 +32,39 @@ const alternatives = (scripts: string[]): string =>
     ? `solve\n${scripts.map((script) => `| ${hang(script, 2)}`).join('\n')}`
     : `solve | ${scripts.join(' | ')}`;
 
+/** Why the gate turned a proof down, or nothing if it did not. */
+type Refusal = Promise<string | undefined>;
+
+/** Has automation close what a found script leaves to do at another site, and hands each proof of that to `take`. */
+async function closeRest(task: Task, take: (script: string) => Refusal): Promise<boolean> {
+  const submit: Task['submit'] = async ({ script }) => take(await tidy(task, script, task.signal));
+  return closeQuickly({ ...task, submit, offer: () => undefined }, REST_LIMIT_MS);
+}
+
+async function movedTo(task: Task, text: string, site: Site): Promise<Task> {
+  const checker = task.file.checker(text, site);
+  return { ...task, text, site, checker, goals: await checker.goals(task.signal) };
+}
+
 /** A hole after `<;>` stands for several goals, and the checker sees the first. This covers those that the scripts so far do not. */
-async function coverRest(
-  task: Task,
-  scripts: string[],
-  finish: (scripts: string[]) => Promise<string | undefined>,
-): Promise<string | undefined> {
+async function coverGoals(task: Task, scripts: string[], finish: (scripts: string[]) => Refusal): Refusal {
   const edit = splice(task.text, task.site, alternatives([...scripts, 'sorry']));
   const text = applyEdits(task.text, [edit]);
   const { start, end } = lex(text, { start: edit.start, end: edit.start + edit.text.length }).findLast((token) => token.text === 'sorry')!;
-  const site: Site = { start, end, mode: 'tactic' };
-  const checker = task.file.checker(text, site);
-  const goals = await checker.goals(task.signal);
-  if (goals.length === 0) return finish(scripts);
-  const rest: Task = {
-    ...task,
-    text,
-    site,
-    checker,
-    goals,
-    offer: () => undefined,
-    submit: async ({ script }) => coverRest(task, [...scripts, await tidy(rest, script, task.signal)], finish),
-  };
-  return (await closeQuickly(rest, REST_LIMIT_MS)) ? undefined : 'It closes only the first of the goals that this hole stands for.';
+  const rest = await movedTo(task, text, { start, end, mode: 'tactic' });
+  if (rest.goals.length === 0) return finish(scripts);
+  const isCovered = await closeRest(rest, (script) => coverGoals(task, [...scripts, script], finish));
+  return isCovered ? undefined : 'It closes only the first of the goals that this hole stands for.';
+}
+
+/** Adds to the edit a continuation for each of the blocks around its own that stop early at the same place. */
+async function coverBlocks(task: Task, edit: Edit, [column, ...outer]: number[], finish: (edit: Edit) => Refusal): Refusal {
+  if (column === undefined) return finish(edit);
+  const at = edit.start + edit.text.length;
+  const rest = await movedTo(task, applyEdits(task.text, [edit]), { start: at, end: at, mode: 'tactic', column });
+  const continued = (script: string): Edit => ({ ...edit, text: edit.text + splice(rest.text, rest.site, script).text });
+  const isCovered = rest.goals.length > 0 && (await closeRest(rest, (script) => coverBlocks(task, continued(script), outer, finish)));
+  return isCovered ? undefined : 'It finishes only the innermost of the blocks that stop here.';
 }
 
 /** `cancel` alone stops the tidying and the gate, so a proof found at the last moment is not lost. */
@@ -63,8 +73,8 @@ export async function taskAt(context: Context, site: Site, kind: Target['kind'],
   const checker = file.checker(text, site);
   const goals = await checker.goals(context.signal);
   trace.emit({ type: 'goal', goals });
-  const judge = (found: Found, proof: string): Promise<string | undefined> =>
-    referee.judge({ ...found, kind, proof, edit: splice(text, site, proof) });
+  const judge = (found: Found, proof: string): Refusal =>
+    coverBlocks(task, splice(text, site, proof), site.outer ?? [], (edit) => referee.judge({ ...found, kind, proof, edit }));
   const task: SiteTask = {
     ...context,
     site,
@@ -77,7 +87,7 @@ export async function taskAt(context: Context, site: Site, kind: Target['kind'],
       // Tidying is not spent on proofs that will most likely lean on the same unproved lemma.
       const tidied = referee.best ? expanded : await tidy(task, expanded, cancel);
       if (runsForEachGoal(text, site)) {
-        return coverRest(task, [tidied], async (scripts) => (await judge(found, scripts.at(-1)!)) && judge(found, alternatives(scripts)));
+        return coverGoals(task, [tidied], async (scripts) => (await judge(found, scripts.at(-1)!)) && judge(found, alternatives(scripts)));
       }
       const refusal = await judge(found, tidied);
       return refusal && tidied !== expanded ? judge(found, expanded) : refusal;

@@ -1,10 +1,10 @@
 // Makes a found proof fit to keep: search tactics give way to what they found, and unused lemmas and steps go.
 import { lex, namesIn, nesting } from '../lean/lexer';
 import { outline } from '../lean/outline';
-import { callsIn, spanOf, type Call } from '../lean/phrases';
+import { buildsTerm, callsIn, spanOf, type Call } from '../lean/phrases';
 import { asksForSuggestion } from '../lean/screen';
 import { allBlocks, parseBlock, type Block, type Step } from '../lean/steps';
-import { applyEdits, columnAt, hang, slice, unhang, type Edit, type Span } from '../lean/text';
+import { applyEdits, columnAt, hang, indent, slice, unhang, type Edit, type Span } from '../lean/text';
 import type { Checker } from '../lean/types';
 import { isTimeout } from '../lean/worker';
 import type { Task } from './task';
@@ -121,6 +121,7 @@ function simpler(script: string, step: Step): Edit[] {
         { start: rest.start, end: tokens[index + 1]?.start ?? step.end, text: hang('\n.', columnAt(script, step.start)).slice(0, -1) },
       ];
     if (token.text === 'try' && tokens[index + 1]) return [cut({ start: token.start, end: tokens[index + 1]!.start })];
+    if (token.text === 'obtain' && index === 0 && tokens.at(-2)?.text === ':=') return [{ ...step, text: `cases ${tokens.at(-1)!.text}` }];
     if (token.text === 'simp_all') return [{ ...token, text: 'simp' }];
     if (token.text === 'using' && tokens[0]!.text === 'simpa')
       return [
@@ -185,6 +186,18 @@ function squeezable(script: string): Edit[] {
   return steps.map(({ tokens }) => ({ start: tokens[0]!.end, end: tokens[0]!.end, text: '?' }));
 }
 
+/** A proof that only applies lemmas to hypotheses reads better as the term that it builds, if that is about as short. */
+async function asTerm(checker: Checker, script: string, signal: AbortSignal): Promise<string | undefined> {
+  const steps = script.split(/\n|<;>/).map((step) => step.replace(/^[ ·]*(try )?/, ''));
+  const onlyApplies = steps.every((step) => /^(apply|exact|refine|intro|assumption|constructor|left|right|rfl|solve_by_elim)\b/.test(step));
+  if (!onlyApplies || (steps.length === 1 && !/^(apply|solve_by_elim)/.test(script))) return undefined;
+  const [shown] = await checker.check([`show_term\n${indent(script, 2)}`], { signal });
+  const term = shown!.suggestions[0]?.replace(/\s+/g, ' ');
+  if (!term?.startsWith('exact ') || term.length > Math.min(script.length + 20, 80) || /✝|\b_?proof_|⋯/.test(term)) return undefined;
+  const [check] = await checker.check([term], { signal });
+  return check!.status === 'closed' ? term : undefined;
+}
+
 /** The simplest script found that still closes the goal. */
 export async function tidy(task: Task, found: string, outer: AbortSignal): Promise<string> {
   const signal = AbortSignal.any([outer, AbortSignal.timeout(TIDY_LIMIT_MS)]);
@@ -197,7 +210,7 @@ export async function tidy(task: Task, found: string, outer: AbortSignal): Promi
       .slice(0, MOST_CANDIDATES);
     const checks = await task.checker.check(
       fresh.map(({ text }) => text),
-      { signal, quiet: true, limitMs: TIDY_LIMIT_MS / 3 },
+      { signal, quiet: !buildsTerm(script), limitMs: TIDY_LIMIT_MS / 3 },
     );
     return fresh.filter((_, index) => checks[index]!.status === 'closed').map(({ edits }) => edits);
   };
@@ -213,6 +226,7 @@ export async function tidy(task: Task, found: string, outer: AbortSignal): Promi
       );
       script = applyEdits(script, (apart.length > 1 && (await working([apart]))[0]) || [good[0]!]);
     }
+    script = (await asTerm(task.checker, script, signal)) ?? script;
     const usesMathlib = outline(task.text).imports.some(({ module }) => !/^(Init|Std|Lean|Batteries)\b/.test(module));
     if (usesMathlib) script = (await expand(task.checker, applyEdits(script, squeezable(script)), signal)) ?? script;
   } catch (error) {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'mocha';
 import { applyEdits, slice } from '../../src/lean/text';
 import { findTargets } from '../../src/provers/run';
+import { search } from '../../src/provers/search';
 import { structured } from '../../src/provers/structured';
 import { sweep } from '../../src/provers/sweep';
 import { parseSettings } from '../../src/settings';
@@ -62,6 +63,41 @@ describe('automation', () => {
     await proves(
       `${TOTAL}theorem t (xs : List Nat) (a : Nat) : a ≤ a + 1 ∧ total (xs ++ [a]) = total xs + a := by\n  constructor <;> sorry\n`,
     );
+  });
+
+  it('finishes every block that stops at the same place, as one edit', async () => {
+    const text = 'theorem t (p q : Prop) : (p → p) ∧ (q → q) := by\n  constructor\n  · intro h -- here\n';
+    assert.equal((await findTargets(await buffer(), text, 'hole', { signal: never })).length, 1);
+    assert.match((await proves(text)).written, /-- here\n {4}\w+.*\n {2}\S/);
+  });
+
+  it('finds a witness', async () => {
+    assert.match((await proves('theorem t (f : Nat → Nat) (a : Nat) : ∃ b, a < b ∧ b < a + 2 ∧ f b = f b := sorry\n')).proof, /a \+ 1/);
+  });
+
+  it('names the binders that a definition hides by what they are', async () => {
+    const text = `def Below (s : Nat → Prop) (n : Nat) := ∀ k, s k → k < n\ntheorem t (n : Nat) : Below (· + 2 < n) n := by\n  sorry\n`;
+    const { events } = await proves(text);
+    const tried = events.flatMap((event) => (event.type === 'tries' ? event.examples : []));
+    assert.ok(tried.includes('intro k h'), tried.join('\n'));
+  });
+
+  it('takes no step for a proof that passes only because Lean put off its error', async () => {
+    const text = 'theorem all {p : Prop} (h : p) : p := h\ntheorem t : 1 < 0 := by\n  sorry\n';
+    const source = {
+      author: 'test',
+      propose: async () => [{ tactic: 'exact (all ..).1', score: 0 }],
+      cheap: { limitMs: 20_000, rate: () => 0, worth: () => 0 },
+    };
+    const submitted: string[] = [];
+    const submit = async ({ script }) => void submitted.push(script);
+    await runOn(text, { settings: PATIENT, prover: (task) => search({ ...task, submit }, 0, [source]) });
+    assert.deepEqual(submitted, []);
+  });
+
+  it('names the error that hides a hole', async () => {
+    const { outcome } = await runOn('theorem t : True := by\n\tsorry\n');
+    assert.match('reason' in outcome ? outcome.reason : '', /line 2 \(tabs are not allowed/);
   });
 
   it('finishes a proof that stops with several goals', async () => {

@@ -123,6 +123,11 @@ theorem fresh (a b : Nat) (h : a < b) : a ≠ b := Nat.ne_of_lt h
 @[deprecated fresh (since := "1")] theorem old (a b : Nat) (h : b < a) : a ≠ b := Nat.ne_of_gt h
 theorem t (a b : Nat) (h : a < b) : a ≠ b := by
   exact ⟦old⟹fresh⟧ a b h`,
+  'tabs, which Lean rejects': `
+theorem t (a : Nat) : a < a + 2 := by
+⟦\t⟹  ⟧have h : a < a + 1 := by -- a\tcomment
+⟦\t\t⟹    ⟧omega
+⟦\t⟹  ⟧omega`,
   'a proof inside a definition': `
 def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
 };

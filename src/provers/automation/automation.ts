@@ -54,6 +54,15 @@ function methodsFor(task: Task, stage: number): Method[] {
     unknown.forEach((name, index) => grindable.set(name, answers[index] !== undefined));
     return lemmas.filter(({ written }) => grindable.get(written));
   }
+  /** Binders that a definition hides are brought in unnamed first, to learn how many there are and what to call them. */
+  const hiddenBinders: Method['propose'] = async ({ goal }, { after }, signal) => {
+    if (!/^[≤⊆∈∉]?$/.test(goal.shape)) return [];
+    const checks = await task.checker.check(['intro; intros', 'intro; repeat intro'], { signal, after, quiet: true, limitMs: 700 });
+    return checks.flatMap(({ goals: [opened] }, rank) => {
+      const names = opened ? readGoal(opened).hidden.slice(goal.hidden.length) : [];
+      return names.length ? [{ tactic: `intro ${names.join(' ')}`, score: -0.4 - 0.6 * rank }] : [];
+    });
+  };
   const lemmaRange = (from: number, to: number) => async (view: View) =>
     moves.rewrites(view.goal, (await view.lemmas()).slice(from, to), from);
   const transferRange = (from: number, to: number) => async (view: View) =>
@@ -93,6 +102,16 @@ function methodsFor(task: Task, stage: number): Method[] {
       propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)],
     },
     { name: 'closers', worth: [3, 0.3], limitMs: 1500, standalone: true, propose: ({ goal }) => moves.strongClosers(goal) },
+    { name: 'introductions', worth: [2.7, 1], limitMs: 700, standalone: true, propose: hiddenBinders },
+    { name: 'witnesses', worth: [2.6, 1], limitMs: 700, standalone: true, propose: ({ goal }) => moves.witnesses(goal) },
+    { name: 'restatements', worth: [0.8, -1], limitMs: 700, standalone: true, propose: ({ goal }) => moves.restatements(goal) },
+    { name: 'closers', worth: [1, -1.5], limitMs: 5000, standalone: true, propose: ({ goal }) => moves.squares(goal) },
+    {
+      name: 'lemma sets',
+      worth: [0.2, -2],
+      limitMs: 1000,
+      propose: async (view) => moves.chains(await view.lemmas(), await view.definitions()),
+    },
     {
       name: 'definitions',
       worth: [2.8, 0.5],

@@ -16,6 +16,8 @@ export interface Goal {
   target: string;
   /** The target's outermost connective or relation. */
   shape: string;
+  /** The names given to those that Lean had hidden, in order; `_` for a type or an instance. */
+  hidden: string[];
   /** Puts `rename_i` before a tactic that uses a name that Lean had hidden. */
   naming(tactic: string): string;
   /** Names that are not taken, one for each wish. */
@@ -98,6 +100,7 @@ export function readGoal(printed: string): Goal {
     ],
     target,
     shape: shapeOf(target),
+    hidden,
     naming(tactic) {
       const used = new Set(namesIn(tactic).map((name) => name.split('.')[0]));
       const first = hidden.findIndex((name) => name !== '_' && used.has(name));

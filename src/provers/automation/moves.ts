@@ -29,6 +29,7 @@ export function strongClosers(goal: Goal): Step[] {
   return [
     closer('grind'),
     ...(isArithmetic ? ['linarith', 'ring', 'positivity', 'norm_num', 'abel', 'group', 'order', 'ac_rfl'].map(closer) : []),
+    ...(/[⊔⊓∪∩∧∨]/.test(goal.target) ? ['ac_rfl', 'order'].map(closer) : []),
     ...['tauto', 'fun_prop', 'aesop'].map(closer),
   ];
 }
@@ -110,6 +111,15 @@ export function simpSets(goal: Goal, lemmas: Premise[], definitions: Premise[]):
   return sets.map((set, index) => step(`simp${withFacts(goal, set)}`, -1.5 - index / 4));
 }
 
+/** Several lemmas at once, applied backwards or given to `aesop`. */
+export function chains(lemmas: Premise[], definitions: Premise[]): Step[] {
+  const unfolded = names(definitions.slice(0, 2));
+  return [
+    ...[4, 10].map((count) => closer(`solve_by_elim${list(names(lemmas.slice(0, count)))}`)),
+    ...unfolded.map((_, last) => closer(`aesop (add simp ${last ? `[${unfolded.join(', ')}]` : unfolded[0]})`)),
+  ];
+}
+
 /** `usable` are the lemmas for which `grind` finds a pattern. */
 export function grindSets(usable: Premise[], definitions: Premise[]): Step[] {
   const [lemmas, unfolded] = [names(usable), names(definitions)];
@@ -121,7 +131,7 @@ export function grindSets(usable: Premise[], definitions: Premise[]): Step[] {
 /** Steps that lose nothing. */
 export function introductions(goal: Goal): Step[] {
   const wishes = binders(goal.target);
-  const [x, h] = goal.fresh('x', 'h') as [string, string];
+  const [x] = goal.fresh('x');
   const { shape } = goal;
   if (wishes.length > 0) return [step(`intro ${goal.fresh(...wishes).join(' ')}`, -0.1)];
   return [
@@ -129,7 +139,6 @@ export function introductions(goal: Goal): Step[] {
     ...(shape === '='
       ? [step(`funext ${x}`, -0.4), step(`ext ${x}`, -1), step('ext', -1.1), step('ext1', -1.2), step('congr 1', -1.6), step('congr', -1.6)]
       : []),
-    ...(shape === '' || shape === '⊆' || shape === '≤' ? [step(`intro ${h}`, -0.6)] : []),
     ...(shape === '∨' ? [step('left', -1.2), step('right', -1.2)] : []),
     ...(/\b(if|match|bif)\b/.test(goal.target) ? [step('split', -0.4)] : []),
     ...goal.facts.filter(({ type }) => /\b(if|match|bif)\b/.test(type)).map(({ name }) => step(`split at ${name}`, -0.6)),
@@ -168,10 +177,56 @@ export function inductions(goal: Goal, definitions: Premise[]): Step[] {
   ];
 }
 
+/** Witnesses for `∃`, and for a definition that may stand for one. */
+export function witnesses(goal: Goal): Step[] {
+  if (!/^[∃∈∣]?$/.test(goal.shape)) return [];
+  const doubt = goal.shape === '∃' ? 0 : -0.8;
+  const values = goal.locals.filter(({ role }) => role === 'value' || role === 'function').map(({ name }) => name);
+  const facts = goal.facts.slice(-3).map(({ name }) => name);
+  const proofs = ['rfl', ...facts, ...facts.map((fact) => `${fact}, rfl`)];
+  const numerals = goal.shape && goal.shape !== '∈' ? ['0', '1', ...values.slice(-2).map((name) => `${name} + 1`), '2', '3'] : [];
+  return [
+    ...proofs.map((proof) => closer(`exact ⟨_, ${proof}⟩`)),
+    ...[...values.slice(-5).reverse(), ...numerals].map((witness, rank) => step(`refine ⟨${witness}, ?_⟩`, -0.6 + doubt + byRank(rank))),
+  ];
+}
+
+/** Steps that restate the goal: by order, by contradiction, or in a normal form. */
+export function restatements(goal: Goal): Step[] {
+  const { shape, target, facts } = goal;
+  const [h] = goal.fresh('h');
+  const all = [target, ...facts.map(({ type }) => type)].join(' ');
+  const when = (test: boolean, score: number, ...tactics: string[]): Step[] => (test ? tactics.map((tactic) => step(tactic, score)) : []);
+  return [
+    ...when(shape === '=', /[⊔⊓⨆⨅⇨⊥⊤]|\b(min|max)\b/.test(target) ? -0.8 : -1.8, 'apply le_antisymm'),
+    ...when(shape === '=' && /[⊓⨅⇨]/.test(target), -1, 'apply eq_of_forall_le_iff'),
+    ...when(shape === '=' && /[⊔⨆\\]/.test(target), -1, 'apply eq_of_forall_ge_iff'),
+    ...when(/^[≤<⊆]$/.test(shape), -1, 'gcongr'),
+    ...when(/^[=≤<∃∈∨]?$/.test(shape) && target !== 'False', -1.7, `by_contra ${h}`),
+    ...when(shape === '¬' || /¬[∀∃(]/.test(target), -1.2, 'push Not'),
+    ...when(all.includes('↑'), -0.8, 'norm_cast', 'push_cast', ...(facts.length ? ['norm_cast at *'] : [])),
+    ...when(/ \/ |⁻¹(?!')/.test(target), -0.8, 'field_simp'),
+    ...when(/[*^]/.test(target), -1.2, 'ring_nf', 'norm_num'),
+  ];
+}
+
+/** Most polynomial inequalities follow from a few squares and from products of the facts, which `nlinarith` forms itself. */
+export function squares(goal: Goal): Step[] {
+  if (!/^[≤<≥>]$/.test(goal.shape) || !/[*^]/.test(goal.target)) return [];
+  const values = goal.values.slice(0, 4).map(({ name }) => name);
+  const pairs = values.flatMap((a, index) => values.slice(index + 1).map((b) => [a, b]));
+  const bases = [
+    ...pairs.map(([a, b]) => `(${a} - ${b})`),
+    ...(pairs.length < 3 ? pairs.map(([a, b]) => `(${a} + ${b})`) : []),
+    ...(values.length < 3 ? values.flatMap((a) => [a, `(${a} - 1)`, `(${a} + 1)`]) : []),
+  ];
+  return [closer(`nlinarith${list(bases.map((base) => `sq_nonneg ${base}`))}`)];
+}
+
 /** Splits on values and facts, and inductions. */
 export function skeletons(goal: Goal): Step[] {
   const values = splittable(goal);
-  const [w, hw] = goal.fresh('w', 'hw') as [string, string];
+  const [w, hw, left, right] = goal.fresh('w', 'hw', 'h₁', 'h₂');
   const kinds = [...new Set(values.map(({ type }) => headOf(type)))].filter((head) => !NUMBERS.test(head));
   const together = (write: (name: string) => string, head: string): string[] =>
     values.filter(({ type }) => headOf(type) === head).map(({ name }) => write(name));
@@ -192,12 +247,19 @@ export function skeletons(goal: Goal): Step[] {
         step(`cases ${name}`, -1.2 + trust),
       ];
     }),
-    ...facts.flatMap(({ name }): Step[] => [
-      step(`obtain ⟨${w}, rfl⟩ := ${name}`, -0.7),
-      step(`cases ${name}`, -1.1),
-      step(`induction ${name}`, -1.6),
-    ]),
-    ...goal.facts.filter(({ type }) => shapeOf(type) === '∃').map(({ name }) => step(`obtain ⟨${w}, ${hw}⟩ := ${name}`, -0.6)),
+    ...facts.flatMap(({ name, type }): Step[] => {
+      const shape = shapeOf(type);
+      const obtain = (pattern: string, score: number): Step => step(`obtain ${pattern} := ${name}`, score);
+      if (shape === '∧') return [obtain(`⟨${left}, ${right}⟩`, -0.5)];
+      if (shape === '∨') return [obtain(`rfl | ${name}`, -0.6), obtain(`${name} | ${name}`, -0.7)];
+      return [
+        obtain(`⟨${w}, ${hw}, rfl⟩`, -0.6),
+        obtain(`⟨${w}, rfl⟩`, -0.7),
+        obtain(`⟨${w}, ${hw}⟩`, shape === '∃' ? -0.6 : -1),
+        step(`cases ${name}`, -1.1),
+        step(`induction ${name}`, -1.6),
+      ];
+    }),
   ];
 }
 
@@ -220,6 +282,5 @@ export function slowClosers(goal: Goal): Step[] {
     'solve_by_elim',
     'bv_omega',
     'nlinarith',
-    'gcongr',
   ].map(closer);
 }

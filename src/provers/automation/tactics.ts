@@ -12,6 +12,7 @@ const OPTIONAL = [
   'fun_cases f',
   'simp_rw [a]',
   'use 0',
+  'push Not',
 ];
 const ALWAYS = ['rfl', 'simp', 'simp_all', 'decide'];
 

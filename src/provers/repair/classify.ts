@@ -3,7 +3,7 @@
 const PATTERNS = [
   [
     'syntax',
-    /^(unexpected (token|identifier|end of input|syntax)|expected (?!type)|unknown tactic|unterminated|missing end of character|invalid `?'?end|tactic '.*' has not been implemented)/i,
+    /^(unexpected (token|identifier|end of input|syntax)|expected (?!type)|unknown tactic|tabs are not allowed|unterminated|missing end of character|invalid `?'?end|tactic '.*' has not been implemented)/i,
   ],
   [
     'termination',

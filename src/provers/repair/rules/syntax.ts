@@ -1,6 +1,6 @@
 // Text that does not parse, and tactics that have been renamed.
 import { distance } from 'fastest-levenshtein';
-import { lex, namesIn, nesting, type Token } from '../../../lean/lexer';
+import { lex, namesIn, nesting, scan, type Token } from '../../../lean/lexer';
 import { allBlocks, blocksIn, partnersOf } from '../../../lean/steps';
 import { columnAt, indentAt, lineEnd, lineStart, type Span } from '../../../lean/text';
 import { change, insert, quote, ranked, replace, together, type Fix } from '../fix';
@@ -272,4 +272,16 @@ const indentation: Rule = {
   },
 };
 
-export const syntaxRules = [lean3, misspelt, brackets, expected, mode, indentation];
+const tabs: Rule = {
+  name: 'tabs',
+  chance: (scene) => (isSyntax(scene) && /^tabs/.test(scene.fault.error.text) ? 1 : 0),
+  propose({ text }) {
+    const tokens = scan(text);
+    const edits = [...text.matchAll(/\t/g)].flatMap(({ index }) =>
+      tokens.some(({ start, end }) => start <= index && index < end) ? [] : [{ start: index, end: index + 1, text: '  ' }],
+    );
+    return edits.length ? [together(text, edits, 'replaced tabs with spaces')] : [];
+  },
+};
+
+export const syntaxRules = [tabs, lean3, misspelt, brackets, expected, mode, indentation];
