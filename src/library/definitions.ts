@@ -22,7 +22,7 @@ export interface Reached {
 const MAX_EXPANDED = 8;
 const MAX_INSTANCES = 3;
 /** Proofs cite these often, but never to unfold them. */
-const PLUMBING = /^inferInstance(As)?$/;
+const PLUMBING = /^(inferInstance(As)?|absurd)$/;
 
 /** A class's method unfolds to what its instance says. */
 function isDefinition(catalogue: Catalogue, id: number): boolean {

@@ -104,6 +104,23 @@ function collapsed(script: string, steps: Step[]): Edit[] {
   return [{ start: steps[first - 1]!.end, end: steps.at(-1)!.end, text: ` <;> ${longest}` }];
 }
 
+/** `intro h` and then `obtain p := h` is `rintro p`. */
+function destructured(script: string, first: Step, second: Step): Edit[] {
+  const [, pattern, name] = /^obtain (⟨.*⟩) := (\S+)$/.exec(slice(script, second)) ?? [];
+  const [tactic, ...names] = slice(script, first).split(' ');
+  if (!pattern || !/^r?intro$/.test(tactic!) || !names.includes(name!)) return [];
+  return [{ start: first.start, end: second.end, text: `rintro ${names.map((each) => (each === name ? pattern : each)).join(' ')}` }];
+}
+
+/** A term carried over from a neighbour keeps its later lines where its blocks need them, which is often too far right. */
+function outdented(script: string, step: Step): Edit[] {
+  const written = slice(script, step);
+  const margins = [...written.matchAll(/\n( *)/g)].map((match) => match[1]!.length);
+  if (!written.startsWith('exact ') || margins.length === 0) return [];
+  const spare = Math.max(0, Math.min(...margins) - columnAt(script, step.start) - 2);
+  return [{ ...step, text: written.replaceAll(`\n${' '.repeat(spare)}`, '\n').replace(/^exact calc\b/, 'calc') }];
+}
+
 function simpler(script: string, step: Step): Edit[] {
   const { tokens } = step;
   let depth = 0;
@@ -143,14 +160,14 @@ function simplifications(script: string): Edit[] {
       .flatMap((step, index) => (step.tokens[0]!.text === '·' ? [] : [cut({ start: step.start, end: steps[index + 1]!.start })])),
   );
   const joined = blocks.flatMap(({ steps }) => [
-    ...steps.slice(1).flatMap((step, index) => merged(script, steps[index]!, step)),
+    ...steps.slice(1).flatMap((step, index) => [merged, destructured].flatMap((join) => join(script, steps[index]!, step))),
     ...collapsed(script, steps),
   ]);
   return [
     ...dropped,
     ...joined,
     ...lemmaLists(script).flatMap((list) => fewerLemmas(script, list)),
-    ...blocks.flatMap(({ steps }) => steps.flatMap((step) => simpler(script, step))),
+    ...blocks.flatMap(({ steps }) => steps.flatMap((step) => [...simpler(script, step), ...outdented(script, step)])),
   ];
 }
 

@@ -71,6 +71,12 @@ describe('automation', () => {
     assert.match((await proves(text)).written, /-- here\n {4}\w+.*\n {2}\S/);
   });
 
+  it('unfolds the definition that matters, and not those behind the arithmetic', async () => {
+    const text =
+      'def sumTo : Nat → Nat\n  | 0 => 0\n  | n + 1 => sumTo n + (n + 1)\ntheorem t (n : Nat) : 2 * sumTo n = n * (n + 1) := sorry\n';
+    assert.equal((await proves(text)).proof, 'induction n <;> grind [sumTo]');
+  });
+
   it('finds a witness', async () => {
     assert.match((await proves('theorem t (f : Nat → Nat) (a : Nat) : ∃ b, a < b ∧ b < a + 2 ∧ f b = f b := sorry\n')).proof, /a \+ 1/);
   });
@@ -147,6 +153,23 @@ describe('a found proof', () => {
   it('keeps of a long list only what `grind` used', async () => {
     const only = 'grind [Nat.mul_comm, Nat.pow_succ, List.length_append, total, List.reverse_append, Nat.mul_assoc]';
     assert.equal((await proves(GOAL, given(only))).proof, 'grind [total]');
+  });
+
+  it('is written as a term where it only applies a lemma', async () => {
+    const text = 'theorem t (a b : Nat) (h : a < b) : a ≤ b := by\n  sorry\n';
+    assert.equal((await proves(text, given('apply Nat.le_of_lt <;> try assumption'))).proof, 'exact Nat.le_of_lt h');
+  });
+
+  it('takes a hypothesis apart as it brings it in', async () => {
+    const text = 'theorem t (a : Nat) : (∃ k, a = 2 * k) → a % 2 = 0 := by\n  sorry\n';
+    const only = 'intro h\nobtain ⟨k, rfl⟩ := h\nexact Nat.mul_mod_right 2 k';
+    assert.equal((await proves(text, given(only))).proof, 'rintro ⟨k, rfl⟩\nexact Nat.mul_mod_right 2 k');
+  });
+
+  it('has the later lines of a term two columns in', async () => {
+    const text = 'theorem t (a b c : Nat) (h : a = b) (g : b = c) : a = c := by\n  sorry\n';
+    const only = 'exact calc\n        a = b := h\n        _ = c := g';
+    assert.equal((await proves(text, given(only))).proof, 'calc\n  a = b := h\n  _ = c := g');
   });
 
   it('has its search tactics expanded', async () => {

@@ -105,7 +105,7 @@ function methodsFor(task: Task, stage: number): Method[] {
     { name: 'introductions', worth: [2.7, 1], limitMs: 700, standalone: true, propose: hiddenBinders },
     { name: 'witnesses', worth: [2.6, 1], limitMs: 700, standalone: true, propose: ({ goal }) => moves.witnesses(goal) },
     { name: 'restatements', worth: [0.8, -1], limitMs: 700, standalone: true, propose: ({ goal }) => moves.restatements(goal) },
-    { name: 'closers', worth: [1, -1.5], limitMs: 5000, standalone: true, propose: ({ goal }) => moves.squares(goal) },
+    { name: 'closers', worth: [1.6, -1], limitMs: 4000, standalone: true, propose: ({ goal }) => moves.squares(goal) },
     {
       name: 'lemma sets',
       worth: [0.2, -2],

@@ -12,6 +12,10 @@ const closer = (tactic: string): Step => step(tactic, -Infinity);
 /** Trust in a premise falls with its rank. */
 const byRank = (rank: number): number => -0.45 * Math.log(1 + rank);
 
+/** One needless definition, such as `Nat.add`, can spoil a whole call, so a set takes only those that score near the best. */
+const leading = (definitions: Premise[], most: number): string[] =>
+  names(definitions.filter(({ score }) => score > definitions[0]!.score - 3).slice(0, most));
+
 export const AUTOSOLVE = ['rfl', 'simp', 'omega', 'linarith', 'norm_num', 'ring', 'decide'];
 
 export function quickClosers(goal: Goal): Step[] {
@@ -36,7 +40,7 @@ export function strongClosers(goal: Goal): Step[] {
 
 export function unfoldings(goal: Goal, definitions: Premise[]): Step[] {
   const all = names(definitions);
-  const sets = [2, 4, 8].filter((_, index, sizes) => all.length > (sizes[index - 1] ?? 1)).map((size) => all.slice(0, size));
+  const sets = [leading(definitions, 2), leading(definitions, 4), all].filter((set) => set.length > 1);
   const factsUsing = (name: string): string[] =>
     goal.facts.filter(({ type }) => type.includes(name.split('.').at(-1)!)).map((fact) => fact.name);
   return [
@@ -52,7 +56,7 @@ export function unfoldings(goal: Goal, definitions: Premise[]): Step[] {
     ...all
       .slice(0, 3)
       .flatMap((name, rank) => [step(`fun_induction ${name}`, -0.8 + byRank(rank)), step(`fun_cases ${name}`, -1 + byRank(rank))]),
-    ...(all.length ? [closer(`grind${list(all.slice(0, 2))}`)] : []),
+    ...(all.length ? [closer(`grind${list(leading(definitions, 2))}`)] : []),
   ];
 }
 
@@ -72,7 +76,7 @@ export function rewrites(goal: Goal, lemmas: Premise[], from: number): Step[] {
 
 /** Less usual ways to use the best lemmas. */
 export function lemmaUses(goal: Goal, lemmas: Premise[], definitions: Premise[]): Step[] {
-  const unfolded = names(definitions.slice(0, 3));
+  const unfolded = leading(definitions, 3);
   const facts = goal.facts.slice(-3).map(({ name }) => name);
   return [
     ...facts.flatMap((fact) => [
@@ -106,14 +110,14 @@ export function lemmaUses(goal: Goal, lemmas: Premise[], definitions: Premise[])
 
 export function simpSets(goal: Goal, lemmas: Premise[], definitions: Premise[]): Step[] {
   const useful = names(lemmas.filter(({ attributes }) => !/\bsimp\b/.test(attributes)));
-  const unfolded = names(definitions.slice(0, 2));
+  const unfolded = leading(definitions, 2);
   const sets = [useful.slice(0, 2), useful.slice(0, 4), [...unfolded, ...useful.slice(0, 3)], useful.slice(0, 8), useful.slice(0, 16)];
   return sets.map((set, index) => step(`simp${withFacts(goal, set)}`, -1.5 - index / 4));
 }
 
 /** Several lemmas at once, applied backwards or given to `aesop`. */
 export function chains(lemmas: Premise[], definitions: Premise[]): Step[] {
-  const unfolded = names(definitions.slice(0, 2));
+  const unfolded = leading(definitions, 2);
   return [
     ...[4, 10].map((count) => closer(`solve_by_elim${list(names(lemmas.slice(0, count)))}`)),
     ...unfolded.map((_, last) => closer(`aesop (add simp ${last ? `[${unfolded.join(', ')}]` : unfolded[0]})`)),
@@ -122,10 +126,8 @@ export function chains(lemmas: Premise[], definitions: Premise[]): Step[] {
 
 /** `usable` are the lemmas for which `grind` finds a pattern. */
 export function grindSets(usable: Premise[], definitions: Premise[]): Step[] {
-  const [lemmas, unfolded] = [names(usable), names(definitions)];
-  return [lemmas.slice(0, 4), [...unfolded.slice(0, 3), ...lemmas.slice(0, 8)], lemmas.slice(0, 24)].map((set) =>
-    closer(`grind${list(set)}`),
-  );
+  const [lemmas, unfolded] = [names(usable), leading(definitions, 3)];
+  return [lemmas.slice(0, 4), [...unfolded, ...lemmas.slice(0, 8)], lemmas.slice(0, 24)].map((set) => closer(`grind${list(set)}`));
 }
 
 /** Steps that lose nothing. */
@@ -156,7 +158,7 @@ function splittable(goal: Goal): Local[] {
 
 /** A split or an induction with one simplifier on all its goals, which is how most short proofs by cases go. */
 export function inductions(goal: Goal, definitions: Premise[]): Step[] {
-  const unfolded = names(definitions.slice(0, 3));
+  const unfolded = leading(definitions, 3);
   const values = splittable(goal)
     .slice(0, 3)
     .map(({ name }) => name);
@@ -210,17 +212,15 @@ export function restatements(goal: Goal): Step[] {
   ];
 }
 
-/** Most polynomial inequalities follow from a few squares and from products of the facts, which `nlinarith` forms itself. */
+/** Most polynomial inequalities follow from a square or three. `nlinarith` multiplies all its facts in pairs, so a long list is slow. */
 export function squares(goal: Goal): Step[] {
-  if (!/^[≤<≥>]$/.test(goal.shape) || !/[*^]/.test(goal.target)) return [];
+  if (![goal.target, ...goal.facts.map(({ type }) => type)].some((type) => /[*^]/.test(type))) return [];
   const values = goal.values.slice(0, 4).map(({ name }) => name);
-  const pairs = values.flatMap((a, index) => values.slice(index + 1).map((b) => [a, b]));
-  const bases = [
-    ...pairs.map(([a, b]) => `(${a} - ${b})`),
-    ...(pairs.length < 3 ? pairs.map(([a, b]) => `(${a} + ${b})`) : []),
-    ...(values.length < 3 ? values.flatMap((a) => [a, `(${a} - 1)`, `(${a} + 1)`]) : []),
-  ];
-  return [closer(`nlinarith${list(bases.map((base) => `sq_nonneg ${base}`))}`)];
+  const pairs = (sign: string): string[] => values.flatMap((a, index) => values.slice(index + 1).map((b) => `${a} ${sign} ${b}`));
+  const shifted = (sign: string): string[] => values.map((a) => `${a} ${sign} 1`);
+  const hints = [pairs('-'), ...(values.length < 3 ? [pairs('+'), shifted('-'), shifted('+')] : [])];
+  const sets = [[], ...(/^[≤<≥>]$/.test(goal.shape) ? hints.filter((bases) => bases.length) : [])];
+  return sets.map((bases) => closer(`nlinarith${list(bases.map((base) => `sq_nonneg (${base})`))}`));
 }
 
 /** Splits on values and facts, and inductions. */
@@ -253,8 +253,8 @@ export function skeletons(goal: Goal): Step[] {
       if (shape === '∧') return [obtain(`⟨${left}, ${right}⟩`, -0.5)];
       if (shape === '∨') return [obtain(`rfl | ${name}`, -0.6), obtain(`${name} | ${name}`, -0.7)];
       return [
-        obtain(`⟨${w}, ${hw}, rfl⟩`, -0.6),
         obtain(`⟨${w}, rfl⟩`, -0.7),
+        obtain(`⟨${w}, ${hw}, rfl⟩`, -0.7),
         obtain(`⟨${w}, ${hw}⟩`, shape === '∃' ? -0.6 : -1),
         step(`cases ${name}`, -1.1),
         step(`induction ${name}`, -1.6),
@@ -281,6 +281,5 @@ export function slowClosers(goal: Goal): Step[] {
       : []),
     'solve_by_elim',
     'bv_omega',
-    'nlinarith',
   ].map(closer);
 }
