@@ -7,10 +7,12 @@ import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { downloadAndUnzipVSCode, resolveCliArgsFromVSCodeExecutablePath, runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { CACHE, ensureConda, ROOT, step } from '../../scripts/setup.mjs';
 import { launchBrowser } from '../support/browser';
+import { workersOn } from '../support/processes';
 
 const VERSION = '1.114.0';
 const LIMIT_MS = 30 * 60_000;
@@ -70,6 +72,14 @@ async function onDesktop(executable: string, layout: Layout): Promise<void> {
   });
 }
 
+/** The suite ends in mid-search. The server outlives the window, so it is the extension that has to end Lean. */
+async function expectNoLean(home: string): Promise<void> {
+  for (let waited = 0; workersOn(home).length > 0; waited += 100) {
+    if (waited > 5000) throw new Error('Lean outlived the window.');
+    await sleep(100);
+  }
+}
+
 async function onCodeServer(layout: Layout): Promise<void> {
   const { home, folder, driver, port, env } = layout;
   const prefix = ensureConda('code-server', `code-server=${VERSION.replace(/^1\.(\d+).*/, '4.$1')}`);
@@ -119,6 +129,8 @@ async function onCodeServer(layout: Layout): Promise<void> {
     await page.goto(`http://${host}/?${query}`, { waitUntil: 'commit', timeout: LIMIT_MS });
     const code = await Promise.race([finished, once(AbortSignal.timeout(LIMIT_MS), 'abort').then(() => 'no answer in time')]);
     if (code !== 0) throw new Error(`The editor's tests ended with ${code}.`);
+    await page.close({ runBeforeUnload: true });
+    await expectNoLean(home);
   } finally {
     await browser.close();
     process.off('exit', stop);

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, it } from 'mocha';
@@ -8,16 +7,12 @@ import { proposeHoles } from '../../src/lean/holes';
 import { LeanPool } from '../../src/lean/pool';
 import { findProject } from '../../src/lean/project';
 import { lakeProject, never, runOn, scratchFile } from '../support/lean';
+import { workersOn } from '../support/processes';
 
 const pools: LeanPool[] = [];
 const newPool = (options = {}) => (pools.push(new LeanPool(options)), pools.at(-1)!);
 const errorsOf = async (file, text: string) =>
   (await file.messages(text, { signal: never })).filter(({ severity }) => severity === 'error').map((error) => error.text);
-const workersOn = (path: string) =>
-  execFileSync('ps', ['-o', 'pid=,args=', '-ww', '-A'], { encoding: 'utf8' })
-    .split('\n')
-    .filter((line) => line.includes('--worker') && line.includes(path))
-    .map((line) => Number.parseInt(line));
 
 describe('a project', () => {
   afterEach(() => pools.splice(0).forEach((pool) => pool.dispose()));

@@ -128,6 +128,15 @@ theorem t (a : Nat) : a < a + 2 := by
 ⟦\t⟹  ⟧have h : a < a + 1 := by -- a\tcomment
 ⟦\t\t⟹    ⟧omega
 ⟦\t⟹  ⟧omega`,
+  'a stale name whose pattern Lean blames first': `
+theorem t (p : Nat → Prop) (hp : ∃ x, p x ∧ x = x) : ∃ x, p x :=
+  let ⟨x, h, _⟩ := ⟦hp₀⟹hp⟧
+  ⟨x, h⟩`,
+  'a rule missing from the start of a rewrite that passes': `
+theorem t (f g : Nat → Nat) (p : Nat → Nat → Prop) (h : g 0 = g 1) (k : ∀ x, p x = p (f (x + g 0))) (goal : p (f (g 1 + g 0)) 2) :
+    p (g 0) 2 := by
+  rw [⟦⟹h, ⟧k]
+  exact goal`,
   'a proof inside a definition': `
 def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
 };

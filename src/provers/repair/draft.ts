@@ -1,7 +1,7 @@
 // A text with some fixes made, its next fault, and whether a fix brought it any further.
 import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/file';
-import { lineEnd, lineStart, shift, type Edit } from '../../lean/text';
+import { contains, lineEnd, lineStart, shift, type Edit } from '../../lean/text';
 import type { Check, Message } from '../../lean/types';
 import type { Context } from '../task';
 import { Places, scriptAt, type Bench } from './bench';
@@ -45,8 +45,13 @@ export async function readDraft(context: Context, bench: Bench, text: string, me
     const root = await bench.rootOf(text, error);
     if (root) placed.push({ error, root, stop: stoppedAt(text, root, error) });
   }
-  const [first] = placed.sort((a, b) => urgency(a.error) - urgency(b.error) || a.stop - b.stop);
-  if (!first) return undefined;
+  const [earliest] = placed.sort((a, b) => urgency(a.error) - urgency(b.error) || a.stop - b.stop);
+  if (!earliest) return undefined;
+  // So may what stands before it in the same step, such as the pattern that takes it apart.
+  const { tokens } = locate(text, earliest.root, earliest.error, []).suspects[0]!;
+  const isCause = ({ error }: (typeof placed)[number]): boolean =>
+    unknown.includes(error) && tokens.some((token) => contains(token, error.start));
+  const first = (urgency(earliest.error) === 1 && placed.find(isCause)) || earliest;
   const others = placed.filter(({ error }) => error !== first.error && error.start >= first.root.start).map(({ error }) => error);
   const warnings = messages.filter(({ severity }) => severity === 'warning');
   return {

@@ -1,6 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { Mocha } from 'mocha';
-import { connectOutput, connectWindow, tidyUp } from './support';
+import { workersOn } from '../../support/processes';
+import { connectOutput, connectWindow, execute, open, root, tidyUp, until } from './support';
+
+/** The launcher then closes the window, and checks that no Lean is left. */
+async function leaveSearchRunning(): Promise<void> {
+  await open('theorem hard (n : Nat) : ∃ p q : Nat, p * p + q * q = n := by\n  sorry\n', 'sorry', 'Left.lean');
+  void execute('ratchet.prove').catch(() => undefined);
+  await until('the search', () => process.platform === 'win32' || workersOn(`${root}/Left.lean`).length >= 3);
+}
 
 export async function run(): Promise<void> {
   const output = await connectOutput();
@@ -26,6 +34,7 @@ export async function run(): Promise<void> {
   const stats = await new Promise((resolve) => {
     const runner = mocha.run(() => resolve(runner.stats));
   });
+  await leaveSearchRunning();
   writeFileSync(process.env.RATCHET_STATS!, JSON.stringify(stats));
   await output.end();
 }

@@ -90,7 +90,17 @@ function additions(scene: Scene, lemmas: string[], scale = 1, decay = 0.4): Fix[
       decay,
     );
     const backwards = fresh.filter((lemma) => !/^(\*|←)/.test(lemma)).map((lemma) => addLemmas(scene, call, [`← ${lemma}`]));
-    return [...forwards, ...ranked(backwards, scale * (rewrites(call) ? 0.2 : 0.05), decay)];
+    // A rewrite that passes may lack a rule at its start as well as at its end.
+    const first =
+      rewrites(call) && call.items[0] && !call.items.some((item) => touchesError(scene, spanOf(item))) ? call.items[0][0] : undefined;
+    const leading = first
+      ? fresh.map((lemma) => ({ ...addLemmas(scene, call, [lemma]), edit: { start: first.start, end: first.start, text: `${lemma}, ` } }))
+      : [];
+    return [
+      ...forwards,
+      ...ranked(leading, (scale * 0.4) / all.length, decay),
+      ...ranked(backwards, scale * (rewrites(call) ? 0.2 : 0.05), decay),
+    ];
   });
 }
 
