@@ -29,7 +29,8 @@ const showTree = (run: RunRecord): Buttons => ({ 'Show Tree': command('ratchet.s
 export function proposalOf({ text, target: { kind, site } }: Place, outcome: Outcome): Proposal | undefined {
   const found = 'edit' in outcome ? outcome : outcome.verdict === 'failed' ? outcome.partial : undefined;
   if (!found) return undefined;
-  const source = kind === 'hole' && found.proof !== undefined ? { site, script: found.proof } : undefined;
+  // Where several blocks stop at one place, the proof is only the innermost's part of the edit.
+  const source = kind === 'hole' && found.proof !== undefined && !site.outer ? { site, script: found.proof } : undefined;
   return { kind, text, edit: found.edit, source, gate: found === outcome ? 'needed' : 'waived' };
 }
 

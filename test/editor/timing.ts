@@ -1,4 +1,5 @@
 // The part of scripts/bench-editor.mjs that runs inside the editor.
+import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
@@ -48,18 +49,35 @@ async function placeIn(document: vscode.TextDocument, command: string, line?: st
 }
 
 /** The first run on a file starts Ratchet's Lean processes. The warm figure is the median of the runs after it. */
+async function coldAndWarm(command: string, document: vscode.TextDocument, position: vscode.Position) {
+  const first = await time(command, document, position);
+  const later: (number | undefined)[] = [];
+  while (first !== undefined && later.length < REPEATS) later.push(await time(command, document, position));
+  return { first, warm: median(later.filter((ms) => ms !== undefined)) as number | undefined };
+}
+
+/** One hole and one slip below the given text. Only the first command finds Lean cold. */
+async function eachCommand(log: (line: string) => void, above: string): Promise<void> {
+  const text = `${above}\n${GOALS[1].replace(' t ', ' timedGoal ')}\n\n${SLIPS[1].replace(' t ', ' timedSlip ')}\n`;
+  const { document } = await vscode.window.showTextDocument(write(`Below${above.length}.lean`, text));
+  log(`On a file of ${document.lineCount} lines:`);
+  for (const command of ['prove', 'repair', 'proveFile', 'repairFile']) {
+    const position = document.positionAt(text.lastIndexOf(command === 'prove' ? 'sorry' : 'rw [h]'));
+    const { first, warm } = await coldAndWarm(`ratchet.${command}`, document, position);
+    log(`  ${command}: first ${shown(first)}, warm ${shown(warm)}`);
+  }
+  await execute('workbench.action.revertAndCloseActiveEditor');
+}
+
 async function measure(log: (line: string) => void, title: string, command: string, cases: string[]): Promise<void> {
   const warm: number[] = [];
   for (const each of cases) {
     const [, path, line] = /^(.*?)(?::(\d+))?$/.exec(each)!;
     const { document } = await vscode.window.showTextDocument(vscode.Uri.file(path));
     const position = await placeIn(document, command, line);
-    const first = await time(command, document, position);
-    const later: (number | undefined)[] = [];
-    while (first !== undefined && later.length < REPEATS) later.push(await time(command, document, position));
-    const solved = later.filter((ms) => ms !== undefined);
-    if (solved.length > 0) warm.push(median(solved));
-    log(`  ${basename(each)}: first ${shown(first)}, warm ${shown(median(solved))}`);
+    const times = await coldAndWarm(command, document, position);
+    if (times.warm !== undefined) warm.push(times.warm);
+    log(`  ${basename(each)}: first ${shown(times.first)}, warm ${shown(times.warm)}`);
     await execute('workbench.action.revertAndCloseActiveEditor');
   }
   log(`${title}: median ${shown(median(warm))} with Lean running, over the ${warm.length} of ${cases.length} that made an edit`);
@@ -80,5 +98,7 @@ export async function run(): Promise<void> {
   const given: string[] = JSON.parse(process.env.RATCHET_CASES!);
   await measure(log, 'Easy goals', 'ratchet.prove', written('Goal', GOALS));
   await measure(log, 'Repairs', 'ratchet.repair', given.length > 0 ? given : written('Slip', SLIPS));
+  await eachCommand(log, '');
+  if (process.env.RATCHET_ABOVE) await eachCommand(log, readFileSync(process.env.RATCHET_ABOVE, 'utf8'));
   await end();
 }
