@@ -20,7 +20,6 @@ export interface FileOptions {
 }
 
 const LOAD_LIMIT_MS = 360_000;
-const HUNG_MS = 20_000;
 /** Linters take two fifths of the time to load a Mathlib file. A search needs only the two whose warnings repair reads. */
 const HUSH = ['warn.sorry=false', 'linter.all=false', 'linter.deprecated=true', 'linter.unusedSimpArgs=true'];
 const PROJECT_FILES = ['lean-toolchain', 'lakefile.lean', 'lakefile.toml', 'lake-manifest.json'];
@@ -58,6 +57,8 @@ export class LeanFile {
   /** Abridged text whose errors are known to be in the true text too. */
   private trusted = '';
   lastUsed = Date.now();
+  /** The longest that the true text has taken to elaborate. */
+  longestMs = 0;
 
   constructor(
     readonly path: string,
@@ -94,6 +95,11 @@ export class LeanFile {
     this.watch([]);
   }
 
+  /** Replaces the process that holds the true text, once a check there has been given up. */
+  restartTruth(): void {
+    this.truth.workers[0]!.stop('it hung');
+  }
+
   /** Lean's messages for the true text. */
   async messages(
     text: string,
@@ -102,9 +108,11 @@ export class LeanFile {
     const shown = text.slice(0, upTo);
     const { headerEnd } = outline(text);
     const fallback = shown.slice(0, extentAt(text, shown.length - 1).start);
+    const began = performance.now();
     const messages = await this.truth.take('', signal, (worker) =>
       this.within(limitMs, worker, { text: shown, headerEnd, signal, fallback }),
     );
+    this.longestMs = Math.max(this.longestMs, performance.now() - began);
     if (messages) return messages;
     throw new Problem(
       'lean-failed',
@@ -218,8 +226,8 @@ export class LeanFile {
     } catch (error) {
       if (error instanceof WorkerDied && retry && !error.onPurpose) return await this.within(limitMs, worker, job, false);
       if (job.signal.aborted || !limit.aborted || !isTimeout(error)) throw error;
-      // No edit has reached it in all this time, so none can be trusted to stop it.
-      if (limitMs >= HUNG_MS) worker.stop();
+      // What runs this long may never heed an edit, and would keep one of Lean's few threads for good.
+      worker.stop();
       return undefined;
     } finally {
       this.lastUsed = Date.now();

@@ -159,14 +159,17 @@ function isUnknown(command: Command | undefined, declaration: Command, text: str
 }
 
 async function judgeInTime(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
-  const { limitMs, signal } = options;
-  if (limitMs === undefined || !changes.every(({ edit }) => isProof(commandAt(text, edit.start)!)))
+  const { signal } = options;
+  if (options.limitMs === undefined || !changes.every(({ edit }) => isProof(commandAt(text, edit.start)!)))
     return judge(file, text, changes, options);
   await file.load(text, extentAt(text, changes[0]!.edit.start).start, signal);
+  // The text between several changes has to be elaborated again, however quick their own proofs are.
+  const limitMs = options.limitMs + (changes.length > 1 ? 2 * file.longestMs : 0);
   try {
     return await judge(file, text, changes, { ...options, signal: AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(limitMs))]) });
   } catch (error) {
     if (signal.aborted || !isTimeout(error)) throw error;
+    file.restartTruth();
     return changes.map(() => ({
       verdict: 'unchecked',
       reason: `Lean did not finish checking the proof in ${Math.round(limitMs / 1000)} s; allow more time.`,

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, it } from 'mocha';
 import { gate } from '../../src/lean/gate';
-import { buffer, never } from '../support/lean';
+import { buffer, never, pool, scratchFile } from '../support/lean';
+import { workersOn } from '../support/processes';
 
 /** `⟦old⟹new⟧` marks each change. */
 async function verdicts(marked: string, kind: 'hole' | 'repair' = 'hole', allowedAxioms: string[] = []) {
@@ -133,13 +135,26 @@ const REPAIRS: [string, string, string][] = [
 ];
 
 describe('the gate', () => {
-  it('gives up on a proof that the kernel cannot finish', async () => {
+  it('gives up on a proof that the kernel cannot finish, and ends the process that is stuck on it', async () => {
     const text =
       'def h : Nat → Nat → Nat\n  | 0, x => x\n  | n + 1, x => h n (2 * x) + h n (2 * x + 1)\n@[irreducible] def big := h 40 0\ntheorem t : big + 1 = Nat.succ big := sorry';
     const edit = { start: text.length - 5, end: text.length, text: 'Eq.refl (big + 1)' };
-    const [verdict] = await gate(await buffer(), text, [{ kind: 'hole', edit }], { signal: never, limitMs: 1000 });
+    const file = await pool.open(scratchFile(text));
+    const [verdict] = await gate(file, text, [{ kind: 'hole', edit }], { signal: never, limitMs: 1000 });
     assert.equal(verdict!.verdict, 'unchecked');
+    while (workersOn(file.path).length > 0) await sleep(50);
   });
+
+  it('allows for the time that the text between several changes takes', async () => {
+    const text = 'theorem a : True := sorry\ntheorem slow : True := by\n  sleep 1500\n  trivial\ntheorem b : True := sorry';
+    const file = await pool.open(scratchFile(text));
+    await file.messages(text, { signal: never });
+    const changes = [text.indexOf('sorry'), text.lastIndexOf('sorry')].map(
+      (start) => ({ kind: 'hole', edit: { start, end: start + 5, text: 'trivial' } }) as const,
+    );
+    assert.deepEqual(await gate(file, text, changes, { signal: never, limitMs: 500 }), [{ verdict: 'proved' }, { verdict: 'proved' }]);
+  });
+
   for (const [name, marked, expected] of HOLES) it(`on ${name}`, async () => assert.equal(await verdicts(marked), expected));
   for (const [name, marked, expected] of REPAIRS)
     it(`on a repair: ${name}`, async () => assert.equal(await verdicts(marked, 'repair'), expected));

@@ -137,6 +137,20 @@ theorem t (f g : Nat → Nat) (p : Nat → Nat → Prop) (h : g 0 = g 1) (k : �
     p (g 0) 2 := by
   rw [⟦⟹h, ⟧k]
   exact goal`,
+  'a `using` that Lean gives to a tactic above': `
+theorem t (x y : Nat) (h : 0 + x = y) (e : True) : x = y := by
+  cases e
+  ⟦simp⟹simpa⟧
+    using h`,
+  'a `generalizing` after `cases`': `
+theorem t (n x : Nat) : n + x = x + n := by
+  ⟦cases⟹induction⟧ n generalizing x with
+  | zero => simp
+  | succ n ih => omega`,
+  'a step, and drops the lemma that the repair leaves unused': `
+def twice (n : Nat) := n + n
+theorem t (xs : List Nat) : twice (xs ++ []).reverse.length = xs.length + xs.length := by
+  simp ⟦only [twice, Nat.pow_succ]⟹[twice]⟧`,
   'a proof inside a definition': `
 def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
 };

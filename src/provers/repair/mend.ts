@@ -13,6 +13,7 @@ import { progress, readDraft, scenesOf, type Draft } from './draft';
 import { commentsIn, type Fix } from './fix';
 import type { Rule, Scene } from './scene';
 import { showAttempt, showFault } from './show';
+import { withoutUnusedLemmas } from './unused';
 
 export interface Mended {
   text: string;
@@ -289,11 +290,12 @@ class Mender {
       showAttempt(trace, { stage: line.stage, from: line.attempt, author: job.rule.name }, text, errors, performance.now() - began);
     const isCovered = (error: Message): boolean => error.start <= place!.site.end && error.end >= place!.site.start;
     const offer = async (): Promise<boolean> => {
-      const refusal = await bench.accept(text, summaries.join('; '));
+      const { text: final, summaries: said } = await withoutUnusedLemmas(bench, text, fix.edit, summaries);
+      const refusal = await bench.accept(final, said.join('; '));
       if (refusal) trace.note(`Not accepted (${fix.summary}): ${refusal}`, 'info', line.stage);
       if (refusal) return false;
       show([]);
-      this.best = { text, summaries, whole: true };
+      this.best = { text: final, summaries: said, whole: true };
       return true;
     };
     // With no other error in sight, the bench's own check is the only one needed.

@@ -38,7 +38,7 @@ const flip: Rule = {
     }),
 };
 
-function dropItem(text: string, call: Call, index: number): Fix[] {
+export function dropItem(text: string, call: Call, index: number): Fix[] {
   const fix = removeFrom(text, call.items.map(spanOf), index);
   if (call.items.length > 1) return [fix];
   return rewrites(call)

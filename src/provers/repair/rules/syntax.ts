@@ -284,4 +284,22 @@ const tabs: Rule = {
   },
 };
 
-export const syntaxRules = [tabs, lean3, misspelt, brackets, expected, mode, indentation];
+/** Each word, with the tactics that do not take it and the one of their family that does. */
+const TAKEN_BY: Record<string, [RegExp, string]> = { using: [/^simp(_all)?$/, 'simpa'], generalizing: [/^cases$/, 'induction'] };
+
+/** Lean may give the word to a tactic further up, so the error can be of any class. */
+const strayKeyword: Rule = {
+  name: 'a word that the tactic does not take',
+  chance: ({ suspect }) => (suspect.red ? 1 : 0),
+  propose({ text, fault: { root } }) {
+    const tokens = lex(text, root);
+    return tokens.flatMap(({ text: word }, index) => {
+      if (!Object.hasOwn(TAKEN_BY, word)) return [];
+      const [wrong, right] = TAKEN_BY[word]!;
+      const tactic = tokens.slice(0, index).findLast((token) => TACTICS.includes(token.text));
+      return tactic && wrong.test(tactic.text) ? [replace(text, tactic, right)] : [];
+    });
+  },
+};
+
+export const syntaxRules = [tabs, strayKeyword, lean3, misspelt, brackets, expected, mode, indentation];
