@@ -27,7 +27,7 @@ export function holesIn(text: string, command: Command): Site[] {
     return [{ start, end, mode: word === 'admit' || before === '<;>' || stepStarts.has(start) ? 'tactic' : 'term' }];
   });
   const empty = blocks
-    .filter(({ steps, kind }) => steps.length === 0 && kind === 'proof')
+    .filter(({ steps, kind, start }) => steps.length === 0 && kind === 'proof' && !/^ +_/.test(text.slice(start, start + 8)))
     .map(({ start }): Site => ({ start, end: start, mode: 'tactic' }));
   return [...sorries, ...empty].sort((a, b) => a.start - b.start);
 }

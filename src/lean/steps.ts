@@ -136,7 +136,8 @@ function readStep(reader: Reader, kind: Block['kind'], around: Around, column: n
     else if (text === '=>' && (ARROWED.has(head) || (inPattern && WITH_ARMS.has(head)))) {
       open(
         head.startsWith('conv') ? 'conv' : head === 'tactic' ? 'proof' : inner(/^(case'|on_goal)$/.test(head) ? 'group' : 'proof'),
-        column - 1,
+        // Lean takes whatever follows as the body. Further left, a bullet or a case more likely follows a body not yet written.
+        /^([·.]|case|next)$/.test(tokens[reader.at]?.text ?? '') ? column - 1 : -1,
       );
     }
     if (text === '=>') inPattern = false;

@@ -69,6 +69,17 @@ function onePerPlace(holes: Hole[]): Hole[] {
   });
 }
 
+/** A probe in a block that only looks empty would take the place of its steps. A block that is empty always has an error. */
+async function withoutLookalikes(file: LeanFile, text: string, holes: Hole[], { signal }: FindOptions): Promise<Hole[]> {
+  const real: Hole[] = [];
+  for (const hole of holes) {
+    const { site, command } = hole;
+    const isSure = site.start < site.end || site.end === command.end;
+    if (isSure || (await file.declarationMessages(text, command.start, { signal }))?.some(isError)) real.push(hole);
+  }
+  return real;
+}
+
 async function findHoles(file: LeanFile, text: string, options: FindOptions): Promise<Target[]> {
   const commands = touching(text, options.within);
   const proposed = commands.flatMap((command) => holesIn(text, command).map((site): Hole => ({ command, site })));
@@ -80,7 +91,12 @@ async function findHoles(file: LeanFile, text: string, options: FindOptions): Pr
     site.end === command.end &&
     /^\s*(by\s*)?$/.test(text.slice(command.body!.start, site.start));
   const plain = proposed.filter(isPlain);
-  let holes = proposed.filter((hole) => !isPlain(hole));
+  let holes = await withoutLookalikes(
+    file,
+    text,
+    proposed.filter((hole) => !isPlain(hole)),
+    options,
+  );
   if (options.within && plain.length === commands.length) return plain.map(({ command, site }) => targetIn(command, 'hole', site));
   let { said, errors } = await probe(file, text, commands, holes, options);
   // Whether a `sorry` is a term or a tactic was a guess; a wrong one does not parse.

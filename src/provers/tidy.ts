@@ -10,6 +10,8 @@ import { isTimeout } from '../lean/worker';
 import type { Task } from './task';
 
 const TIDY_LIMIT_MS = 4000;
+/** A long list is slow to check, and the least fit to keep. */
+const LONG_LIST_LIMIT_MS = 15_000;
 const MOST_CANDIDATES = 48;
 
 const cut = ({ start, end }: Span): Edit => ({ start, end, text: '' });
@@ -217,7 +219,8 @@ async function asTerm(checker: Checker, script: string, signal: AbortSignal): Pr
 
 /** The simplest script found that still closes the goal. */
 export async function tidy(task: Task, found: string, outer: AbortSignal): Promise<string> {
-  const signal = AbortSignal.any([outer, AbortSignal.timeout(TIDY_LIMIT_MS)]);
+  const limitMs = lemmaLists(found).some(({ items }) => items.length > 6) ? LONG_LIST_LIMIT_MS : TIDY_LIMIT_MS;
+  const signal = AbortSignal.any([outer, AbortSignal.timeout(limitMs)]);
   const tried = new Set([found]);
   let script = found;
   const working = async (candidates: Edit[][]): Promise<Edit[][]> => {
@@ -227,7 +230,7 @@ export async function tidy(task: Task, found: string, outer: AbortSignal): Promi
       .slice(0, MOST_CANDIDATES);
     const checks = await task.checker.check(
       fresh.map(({ text }) => text),
-      { signal, quiet: !buildsTerm(script), limitMs: TIDY_LIMIT_MS / 3 },
+      { signal, quiet: !buildsTerm(script), limitMs: limitMs / 3 },
     );
     return fresh.filter((_, index) => checks[index]!.status === 'closed').map(({ edits }) => edits);
   };

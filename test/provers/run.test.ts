@@ -45,6 +45,15 @@ describe('targets', () => {
       ],
     );
   });
+
+  it('are not the blocks of a finished proof whose steps stand far to the left', async () => {
+    const text = [
+      'theorem a (n : Nat) : n = n := by\n  cases n with | zero => rfl | succ k => cases k with | zero => rfl | succ j =>\n  rfl',
+      'theorem b (n : Nat) : n = n := by\n  cases n with | zero => _ | succ k => _\n  all_goals rfl',
+      'theorem c (n : Nat) : n ≤ n + 1 := by calc\n  n ≤ n := by\n    omega\n  _ ≤ n + 1 := by\n    omega',
+    ].join('\n');
+    assert.deepEqual(await findTargets(await buffer(), text, 'hole', { signal: never }), []);
+  });
 });
 
 describe('automation', () => {

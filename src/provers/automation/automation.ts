@@ -38,6 +38,9 @@ function openings({ script }: { script: string }, rank: number): Step[] {
     .map(({ end }, index) => ({ tactic: script.slice(0, end), score: -0.9 - 0.4 * Math.log(1 + rank) + 0.1 * index }));
 }
 
+/** Lean warns of a lemma in the list that `grind` has anyway. */
+const isNewToGrind = ({ attributes }: Premise): boolean => !/\bgrind\b/.test(attributes);
+
 function methodsFor(task: Task, stage: number): Method[] {
   const grindable = new Map<string, boolean>();
   /** One lemma without a usable pattern fails the whole `grind` call, so each is first tried on a trivial goal. */
@@ -138,7 +141,7 @@ function methodsFor(task: Task, stage: number): Method[] {
       worth: [0.2, -2],
       limitMs: 2000,
       propose: async (view, _, signal) =>
-        moves.grindSets(await forGrind((await view.lemmas()).slice(0, 24), signal), await view.definitions()),
+        moves.grindSets(await forGrind((await view.lemmas()).filter(isNewToGrind).slice(0, 24), signal), await view.definitions()),
     },
     { name: 'case splits', worth: [1.5, -0.6], limitMs: 700, standalone: true, propose: ({ goal }) => moves.skeletons(goal) },
     { name: 'inductions', worth: [1.2, -2], limitMs: 1000, propose: async (view) => moves.inductions(view.goal, await view.definitions()) },
