@@ -205,9 +205,9 @@ function squeezable(script: string): Edit[] {
   return steps.map(({ tokens }) => ({ start: tokens[0]!.end, end: tokens[0]!.end, text: '?' }));
 }
 
-/** A proof that only applies lemmas to hypotheses reads better as the term that it builds, if that is about as short. */
+/** A proof with no branches that only applies lemmas to hypotheses reads better as the term that it builds, if that is about as short. */
 async function asTerm(checker: Checker, script: string, signal: AbortSignal): Promise<string | undefined> {
-  const steps = script.split(/\n|<;>/).map((step) => step.replace(/^[ ·]*(try )?/, ''));
+  const steps = script.split(/\n|<;>/).map((step) => step.replace(/^ *(try )?/, ''));
   const onlyApplies = steps.every((step) => /^(apply|exact|refine|intro|assumption|constructor|left|right|rfl|solve_by_elim)\b/.test(step));
   if (!onlyApplies || (steps.length === 1 && !/^(apply|solve_by_elim)/.test(script))) return undefined;
   const [shown] = await checker.check([`show_term\n${indent(script, 2)}`], { signal });
