@@ -142,11 +142,10 @@ async function mend(run: Run, context: Context, referee: Referee): Promise<Failu
   // A rewrite needs some of the time.
   const share = run.rewrite && whole ? [AbortSignal.timeout(Math.ceil(timeoutOf(run.settings, run.models) * 400))] : [];
   const signal = AbortSignal.any([context.signal, ...share]);
-  const result = await repair({ ...context, signal }, target, (edit) =>
-    referee.judge({ kind: 'repair', edit, proof: edit.text, summary: 'Repaired', stage: 'repair' }),
+  const result = await repair({ ...context, signal }, target, (edit, summary) =>
+    referee.judge({ kind: 'repair', edit, proof: edit.text, summary, stage: 'repair' }),
   );
   run.signal.throwIfAborted();
-  if (result.status === 'whole' && referee.best) referee.best.summary = result.summary;
   if (result.status !== 'stuck' || referee.best) return { reason: result.status === 'whole' ? '' : result.reason };
   if (!run.rewrite || !whole)
     return { reason: result.reason, partial: result.partial, problem: modelProblem(result.problem), canRewrite: whole !== undefined };

@@ -141,6 +141,7 @@ function simpler(script: string, step: Step): Edit[] {
       ];
     if (token.text === 'try' && tokens[index + 1]) return [cut({ start: token.start, end: tokens[index + 1]!.start })];
     if (token.text === 'obtain' && index === 0 && tokens.at(-2)?.text === ':=') return [{ ...step, text: `cases ${tokens.at(-1)!.text}` }];
+    if (token.text === '@' && index === 1 && tokens[0]!.text === 'exact') return [{ ...step, text: `exact ${tokens[2]?.text}` }];
     if (token.text === 'simp_all') return [{ ...token, text: 'simp' }];
     if (token.text === 'using' && tokens[0]!.text === 'simpa')
       return [
@@ -212,7 +213,7 @@ async function asTerm(checker: Checker, script: string, signal: AbortSignal): Pr
   if (!onlyApplies || (steps.length === 1 && !/^(apply|solve_by_elim)/.test(script))) return undefined;
   const [shown] = await checker.check([`show_term\n${indent(script, 2)}`], { signal });
   const term = shown!.suggestions[0]?.replace(/\s+/g, ' ');
-  if (!term?.startsWith('exact ') || term.length > Math.min(script.length + 20, 80) || /✝|\b_?proof_|⋯/.test(term)) return undefined;
+  if (!term?.startsWith('exact ') || term.length > Math.min(script.length + 20, 80) || /[✝⋯⦃{]|\b_?proof_/.test(term)) return undefined;
   const [check] = await checker.check([term], { signal });
   return check!.status === 'closed' ? term : undefined;
 }

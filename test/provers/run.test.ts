@@ -169,6 +169,11 @@ describe('a found proof', () => {
     assert.equal((await proves(text, given('apply Nat.le_of_lt <;> try assumption'))).proof, 'exact Nat.le_of_lt h');
   });
 
+  it('spells out no argument that Lean can infer', async () => {
+    const text = 'theorem t (a b : Nat) : a < b → a ≤ b := by\n  sorry\n';
+    assert.equal((await proves(text, given('exact @Nat.le_of_lt a b'))).proof, 'exact Nat.le_of_lt');
+  });
+
   it('takes a hypothesis apart as it brings it in', async () => {
     const text = 'theorem t (a : Nat) : (∃ k, a = 2 * k) → a % 2 = 0 := by\n  sorry\n';
     const only = 'intro h\nobtain ⟨k, rfl⟩ := h\nexact Nat.mul_mod_right 2 k';

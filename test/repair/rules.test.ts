@@ -151,6 +151,12 @@ theorem t (n x : Nat) : n + x = x + n := by
 def twice (n : Nat) := n + n
 theorem t (xs : List Nat) : twice (xs ++ []).reverse.length = xs.length + xs.length := by
   simp ⟦only [twice, Nat.pow_succ]⟹[twice]⟧`,
+  'an argument missing before a field': `
+theorem t (f : Nat → Nat) (a : Nat) (h : ∀ n, f n = n) : a = f a := (h⟦⟹ _⟧).symm`,
+  'a `using` after `simp only`': `
+theorem t (x y : Nat) (h : 0 + x = y) : x = y := by
+  ⟦simp⟹simpa⟧ only [Nat.zero_add] using
+    h`,
   'a proof inside a definition': `
 def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
 };
@@ -162,4 +168,13 @@ describe('repair by rule', () => {
       assert.equal(written, side(marked, 2), JSON.stringify(outcome));
     });
   }
+
+  it('says what changed when the result is only conditional', async () => {
+    const text = 'opaque P : Prop\ntheorem wish_holds : P := sorry\ntheorem t : P := wish_hold\n';
+    const { outcome } = await runOn(text, { kind: 'repair', settings: { timeout: 100 } });
+    assert.deepEqual(
+      [outcome.verdict, 'summary' in outcome && outcome.summary],
+      ['conditional', 'Replaced `wish_hold` with `wish_holds`.'],
+    );
+  });
 });

@@ -15,7 +15,7 @@ export interface Bench {
   /** The whole file with this text in it, and the site's place there. */
   embed(text: string, site: Site): { text: string; site: Site };
   /** Takes a text that has no error. Resolves to why not, if it refuses. */
-  accept(text: string, summary: string): Promise<string | undefined>;
+  accept(text: string, summaries: string[]): Promise<string | undefined>;
 }
 
 /** A site that runs to the end of its scope. */

@@ -13,6 +13,8 @@ const PATTERNS = [
     'resources',
     /^(\(kernel\) )?(\(deterministic\) timeout|deterministic timeout|maximum recursion depth|deep recursion)|^tactic .simp. failed.*\n.*(maximum|timeout)|^.?simp.? failed.*maximum number of steps/i,
   ],
+  // A field is sought in `Function` when what stands before it still lacks an argument.
+  ['arguments', /^invalid field [^]*does not contain [`']Function\./i],
   [
     'unknown-name',
     /^(unknown (identifier|constant|declaration|free variable|namespace)|invalid field( notation)? [`']|invalid dotted identifier notation[^]*unknown|unknown .* `.*`\n|ambiguous(, possible| term))/i,

@@ -291,7 +291,7 @@ class Mender {
     const isCovered = (error: Message): boolean => error.start <= place!.site.end && error.end >= place!.site.start;
     const offer = async (): Promise<boolean> => {
       const { text: final, summaries: said } = await withoutUnusedLemmas(bench, text, fix.edit, summaries);
-      const refusal = await bench.accept(final, said.join('; '));
+      const refusal = await bench.accept(final, said);
       if (refusal) trace.note(`Not accepted (${fix.summary}): ${refusal}`, 'info', line.stage);
       if (refusal) return false;
       show([]);

@@ -27,7 +27,7 @@ export type Repaired =
     }
   | { status: 'not-a-proof'; reason: string };
 
-type Accept = (edit: Edit) => Promise<string | undefined>;
+type Accept = (edit: Edit, summary: string) => Promise<string | undefined>;
 
 const IS_PROOF = 'refine (fun {p : Prop} (x : p) => x) ?_';
 const LEAST_LIMIT_MS = 5000;
@@ -49,7 +49,7 @@ function declarationBench({ file, text: whole, signal }: Context, command: Comma
   return {
     at: command.start,
     embed,
-    accept: (text) => accept(editTo(whole, inFile(text))),
+    accept: (text, summaries) => accept(editTo(whole, inFile(text)), sentence(summaries)),
     async messages(text) {
       const changed = inFile(text);
       const began = performance.now();

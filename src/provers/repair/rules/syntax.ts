@@ -293,10 +293,11 @@ const strayKeyword: Rule = {
   chance: ({ suspect }) => (suspect.red ? 1 : 0),
   propose({ text, fault: { root } }) {
     const tokens = lex(text, root);
-    return tokens.flatMap(({ text: word }, index) => {
+    return tokens.flatMap((token, index) => {
+      const word = token.text.replace(/!$/, '');
       if (!Object.hasOwn(TAKEN_BY, word)) return [];
       const [wrong, right] = TAKEN_BY[word]!;
-      const tactic = tokens.slice(0, index).findLast((token) => TACTICS.includes(token.text));
+      const tactic = tokens.slice(0, index).findLast((each) => TACTICS.includes(each.text));
       return tactic && wrong.test(tactic.text) ? [replace(text, tactic, right)] : [];
     });
   },
