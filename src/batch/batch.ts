@@ -142,7 +142,8 @@ class FileRun {
       if (this.failed) this.ledger.report(error);
     }
     if (await this.ledger.write()) this.writtenAt = ++this.shared.clock;
-    if (pass === 'full' || (this.loaded && file.items.length === 0)) this.shared.workers.close(file.path);
+    const isDone = pass === 'full' || (this.loaded && file.items.length === 0);
+    if (isDone && !options.keepLoaded) this.shared.workers.close(file.path);
   }
 
   finish(): void {

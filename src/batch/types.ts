@@ -66,6 +66,8 @@ export interface BatchOptions {
   settings: Settings;
   /** One for each target that may run at once; see `defaultJobs`. The run closes files that it is done with, and the caller disposes. */
   pools: LeanPool[];
+  /** Leaves finished files loaded, for a pool that other runs use too. */
+  keepLoaded?: boolean;
   /** They carry the run's budget of calls and tokens. */
   models?: Models;
   /** Stops the run. It then writes what is finished, and resolves. */

@@ -109,7 +109,9 @@ async function run(
   const settings = readSettings(uris.values().next().value);
   const files = [...uris.keys()];
   const mirror = new Mirror(session, uris);
-  const pools = Array.from({ length: defaultJobs() }, newPool);
+  // A run on one document starts from the processes that already hold it.
+  const lent = document ? [session.workers.pool] : [];
+  const pools = Array.from({ length: defaultJobs() - lent.length }, newPool);
   for (const key of keys) {
     targets.busy.add(key);
     targets.files.delete(key);
@@ -138,7 +140,8 @@ async function run(
         files,
         kind,
         settings,
-        pools,
+        pools: [...lent, ...pools],
+        keepLoaded: document !== undefined,
         models: modelsFor(session, settings),
         signal,
         read,

@@ -13,7 +13,7 @@ export const newPool = (): LeanPool =>
 
 /** The Lean processes of the open documents. They start on demand, and end when idle or when their document is closed. */
 export class Workers implements vscode.Disposable {
-  private pool?: LeanPool;
+  private current?: LeanPool;
 
   private readonly subscriptions = [
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
@@ -22,26 +22,30 @@ export class Workers implements vscode.Disposable {
     vscode.workspace.onDidChangeConfiguration((change) => {
       // Runs that are going on keep their processes, which the old pool ends once they are idle.
       if (!change.affectsConfiguration('ratchet.leanMemory') && !change.affectsConfiguration('lean4.envPathExtensions')) return;
-      if (this.pool) this.retired.push(this.pool);
-      this.pool = undefined;
+      if (this.current) this.retired.push(this.current);
+      this.current = undefined;
     }),
   ];
 
   private readonly retired: LeanPool[] = [];
 
+  get pool(): LeanPool {
+    return (this.current ??= newPool());
+  }
+
   open(uri: vscode.Uri): Promise<LeanFile> {
     const path = pathOf(uri);
-    return (this.pool ??= newPool()).open(path, folderOf(path));
+    return this.pool.open(path, folderOf(path));
   }
 
   close(uri: vscode.Uri): void {
-    this.pool?.close(pathOf(uri));
+    this.current?.close(pathOf(uri));
   }
 
   /** Ends every process, and forgets which toolchain each project has. */
   reset(): void {
-    for (const pool of [this.pool, ...this.retired.splice(0)]) pool?.dispose();
-    this.pool = undefined;
+    for (const pool of [this.current, ...this.retired.splice(0)]) pool?.dispose();
+    this.current = undefined;
   }
 
   dispose(): void {

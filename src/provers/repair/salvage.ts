@@ -118,7 +118,9 @@ export async function salvage(task: Task, script: string, parent: number): Promi
   const stage = task.trace.stage('salvage', 'Mend the steps that fail', parent);
   const submit = (text: string, summary: string): Promise<string | undefined> =>
     task.submit({ script: text, stage: 'salvage', summary: `A model's draft, mended: ${summary}.` });
-  const bench = scriptBench(task, (text, summary) => (holdsSorry(text) ? Promise.resolve(undefined) : submit(text, summary)));
+  const bench = scriptBench(task, (text, summaries) =>
+    holdsSorry(text) ? Promise.resolve(undefined) : submit(text, summaries.join('; ')),
+  );
   const messages = await bench.messages(script);
   if (!messages) return false;
 
