@@ -30,9 +30,11 @@ const models = () => vscode.workspace.getConfiguration('ratchet').inspect<object
 async function keyed(url: string, needsKey: () => boolean) {
   const gateway = createServer((incoming, response) => {
     const { method, headers } = incoming;
+    // An idle connection may be closed just as a slow test comes to use it again.
+    response.setHeader('connection', 'close');
     if (needsKey() && headers.authorization !== `Bearer ${KEY}`) return void response.writeHead(401).end();
     incoming.pipe(
-      request(new URL(incoming.url!, url), { method, headers }, (answer) =>
+      request(new URL(incoming.url!, url), { method, headers: { ...headers, connection: 'close' }, agent: false }, (answer) =>
         answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
       ).on('error', () => response.destroy()),
     );
