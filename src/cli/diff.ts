@@ -1,18 +1,16 @@
 import { realpathSync } from 'node:fs';
-import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { dirname } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Colors } from 'picocolors/types';
 import { pathFrom } from '../batch/results';
 import { plain } from './terminal';
+import { isInside } from '../lean/project';
 
 export interface Changed {
   path: string;
   before: string;
   after: string;
 }
-
-export const isInside = (folder: string, path: string): boolean =>
-  relative(folder, path).split(sep)[0] !== '..' && !isAbsolute(relative(folder, path));
 
 /** A diff for `git apply` in `folder`. Git takes neither links nor `..`, so that is the working folder only if it holds every real file. */
 export function unifiedDiff(changes: readonly Changed[], cwd: string): { diff: string; folder: string } {

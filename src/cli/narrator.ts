@@ -2,10 +2,10 @@
 import { relative } from 'node:path';
 import { verdictWord } from '../batch/summary';
 import type { BatchEvent, Item } from '../batch/types';
+import { isInside } from '../lean/project';
 import { columnAt, normalise, type Edit } from '../lean/text';
 import type { Outcome } from '../provers/events';
 import { cost, explanation, shortened } from '../webview/words';
-import { isInside } from './diff';
 import { Progress } from './progress';
 import { colours, plain } from './terminal';
 
