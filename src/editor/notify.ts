@@ -75,19 +75,28 @@ export async function guarded(work: () => unknown): Promise<void> {
   }
 }
 
-/** Runs work behind a notification with a Cancel button. Resolves to nothing if it is pressed. */
+/** The editor shows three notifications in 800 ms and drops the rest, so one that only flashes by could cost the one with the result. */
+const PROGRESS_AFTER_MS = 500;
+
+/** Runs work, behind a notification with a Cancel button once it proves slow. Resolves to nothing if that is pressed. */
 export async function withCancel<Result>(title: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result | undefined> {
   const stop = new AbortController();
-  try {
-    return await vscode.window.withProgress(
+  const working = work(stop.signal);
+  const showProgress = (): unknown =>
+    vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title: plainMessage(title), cancellable: true },
       (_progress, token) => {
         token.onCancellationRequested(() => stop.abort());
-        return work(stop.signal);
+        return Promise.allSettled([working]);
       },
     );
+  const timer = setTimeout(showProgress, PROGRESS_AFTER_MS);
+  try {
+    return await working;
   } catch (error) {
     if (stop.signal.aborted) return undefined;
     throw error;
+  } finally {
+    clearTimeout(timer);
   }
 }

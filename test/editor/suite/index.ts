@@ -17,8 +17,6 @@ export async function run(): Promise<void> {
   const mocha = new Mocha({
     timeout: 120_000,
     slow: 20_000,
-    // On a busy machine the window can lose a click. A test fails if it fails twice.
-    retries: 1,
     color: false,
     grep: process.env.RATCHET_GREP || undefined,
     forbidPending: true,

@@ -13,6 +13,7 @@ import {
   page,
   palette,
   pick,
+  press,
   serve,
   toast,
   undo,
@@ -30,11 +31,9 @@ const models = () => vscode.workspace.getConfiguration('ratchet').inspect<object
 async function keyed(url: string, needsKey: () => boolean) {
   const gateway = createServer((incoming, response) => {
     const { method, headers } = incoming;
-    // An idle connection may be closed just as a slow test comes to use it again.
-    response.setHeader('connection', 'close');
     if (needsKey() && headers.authorization !== `Bearer ${KEY}`) return void response.writeHead(401).end();
     incoming.pipe(
-      request(new URL(incoming.url!, url), { method, headers: { ...headers, connection: 'close' }, agent: false }, (answer) =>
+      request(new URL(incoming.url!, url), { method, headers }, (answer) =>
         answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
       ).on('error', () => response.destroy()),
     );
@@ -87,6 +86,18 @@ describe('models', () => {
     }
     assert.deepEqual(Object.keys(models()!), []);
     gateway.close();
+  });
+
+  it('offers to cancel a test call that is slow, and then stores nothing', async () => {
+    const server = await serve(() => new Promise(() => undefined), { '/v1/models': { data: [{ id: 'slow' }] } });
+    await configure({ models: undefined });
+    const setUp = execute('ratchet.setUpModel');
+    await pick('Any OpenAI-Compatible URL');
+    await enter("The server's address", server.url);
+    await pick('slow');
+    await press('Testing slow', 'Cancel');
+    await setUp;
+    assert.equal(models(), undefined);
   });
 
   it("uses one of the editor's own models, after asking once whether source may go to it", async () => {

@@ -10,6 +10,8 @@ import * as vscode from 'vscode';
 import { scriptedEndpoint } from '../../support/endpoint';
 
 const PATIENCE_MS = 60_000;
+/** The editor shows three notifications in this time and drops the rest, so one test's must not count against the next. */
+const TOAST_WINDOW_MS = 800;
 
 export let page: Page;
 
@@ -161,6 +163,7 @@ export async function palette(title: string): Promise<void> {
 export const press = (text: string | RegExp, button: string): Promise<void> => toast(text).getByRole('button', { name: button }).click();
 
 export async function tidyUp(this: Mocha.Context): Promise<void> {
+  const quiet = sleep(TOAST_WINDOW_MS);
   if (this.currentTest?.state === 'failed' && process.env.RATCHET_SCREENSHOTS)
     await page.screenshot({ path: join(process.env.RATCHET_SCREENSHOTS, `${this.currentTest.title}.png`) });
   for (const command of ['ratchet.cancel', 'workbench.action.closeQuickOpen', 'notifications.clearAll']) await execute(command);
@@ -173,4 +176,5 @@ export async function tidyUp(this: Mocha.Context): Promise<void> {
   const section = vscode.workspace.getConfiguration('ratchet');
   await Promise.all([...changed].map((name) => section.update(name, undefined, vscode.ConfigurationTarget.Global)));
   changed.clear();
+  await quiet;
 }
