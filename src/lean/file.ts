@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Problem } from '../problem';
-import { abridge } from './abridge';
+import { abridge, CUTS, type Abridged, type Cut } from './abridge';
 import { SiteChecker } from './checker';
 import { Lanes } from './lanes';
 import { commandAt, extentAt, outline, readOutline } from './outline';
@@ -53,7 +53,7 @@ export class LeanFile {
   private readonly search: Lanes;
   /** The files that the running processes read, with their times. */
   private readonly read = new Map<string, number | undefined>();
-  private abridging = true;
+  private cut: Cut;
   /** Abridged text whose errors are known to be in the true text too. */
   private trusted = '';
   lastUsed = Date.now();
@@ -73,7 +73,9 @@ export class LeanFile {
       );
     };
     const worker = (flags: string[]): Worker => new Worker(path, () => this.toolchain, { memoryMb, flags, log, onImports });
-    const hush = isAtLeast(toolchain, 22) ? HUSH.map((option) => `-Dweak.${option}`) : [];
+    const isRecent = isAtLeast(toolchain, 22);
+    const hush = isRecent ? HUSH.map((option) => `-Dweak.${option}`) : [];
+    this.cut = isRecent ? 'veiled' : 'proofs';
     this.truth = new Lanes([worker([])]);
     this.search = new Lanes(Array.from({ length: lanes }, () => worker(hush)));
     this.watch([]);
@@ -152,12 +154,12 @@ export class LeanFile {
 
   /** How many searching processes are idle and have loaded the text above the offset. */
   readyLanes(text: string, start: number): number {
-    return this.search.idle(this.above(text, start)).warm.length;
+    return this.search.idle(this.above(text, start).text).warm.length;
   }
 
   /** Has idle searching processes load the text above the offset, without waiting for them. */
   warm(text: string, start: number, signal: AbortSignal, most = Infinity): void {
-    const above = this.above(text, start);
+    const above = this.above(text, start).text;
     const { warm, cold } = this.search.idle(above);
     for (const worker of cold.slice(0, Math.max(0, most - warm.length))) {
       // Whoever needs the worker next meets the same trouble, and reports it.
@@ -171,24 +173,33 @@ export class LeanFile {
 
   /** Lends a searching process, on which `run` elaborates a tail in place of all that follows `start`. */
   async below<T>(text: string, start: number, signal: AbortSignal, work: (run: RunTail, isLoaded: boolean) => Promise<T>): Promise<T> {
-    const above = this.above(text, start);
+    const { cut } = this;
+    const { text: above, back } = this.above(text, start);
+    const moved = (messages: Message[]): Message[] => messages.map((each) => ({ ...each, start: back(each.start), end: back(each.end) }));
     const { headerEnd } = outline(text);
     let errorsAbove: Message[] = [];
     const result = await this.search.take(above, signal, (worker) => {
-      const run: RunTail = async (tail, { fallback = '', ...job }, limitMs = LOAD_LIMIT_MS) => {
-        const messages = await this.within(limitMs, worker, { ...job, text: above + tail, headerEnd, fallback: above + fallback });
+      const run: RunTail = async (tail, { fallback = '', enough, ...job }, limitMs = LOAD_LIMIT_MS) => {
+        const said = await this.within(limitMs, worker, {
+          ...job,
+          enough: enough && ((soFar) => enough(moved(soFar))),
+          text: above + tail,
+          headerEnd,
+          fallback: above + fallback,
+        });
+        const messages = said && moved(said);
         errorsAbove = messages?.filter((message) => isError(message) && message.start < start) ?? [];
         return messages;
       };
       return work(run, worker.text.startsWith(above) && worker.text !== '');
     });
     if (!(await this.abridgingBroke(text, start, above, errorsAbove, signal))) return result;
-    this.abridging = false;
+    if (this.cut === cut) this.cut = CUTS[CUTS.indexOf(cut) + 1]!;
     return this.below(text, start, signal, work);
   }
 
-  private above(text: string, start: number): string {
-    return this.abridging ? abridge(text, start) : text.slice(0, start);
+  private above(text: string, start: number): Abridged {
+    return abridge(text, start, this.cut);
   }
 
   /** Now and then a definition or an attribute needs a proof above it. The sign is an error that the true text lacks. */

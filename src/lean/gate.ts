@@ -5,7 +5,7 @@ import { axiomsIn, changesSignature, isStandard, judgeDependencies, nameBelow } 
 import { commandAt, DECLARATIONS, extentAt, OTHER_COMMANDS, outline, THEOREMS, type Command } from './outline';
 import { asksForSuggestion, holdsSorry, offences } from './screen';
 import { groupByCommand } from './targets';
-import { applyEdits, difference, placed, shift, slice, type Edit, type Span } from './text';
+import { applyEdits, difference, placed, shift, slice, unplace, type Edit, type Span } from './text';
 import type { Change, Message, Verdict } from './types';
 import { isTimeout } from './worker';
 
@@ -92,7 +92,7 @@ async function examine(
   const messages = await file.messages(applyEdits(changed.slice(0, upTo), questions), { signal });
   const answers = spans.map((span) => within(messages, span));
   const isAnswer = new Set(answers.flat().filter((message) => !/^unexpected/.test(message.text)));
-  const back = (offset: number): number => spans.reduce((at, span) => at - Math.max(0, Math.min(offset, span.end) - span.start), offset);
+  const back = unplace(questions);
   return {
     errors: messages
       .filter((message) => isError(message) && !isAnswer.has(message))

@@ -135,7 +135,14 @@ export function opensArm(tokens: readonly Token[], index: number): boolean {
   return tokens[next]?.text === '=>';
 }
 
-const BINDS = words('let have letI haveI let_fun');
+const BINDS = words('let have letI haveI let_fun obtain');
+
+/** A file may make the bar an operator. It then stands inside a line, and the statement's `:=` comes before any `=>`. */
+function isOperator(tokens: Token[], bar: number): boolean {
+  if (tokens[bar]!.margin >= 0) return false;
+  let depth = 0;
+  return tokens.slice(bar).find((token) => (depth += nesting(token)) === 0 && /^(=>|:=)$/.test(token.text))?.text === ':=';
+}
 
 /** A statement may hold `:=` and `|` of its own, in `let`, `match` and `fun`, or as an absolute value. */
 function bodyStart(tokens: Token[]): number | undefined {
@@ -149,7 +156,7 @@ function bodyStart(tokens: Token[]): number | undefined {
     else if (token.text === ':=' && bindings-- === 0) return token.end;
     else if (token.text === 'where') return token.start;
     else if (token.text === 'match' || (token.text === 'fun' && tokens[index + 1]?.text === '|')) inMatch = true;
-    else if (!inMatch && opensArm(tokens, index)) return token.start;
+    else if (!inMatch && opensArm(tokens, index) && !isOperator(tokens, index)) return token.start;
   }
   return undefined;
 }

@@ -4,7 +4,7 @@ import { isError, type LeanFile } from './file';
 import { earlyStop, holesIn, targetIn } from './holes';
 import { commandAt, extentAt, outline, THEOREMS, type Command } from './outline';
 import { splice } from './splice';
-import { applyEdits, countBefore, placed, type Span } from './text';
+import { applyEdits, placed, unplace, type Span } from './text';
 import type { Message, Site, Target } from './types';
 
 export interface FindOptions {
@@ -44,10 +44,7 @@ async function probe(
     return site.start === site.end ? splice(text, site, script) : { ...site, text: site.mode === 'term' ? `(by ${script})` : script };
   });
   const spans = placed(edits);
-  const back = (offset: number): number => {
-    const last = countBefore(spans, ({ start }) => start <= offset) - 1;
-    return last < 0 ? offset : Math.max(offset - spans[last]!.end + edits[last]!.end, edits[last]!.start);
-  };
+  const back = unplace(edits);
   const probed = applyEdits(text, edits);
   const messages = await elaborate(
     file,

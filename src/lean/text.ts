@@ -125,3 +125,13 @@ export function placed(edits: readonly Edit[]): Span[] {
     return { start, end: start + edit.text.length };
   });
 }
+
+/** Takes an offset in the edited text back to the text before. One inside an edit's new text goes to its start. The edits are in order. */
+export function unplace(edits: readonly Edit[]): (offset: number) => number {
+  const spans = placed(edits);
+  return (offset) => {
+    const last = countBefore(spans, ({ start }) => start <= offset) - 1;
+    if (last < 0) return offset;
+    return offset < spans[last]!.end ? edits[last]!.start : offset - spans[last]!.end + edits[last]!.end;
+  };
+}

@@ -1,7 +1,11 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { describe, it } from 'mocha';
+import { abridge } from '../../src/lean/abridge';
 import { proposeHoles } from '../../src/lean/holes';
-import { buffer, never } from '../support/lean';
+import { buffer, never, scratchFile } from '../support/lean';
 
 const checkerFor = async (text: string, hole = 0) => (await buffer()).checker(text, proposeHoles(text)[hole]!.site);
 const statuses = (checks: { status: string }[]) => checks.map(({ status }) => status);
@@ -100,6 +104,34 @@ describe('the checker', () => {
       ['p'],
     );
     assert.deepEqual(await (await checkerFor(text, 1)).goals(never), []);
+  });
+
+  for (const [name, header] of [
+    ['a plain file', ''],
+    ['a module', 'module\n'],
+    ['a module that cannot declare syntax', 'module\nprelude\nimport Init.NotationExtra\n'],
+    ['a file with a `null` of its own', 'def null := 0\n'],
+  ]) {
+    it(`sees the many declarations above, and puts messages in their true place, in ${name}`, async () => {
+      const lemmas = Array.from({ length: 12 }, (_, index) => `  theorem l${index} (h : p) : p := by `).map(
+        (head) => `${head}skip\n${' '.repeat(head.length)}exact h\n`,
+      );
+      const text = `${header}namespace N\nvariable {p : Prop}\n${lemmas.join('')}theorem red : True := nothing\ntheorem t (h : p) : p := sorry\n`;
+      const checks = await (await checkerFor(text)).check(['exact l11 h', 'exact l12 h'], { signal: never });
+      assert.deepEqual(statuses(checks), ['closed', 'error']);
+      const [error] = (await (await buffer()).declarationMessages(text, text.indexOf('red'), { signal: never }))!;
+      assert.equal(text.slice(error.start, error.end), 'nothing');
+    });
+  }
+
+  it('gives Lean no references to index in the declarations above', () => {
+    const text = `def two := 2\n${Array.from({ length: 12 }, (_, index) => `theorem l${index} : two = 2 := rfl\n`).join('')}`;
+    const indexed = (cut) => {
+      const path = scratchFile(abridge(text, text.length, cut).text);
+      execFileSync('lean', ['-i', `${path}.ilean`, path], { cwd: dirname(path) });
+      return readFileSync(`${path}.ilean`, 'utf8').includes('l11');
+    };
+    assert.deepEqual([indexed('proofs'), indexed('veiled')], [true, false]);
   });
 
   it('falls back on the true text where a definition needs a proof above', async () => {

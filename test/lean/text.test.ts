@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
-import { abridge } from '../../src/lean/abridge';
+import { abridge, CUTS } from '../../src/lean/abridge';
 import { proposeHoles } from '../../src/lean/holes';
 import { lex, scan } from '../../src/lean/lexer';
 import { readOutline } from '../../src/lean/outline';
@@ -103,7 +103,11 @@ describe('the scanner', () => {
           readOutline(text).commands.flatMap(({ tokens }) => tokens),
           lex(text),
         );
-        assert.equal(abridge(text, text.length).length, text.length);
+        const long = `${'theorem t : p := proof\n'.repeat(10)}${text}`;
+        for (const cut of CUTS) {
+          const { text: abridged, back } = abridge(long, long.length, cut);
+          assert.equal(back(abridged.length + 1), long.length + 1);
+        }
       }),
       SEEDED,
     );
@@ -120,6 +124,15 @@ describe('the scanner', () => {
         ['u', '| 0 => q'],
         [undefined, 'where\n  x := 1'],
       ],
+    );
+  });
+
+  it('takes neither a bar that is an operator nor an `obtain` in a statement for the start of the proof', () => {
+    const text =
+      'theorem t : a | b = c := fun _ => p\ntheorem u : f fun _ => by obtain ⟨x⟩ := h; exact x := q\ntheorem v : ∀ n, n = n | 0 => r';
+    assert.deepEqual(
+      readOutline(text).commands.map(({ body }) => text.slice(body!.start, body!.end).trim()),
+      ['fun _ => p', 'q', '| 0 => r'],
     );
   });
 
