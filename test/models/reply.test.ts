@@ -86,10 +86,45 @@ describe('reading a reply', () => {
       'simp [f, old]',
       { known: new Set(['f', 'old']) },
     ],
+    'a block in a quotation': ['> ```lean\n> intro h\n>   <;> simp\n> ```', 'intro h\n  <;> simp'],
+    'a fence with a title': ['```lean4 title="My proof" {1,2}\nomega\n```', 'omega'],
+    'a fence with a file name': ['```lean:Main.lean\nomega\n```', 'omega'],
+    'a fence with a class': ['```{.lean}\nomega\n```', 'omega'],
+    'a diff': [`\`\`\`diff\n--- a\n+++ b\n@@ -1 +1 @@\n ${T} by\n-  sorry\n+  intro h\n+  omega\n\`\`\``, 'intro h\nomega'],
+    HTML: ['<pre><code class="language-lean">cases a &lt;;&gt; rfl\n</code></pre>', 'cases a <;> rfl'],
+    'numbered lines': [lean(` 9 | ${T} by\n10 |   intro h\n11 |   omega`), 'intro h\nomega'],
+    'JSON whose remark holds a fence': ['{"proof": "omega", "remark": "No ``` here"}', 'omega'],
+    'a bold label': ['**Tactic:** omega', 'omega'],
+    'a list of tactics': ['1. omega\n2. simp', 'omega'],
+    'a thought after the answer': [`${lean('omega')}\n<think>${lean('simp')}</think>\nThat is right.`, 'omega'],
+    'the proof, then a goal and a signature': [['omega', 'h : Q\n⊢ P a', 'Nat.foo : Q'].map(lean).join('\n'), 'omega'],
     'an axiom': [lean(`axiom small : P a\n${T} small`), 'exact small'],
   };
   for (const [name, [reply, script, expected]] of Object.entries(cases))
     it(`reads ${name}`, () => assert.equal(readScripts(reply, { name: 't', ...expected })[0], script));
+
+  it('keeps a proof whose steps are then quoted one by one', () => {
+    const steps = ['intro h', 'simp', 'rw [h]', 'ring', 'omega'];
+    assert.equal(readScripts([steps.join('\n'), ...steps].map(lean).join('\nThen:\n'))[1], steps.join('\n'));
+  });
+
+  it('fits a proof of the theorem as the model restated it', () => {
+    const cases = [
+      ['t {a : Nat} [Foo a] (h : Q a) : P a', 't {x : Nat} [i : Foo x] (hx : Q x) : P x', 'exact f x hx.le', 'exact f a h.le'],
+      ['t (a : Nat) : Q a → P a', 'other (x : Nat) (h : Q x) : P x', 'exact f x h', 'intro h\nexact f a h'],
+      ['t (a : Nat) (h : Q a) : P a', 't : ∀ a, Q a → P a', 'intro x k', 'revert a h\nintro x k'],
+    ];
+    for (const [given, restated, script, fitted] of cases) {
+      const expected = { name: 't', statement: `@[simp] theorem ${given}` };
+      assert.deepEqual(readScripts(lean(`theorem ${restated} := by\n  ${script}`), expected), [script, fitted]);
+    }
+  });
+
+  it('takes the matching bullet of a proof that is written otherwise', () => {
+    const around = { before: ' by\n  constructor\n  · simp\n  · ', after: '\n  · rfl' };
+    const reply = lean(`${T} by\n  refine ⟨?_, ?_, ?_⟩\n  · omega\n  · intro h\n    exact h\n  · rfl`);
+    assert.equal(readScripts(reply, { name: 't', around }).at(-1), 'intro h\nexact h');
+  });
 
   describe('for one part of a proof', () => {
     const parts: Record<string, [string, string, string]> = {
@@ -233,6 +268,10 @@ describe('reading a reply', () => {
       'open a ',
       ':= begin\n',
       'choice ',
+      '```lean a=b ',
+      ' a=b',
+      '<pre><code ',
+      '1 ',
     ]) {
       for (const size of [59_000, MAX_REPLY_CHARACTERS]) {
         const reply = unit.repeat(size / unit.length);

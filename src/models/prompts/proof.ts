@@ -146,6 +146,7 @@ export function expectedOf({ text, at, name, part, statement, lemmas }: Brief): 
   const { opens = [], namespace = '' } = commandAt(text, at) ?? {};
   return {
     name,
+    statement: part ? undefined : statement,
     known,
     opens: [...opens, ...namespace.split('.')],
     around: part && { before: part.before.slice(statement.length).replace(/^\s*:=/, ''), after: part.after },

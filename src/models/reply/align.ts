@@ -67,3 +67,14 @@ export function findFill(code: string, span: Span, { before, after }: Around): S
   }
   return undefined;
 }
+
+/** For a hole that is a whole bullet, the bullet with the same number, however the model wrote the steps above it. */
+export function findBullet(code: string, span: Span, { before }: Around): Span | undefined {
+  const bulletsIn = (tokens: Token[]): Token[] => tokens.filter(({ text, margin }) => margin >= 0 && (text === '·' || text === '.'));
+  const [lead, copy] = [lex(before), lex(code, span)];
+  const own = bulletsIn(lead);
+  const bullet = own.at(-1) === lead.at(-1) ? bulletsIn(copy)[own.length - 1] : undefined;
+  if (!bullet) return undefined;
+  const end = fillEnd(copy, copy.indexOf(bullet) + 1, undefined, bullet.margin + 1, 0);
+  return { start: bullet.end, end: copy[end - 1]!.end };
+}

@@ -1,15 +1,18 @@
 // Finds the Lean code in a reply, among thinking, prose and Markdown.
+import { afterDiff, withoutLineNumbers, withPlainFences } from './markup';
 
 const THINKING = '(?:think|thinking|thought|reasoning)';
 const THINKING_END = new RegExp(`</${THINKING}>|\\[/THINK\\]|<\\|channel\\|>final<\\|message\\|>`, 'gi');
 const THINKING_START = new RegExp(`<${THINKING}>|\\[THINK\\]|<\\|channel\\|>analysis`, 'i');
 const END_OF_TURN = /<\|(?:im_end|endoftext|eot_id|end|return)\|>|<｜end▁of▁sentence｜>|<\/s>|<end_of_turn>/;
 
-/** What follows the last thought. Thinking holds drafts that the model itself gave up, and one that never ends has no answer. */
+/** What follows the last thought, and any code given before the first. Thinking holds drafts that the model itself gave up, and one that never ends has no answer. */
 export function answerIn(reply: string): string {
-  const last = [...reply.matchAll(THINKING_END)].at(-1);
-  return reply
-    .slice(last ? last.index + last[0].length : 0)
+  const ends = [...reply.matchAll(THINKING_END)];
+  const last = ends.at(-1);
+  const first = reply.search(THINKING_START);
+  const before = ends[0] && first >= 0 && first < ends[0].index ? reply.slice(0, first) : '';
+  return ((before.includes('```') ? before : '') + reply.slice(last ? last.index + last[0].length : 0))
     .split(THINKING_START, 1)[0]!
     .split(END_OF_TURN, 1)[0]!
     .replace(/\r\n?/g, '\n')
@@ -26,7 +29,10 @@ function fenced(answer: string, closedOnly: boolean): string[] {
   for (let index = 1; index < parts.length; index += 2) {
     if (closedOnly && index === parts.length - 1) break;
     const [label = '', , other] = LANGUAGE.exec(parts[index]!) ?? [];
-    blocks.push({ code: parts[index]!.slice(label.length), other: other !== undefined });
+    const code = parts[index]!.slice(label.length);
+    blocks.push(
+      other === 'diff' ? { code: afterDiff(code), other: false } : { code: withoutLineNumbers(code), other: other !== undefined },
+    );
     // A fence that names Lean opens a block, even if the one before it was never closed.
     if (/^lean4?\n/i.test(parts[index + 1] ?? '')) index--;
   }
@@ -49,7 +55,7 @@ const DECLARATION = /^(?:theorem|lemma|example)\b/;
 
 /** Code with no fence runs from the first line that is not a sentence to the next that is. */
 function unfenced(answer: string): string[] {
-  const lines = answer.replace(/^ ?(?:Proof|Tactic|Answer|Next tactic): */i, '').split('\n');
+  const lines = answer.replace(/^[ *]{0,3}(?:Proof|Tactic|Answer|Next tactic)\**:\** */i, '').split('\n');
   const declared = lines.findIndex((line) => DECLARATION.test(line));
   const start =
     declared >= 0 && lines.slice(0, declared).some((line) => PROSE.test(line))
@@ -58,7 +64,10 @@ function unfenced(answer: string): string[] {
   const end = lines.findIndex((line, index) => index > start && PROSE.test(line));
   const code = start < 0 ? '' : lines.slice(start, end < 0 ? undefined : end).join('\n');
   const inline = [...answer.matchAll(/(?<!`)`([^`\n]+)`(?!`)/g)].map((match) => match[1]!);
-  return code && !/^\s*`/.test(code) ? [code] : inline;
+  if (code && !/^\s*`/.test(code)) return [code];
+  // A list holds the steps of one proof, or choices with the best first.
+  const items = lines.flatMap((line) => /^(?:\d+[.)]|[-*]) ([a-z].*)/.exec(line)?.[1] ?? []);
+  return inline.length > 0 || items.length === 0 ? inline : [items.join('\n'), items[0]!];
 }
 
 export interface BlockOptions {
@@ -70,7 +79,8 @@ export interface BlockOptions {
 
 /** The pieces of code in a reply, in order. */
 export function codeBlocks(reply: string, { continues, cutOff = false }: BlockOptions = {}): string[] {
-  const answer = answerIn(reply);
+  // JSON comes first, since its strings may hold fences.
+  const answer = withPlainFences(inJson(answerIn(reply)));
   const fence = /`{3,}(.?)/.exec(answer);
   // A server that wraps the prompt in a chat template makes the model start afresh, with a fence of its own.
   const carriesOn =
@@ -87,5 +97,5 @@ export function codeBlocks(reply: string, { continues, cutOff = false }: BlockOp
   const blocks = fenced(answer, cutOff);
   if (blocks.length || cutOff) return blocks.map(inJson);
   const tagged = /(?:\[TAC\]|<(?:answer|proof|code|lean4?|tactic)>)([^]*?)(?:\[\/TAC\]|<\/\w+>|$)/.exec(answer)?.[1];
-  return tagged === undefined ? unfenced(inJson(answer)) : [tagged];
+  return tagged === undefined ? unfenced(answer) : [tagged];
 }

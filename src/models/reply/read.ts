@@ -1,16 +1,19 @@
 // Reads a reply as tactic scripts for a hole. Only proofs are taken: never a statement, an import, an option or any other command.
-import { lex, namesIn } from '../../lean/lexer';
+import { namesIn } from '../../lean/lexer';
 import { type Command, readOutline, THEOREMS } from '../../lean/outline';
 import { holdsSorry } from '../../lean/screen';
 import { hang } from '../../lean/text';
 import { lastPart } from '../../library/words';
-import { type Around, findFill } from './align';
+import { type Around, findBullet, findFill } from './align';
+import { rebound, renaming } from './binders';
 import { type BlockOptions, codeBlocks } from './blocks';
 import { layouts, scriptsOf, withoutComments } from './script';
 
 export interface Expected extends BlockOptions {
   /** The name of the theorem that the prompt showed. */
   name?: string;
+  /** Its statement, if the whole proof is wanted. */
+  statement?: string;
   /** Names that the file already declares. A reply that repeats such a declaration is not offering a helper. */
   known?: ReadonlySet<string>;
   /** The namespaces that are open at the hole. */
@@ -30,6 +33,8 @@ const DECLARATION =
 const HEADER =
   /^(?:(?:(?:public )?import|module|namespace|section|noncomputable section|variable|universe)\b.*|(?:open|set_option) (?!.*\bin\b).*)(?:\n|$)/gm;
 const TRAILER = /^(?:#[a-z]|end(?: [\w.]+)?$|(?:open|set_option) .* in$(?![^])|@\[)/m;
+/** A goal or a signature, shown to explain the proof. */
+const DISPLAY = /(?:^|\n) *⊢|^ *(?!have|let|obtain|replace|suffices)[^\s(⟨]+ : /;
 
 interface Declared {
   code: string;
@@ -90,18 +95,24 @@ function withHelpers(script: string, helpers: ReadonlyMap<string, Declared>): st
     }
   };
   visit(script);
-  const whole = [...used.values(), script].join('\n');
-  return lex(whole).reduceRight((text, token) => {
-    const helper = token.kind === 'name' ? helperIn(token.text) : undefined;
-    return helper?.includes('.')
-      ? text.slice(0, token.start) + helper.replaceAll('.', '_') + text.slice(token.start + helper.length)
-      : text;
-  }, whole);
+  return renaming([...used.values(), script].join('\n'), (name) => {
+    const helper = helperIn(name) ?? '';
+    return helper.replaceAll('.', '_') + name.slice(helper.length);
+  });
 }
 
 function readingsOf(code: string, start: number, end: number, as: 'term' | 'either', around: Around | undefined): string[] {
   const fill = around && findFill(code, { start, end }, around);
   return [...(fill ? scriptsOf(code, fill.start, fill.end, 'either') : []), ...scriptsOf(code, start, end, as)];
+}
+
+/** The readings of a declaration's proof, then what they become if the model went its own way with the statement or the other steps. */
+function proofsIn({ code, command }: Declared, { around, statement }: Expected): string[] {
+  const { start, end } = command.body!;
+  const scripts = readingsOf(code, start, end, 'term', around);
+  const bullet = around && findBullet(code, { start, end }, around);
+  if (bullet) return [...scripts, ...scriptsOf(code, bullet.start, bullet.end, 'either')];
+  return statement && scripts[0] ? [...scripts, rebound(scripts[0], code.slice(command.keywordAt, start), statement)] : scripts;
 }
 
 /**
@@ -126,15 +137,8 @@ export function readScripts(reply: string, expected: Expected = {}): string[] {
     const helpers = all.filter((each) => each !== target && isNew(each) && each.command.name && each.command.keyword !== 'instance');
     const byName = new Map(helpers.slice(-MOST_HELPERS).map((each) => [each.command.name!.text, each]));
     const proofs = [
-      ...(target
-        ? [
-            {
-              weight: isNamed(target) ? 2 : someNamed ? 0 : 1,
-              scripts: readingsOf(target.code, target.command.body!.start, target.command.body!.end, 'term', around),
-            },
-          ]
-        : []),
-      { weight: target ? 0 : 1, scripts: readingsOf(bare, 0, bare.length, 'either', around) },
+      ...(target ? [{ weight: isNamed(target) ? 2 : someNamed ? 0 : 1, scripts: proofsIn(target, expected) }] : []),
+      { weight: target || DISPLAY.test(bare) ? 0 : 1, scripts: readingsOf(bare, 0, bare.length, 'either', around) },
     ];
     return proofs.flatMap(({ weight, scripts }) => {
       const whole = scripts.map((script) => withHelpers(script, byName));
@@ -147,7 +151,11 @@ export function readScripts(reply: string, expected: Expected = {}): string[] {
     });
   });
   const ranked = found.sort((a, b) => b.rank - a.rank || b.position - a.position);
-  return [...new Set(ranked.map(({ script }) => script))].slice(0, MOST_READINGS);
+  // An explanation quotes the proof step by step, and its quotations must not crowd the proof out.
+  const isQuotation = ({ script, position }: (typeof found)[number]): boolean =>
+    found.some((other) => other.position < position && other.script !== script && other.script.includes(script));
+  const ordered = [...ranked.slice(0, 1), ...ranked.filter((each) => !isQuotation(each)), ...ranked];
+  return [...new Set(ordered.map(({ script }) => script))].slice(0, MOST_READINGS);
 }
 
 /** A step model's whole output is the tactic, but for an echoed state, its closing tag and ReProver's marks around premises. */
