@@ -70,6 +70,8 @@ function parseBase(baseUrl: string): URL {
     throw new Problem('setting', 'The baseUrl is not an http or https address; write it like http://localhost:8000/v1.');
   if (url.username || url.password)
     throw new Problem('setting', `The baseUrl of ${shown(url)} holds a user name or password; remove it and set a key instead.`);
+  // Providers' pages often give the address of the call itself.
+  url.pathname = url.pathname.replace(/\/(chat\/completions|completions|embeddings)\/*$/, '');
   return url;
 }
 
@@ -114,10 +116,10 @@ export class Client extends OpenAI {
     this.hasKey = key !== undefined;
   }
 
-  /** Servers echo keys. One shorter than `least` is a placeholder such as `x`, and blanking it would damage the text. */
+  /** Servers echo keys, some percent-encoded. One shorter than `least` is a placeholder such as `x`, and blanking it would damage the text. */
   redact(text: string, least = 4): string {
     const secrets = [this.hasKey ? this.apiKey! : '', ...this.base.searchParams.values()].filter((secret) => secret.length >= least);
-    return secrets.reduce((clean, secret) => clean.replaceAll(secret, '[key]'), text);
+    return [...secrets, ...secrets.map(encodeURIComponent)].reduce((clean, secret) => clean.replaceAll(secret, '[key]'), text);
   }
 
   /** The address of a server's own API, beside its `/v1`. */

@@ -74,12 +74,12 @@ export class Model {
   /** At least one choice, and as many as were asked for unless the budget or the server gives out first. */
   async ask(question: Question): Promise<Choice[]> {
     const wanted = question.samples ?? 1;
-    const first = this.single ? [] : await this.persist(question.signal, () => this.request(question, wanted));
+    const first = this.single ? [] : await this.persist(question, () => this.request(question, wanted));
     if (first.length === 1 && wanted > 1) this.single = true;
     // Beams are the same every time, so asking again would add nothing.
     if (this.format.startsWith('reprover') && first.length > 0) return first;
     const rest = await Promise.allSettled(
-      Array.from({ length: wanted - first.length }, () => this.persist(question.signal, () => this.request(question, 1))),
+      Array.from({ length: wanted - first.length }, () => this.persist(question, () => this.request(question, 1))),
     );
     question.signal.throwIfAborted();
     const choices = [...first, ...rest.flatMap((result) => (result.status === 'fulfilled' ? result.value : []))];
@@ -95,7 +95,7 @@ export class Model {
       throw new Problem('setting', `${this.name} gives no embeddings; set models.embeddings to an OpenAI-compatible endpoint.`);
     const vectors: number[][] = [];
     for (let at = 0; at < texts.length; at += EMBEDDING_BATCH)
-      vectors.push(...(await this.persist(signal, () => provider.embed!(texts.slice(at, at + EMBEDDING_BATCH), signal))));
+      vectors.push(...(await this.persist({ signal }, () => provider.embed!(texts.slice(at, at + EMBEDDING_BATCH), signal))));
     return vectors;
   }
 
@@ -113,7 +113,10 @@ export class Model {
   }
 
   /** Runs a request in its turn until it is answered. It keeps its place while it waits, which eases a server that is overloaded. */
-  private async persist<Result>(outer: AbortSignal, request: () => Promise<Result>): Promise<Result> {
+  private async persist<Result>(
+    { signal: outer, onWarning }: Pick<Question, 'signal' | 'onWarning'>,
+    request: () => Promise<Result>,
+  ): Promise<Result> {
     const signal = AbortSignal.any([outer]);
     // Only the wait is left to the queue: on abort it would not let a running request report what it cost.
     const leave = await new Promise<() => void>(
@@ -131,7 +134,11 @@ export class Model {
           if (++failed[kind] > RETRIES[kind]) throw new Problem(kind === 'rate' ? 'quota' : 'endpoint', message);
           if (kind !== 'rate' && kind !== 'transient') continue;
           const backoff = FIRST_WAIT_MS[kind] * 2 ** (failed[kind] - 1) * (0.75 + Math.random() / 2);
-          await sleep(Math.max(0, detail.waitMs ?? backoff), undefined, { signal }).catch(() => signal.throwIfAborted());
+          await sleep(Math.max(0, detail.waitMs ?? backoff), undefined, { signal }).catch(() => {
+            // Otherwise a run whose time went on waiting would look like one in which the model found no proof.
+            onWarning?.(message);
+            signal.throwIfAborted();
+          });
         }
       }
     } finally {

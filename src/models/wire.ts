@@ -1,8 +1,8 @@
 // Reads a completion off the wire, streamed or whole, whichever the server chose to send.
 import { APIError } from 'openai';
-import { Stream } from 'openai/streaming';
 import { z } from 'zod';
 import { Problem } from '../problem';
+import { valuesIn } from './body';
 import type { Client } from './http';
 import { type Choice, type Completion, Setback, type Tokens } from './provider';
 
@@ -46,13 +46,9 @@ function total(reports: Tokens[], choices: number): Tokens | undefined {
 }
 
 export async function readCompletion(client: Client, response: Response, wanted: number): Promise<Completion> {
-  const streamed = response.headers.get('content-type')?.includes('text/event-stream') ?? false;
-  const chunks = streamed
-    ? Stream.fromSSEResponse<unknown>(response, new AbortController(), client)
-    : [JSON.parse((await response.text()).trim() || '{"choices":[]}') as unknown];
   const read = new Map<number, { text: string; logprobs: number[]; finish?: string }>();
   const reports: Tokens[] = [];
-  for await (const raw of chunks) {
+  for await (const { value: raw, streamed } of valuesIn(response)) {
     const { error, choices, usage } = chunkSchema.safeParse(Array.isArray(raw) ? raw[0] : raw).data ?? {};
     const failure = error ?? choices?.find((choice) => choice.error)?.error;
     if (failure) throw new APIError(undefined, failure, undefined, response.headers);
@@ -65,7 +61,8 @@ export async function readCompletion(client: Client, response: Response, wanted:
       const choice = read.get(index) ?? { text: '', logprobs: [] };
       read.set(index, choice);
       choice.text += part.delta?.content ?? part.message?.content ?? part.text ?? '';
-      choice.finish = part.finish_reason || choice.finish;
+      // A body that came whole needs no finish reason.
+      choice.finish = part.finish_reason || (streamed ? choice.finish : 'stop');
       for (const value of part.logprobs?.content?.map(({ logprob }) => logprob) ?? part.logprobs?.token_logprobs ?? [])
         if (value !== null) choice.logprobs.push(value);
       // Leaving the loop closes the connection.
@@ -78,7 +75,7 @@ export async function readCompletion(client: Client, response: Response, wanted:
   // LM Studio's answer to a prompt that is too long.
   if (usage?.prompt === 0 && all.every(({ text }) => !text))
     throw new Setback('too-long', `${client.server} read none of the prompt; serve the model with a larger window.`);
-  if (all.length === 0 || all.some(({ finish }) => (finish ? /^(abort|error)$/.test(finish) : streamed))) {
+  if (all.length === 0 || all.some(({ finish }) => !finish || /^(abort|error)$/.test(finish))) {
     throw new Setback('transient', `${client.server} broke off its answer; look at the server's log, or try again later.`);
   }
   const choices = all.map(({ text, finish, logprobs }): Choice => ({

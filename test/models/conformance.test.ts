@@ -278,6 +278,35 @@ describe('model servers', () => {
       assert.match(warnings[0], /PreTrainedTokenizerFast/);
     });
 
+    const EVENTS = sse(delta({ content: 'r\u2028' }), delta({ content: 'é' }, 'stop'));
+    const bodies = {
+      'a stream labelled as JSON': ['application/json', EVENTS],
+      'JSON labelled as a stream': ['text/event-stream', JSON.stringify({ choices: [{ message: { content: 'r\u2028é' } }] }, null, '\n\n')],
+      'keep-alive events': ['text/event-stream', `\n: ping\n\ndata: \n\nevent: ping\ndata: ping\n\n${EVENTS}`],
+      'CRLF, and no blank line at the end': ['text/event-stream', EVENTS.trimEnd().replaceAll('\n', '\r\n')],
+    };
+    for (const [name, [type, body]] of Object.entries(bodies)) {
+      it(`reads ${name}, sent a byte at a time`, async () => {
+        const { texts } = await modelOn(() => async (response) => {
+          response.writeHead(200, { 'content-type': type });
+          for (const byte of Buffer.from(body)) await new Promise((sent) => response.write(Buffer.of(byte), () => setImmediate(sent)));
+          response.end();
+        });
+        assert.deepEqual(await texts(), ['r\u2028é']);
+      });
+    }
+
+    it('does not wait for a connection that stays open after [DONE]', async () => {
+      const { texts } = await modelOn(() => (response) => response.write(EVENTS + sse('[DONE]')));
+      assert.deepEqual(await texts(), ['r\u2028é']);
+    });
+
+    it('takes the address of the call for that of the server', async () => {
+      const { url, requests } = await serve(() => 'rfl');
+      await probeEndpoint({ baseUrl: `${url}/chat/completions`, model: 'scripted' }, undefined, never);
+      assert.equal(requests[0].path, '/v1/chat/completions');
+    });
+
     const endless = (chunk: string) => (response) => {
       response.writeHead(200, { 'content-type': 'text/event-stream' });
       const pour = () => response.write(chunk, (error) => error || setImmediate(pour));
@@ -321,7 +350,20 @@ describe('model servers', () => {
   });
 
   describe('failures', () => {
+    it('says why, when the time ends during a wait', async () => {
+      const stop = new AbortController();
+      const { ask, warnings } = await modelOn(() => refusal(429, 'Slow down', {}, { 'retry-after': '60' }));
+      await assert.rejects(ask({ signal: stop.signal, onCall: () => setImmediate(() => stop.abort()) }));
+      assert.match(warnings[0], /limiting the rate \(Slow down\)/);
+    });
+
+    it('blanks a key that is echoed percent-encoded', async () => {
+      const { ask } = await modelOn(() => refusal(401, 'Bad ab%2Fcd%2Bef%3D'), { key: 'ab/cd+ef=' });
+      await assert.rejects(ask(), /\(Bad \[key\]\)/);
+    });
+
     const passing = {
+      'a stream that ends inside an event': { ...stream(), body: 'data: {"choices":[{"delta":{}' },
       'a stream that ends early': stream(delta({ content: 'si' })),
       "Ollama's empty chunk": stream(delta({ content: 'si' }), delta({ content: '' }), '[DONE]'),
       "vLLM's error chunk": stream(delta({ content: 'si' }), { error: { message: 'engine died', code: 500 } }, '[DONE]'),
