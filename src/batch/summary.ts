@@ -38,6 +38,9 @@ export function tally(files: readonly BatchFile[]): Tally {
   return sum;
 }
 
+/** How a prover's note begins when it goes on without a model. */
+export const LOST_MODEL = /^The \w+ cannot be used\. /;
+
 export const verdictWord = (verdict: Outcome['verdict'], kind: Item['target']['kind']): string =>
   verdict === 'proved' && kind === 'repair' ? 'Repaired' : VERDICTS[verdict];
 

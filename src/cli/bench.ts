@@ -1,7 +1,7 @@
 // Only the flags, since this loads on every start.
 import type { Command } from 'commander';
 import type { BenchFlags } from './bench-run';
-import { addSettingsOptions, positiveInt } from './options';
+import { addSettingsOptions, jobCount, positiveInt } from './options';
 
 const HELP = `
 Methods:
@@ -52,7 +52,7 @@ export function addBenchCommand(program: Command): void {
     .option('-q, --quiet', 'print no line for each trial')
     .optionsGroup('Running:')
     .option('--build', 'build imports that are missing or out of date')
-    .option('-j, --jobs <n>', 'tasks to work on at once (default: by cores and memory)', positiveInt)
+    .option('-j, --jobs <n>', 'tasks to work on at once (default: by cores and memory)', jobCount)
     .option('--shard <i/n>', 'do only part i of n, for --merge')
     .option('--merge', 'run nothing: the sources are results files, to report on together')
     .option('--fresh', "forget the journal's trials instead of reusing them")

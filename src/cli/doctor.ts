@@ -87,7 +87,7 @@ async function checkLean(findings: Findings, given: string): Promise<void> {
     ? ''
     : await findings.check(
         'file',
-        () => readSource(path),
+        () => findFiles([given]).then(() => readSource(path)),
         () => given,
       );
   const project = await findings.check(

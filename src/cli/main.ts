@@ -5,7 +5,7 @@ import { RESULTS_VERSION } from '../batch/results';
 import { asProblem } from '../batch/trouble';
 import { addBenchCommand } from './bench';
 import { userConfigPath } from './config';
-import { addConfigOptions, addModelOptions, addSettingsOptions, positiveInt, seconds, type SettingsFlags } from './options';
+import { addConfigOptions, addModelOptions, addSettingsOptions, jobCount, positiveInt, seconds, type SettingsFlags } from './options';
 import type { ProveFlags } from './prove';
 import type { RunFlags } from './run';
 import { exit, plain, printJson, say } from './terminal';
@@ -43,7 +43,7 @@ const addMachineOptions = (command: Command): Command =>
   command
     .optionsGroup('Running:')
     .option('--build', 'build imports that are missing or out of date')
-    .option('-j, --jobs <n>', 'targets to work on at once (default: by cores and memory)', positiveInt);
+    .option('-j, --jobs <n>', 'targets to work on at once (default: by cores and memory)', jobCount);
 
 function addProveCommand(name: 'prove' | 'repair', summary: string, details: string, ...usage: string[]): void {
   const command = program
@@ -110,10 +110,12 @@ addConfigOptions(addModelOptions(doctor));
 addBenchCommand(program);
 
 function fail(error: unknown): void {
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
-  if (error instanceof CommanderError) return;
-  const { kind, message } = asProblem(error);
-  say(plain(message));
+  const isUsage = error instanceof CommanderError;
+  process.exitCode = isUsage && error.exitCode === 0 ? 0 : 2;
+  if (process.exitCode === 0) return;
+  const { kind, message } = isUsage ? { kind: 'setting', message: error.message.replace(/^error: /, '') } : asProblem(error);
+  // Commander has printed its own.
+  if (!isUsage) say(plain(message));
   if (process.argv.includes('--json')) printJson({ version: RESULTS_VERSION, error: { kind, message } });
 }
 

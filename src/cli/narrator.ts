@@ -1,6 +1,6 @@
 // Tells a run's story on standard error as it goes.
 import { relative } from 'node:path';
-import { verdictWord } from '../batch/summary';
+import { LOST_MODEL, verdictWord } from '../batch/summary';
 import type { BatchEvent, Item } from '../batch/types';
 import { isInside } from '../lean/project';
 import { columnAt, normalise, type Edit } from '../lean/text';
@@ -65,6 +65,8 @@ export class Narrator {
   hear(event: BatchEvent): void {
     switch (event.type) {
       case 'event':
+        // A model's trouble is news even where automation then finds the proof. It is the same in whichever role it shows.
+        if (event.event.type === 'note' && event.event.level === 'warning') this.warn(event.event.text.replace(LOST_MODEL, ''));
         return;
       case 'loading':
         this.doing = `reading ${shown(event.file.path)}`;
@@ -108,7 +110,8 @@ export class Narrator {
     );
     if (outcome.verdict !== 'failed') return;
     if (outcome.problem) this.warn(outcome.problem.message);
-    if (outcome.partial) this.log(dim(`  ${brief(outcome.partial.summary)}:\n${excerpt(item, outcome.partial.edit)}`));
+    if (outcome.partial?.edit.text.trim())
+      this.log(dim(`  ${brief(outcome.partial.summary).replace(/\.$/, '')}:\n${excerpt(item, outcome.partial.edit)}`));
     else if (outcome.advice && !this.said.has(outcome.advice)) this.log(dim(`  ${brief(outcome.advice)}`));
     if (outcome.advice) this.said.add(outcome.advice);
   }

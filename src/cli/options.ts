@@ -31,6 +31,14 @@ const numeric =
   };
 const wholeNumber = numeric(/^\d{1,15}$/, 'a whole number');
 export const positiveInt = numeric(/^0*[1-9]\d{0,8}$/, 'a whole number from 1 up');
+/** Each job has Lean processes of its own, so no machine holds more. */
+const MOST_JOBS = 1024;
+
+export function jobCount(text: string): number {
+  if (positiveInt(text) > MOST_JOBS) throw new InvalidArgumentError(`Give at most ${MOST_JOBS}, and use --shard for more.`);
+  return Number(text);
+}
+
 /** Six digits of seconds is within what a timer can hold. */
 export const seconds = numeric(/^(?=.*[1-9])\d{0,6}(\.\d+)?$/, 'a number of seconds above 0 and below a million, such as 30 or 2.5');
 

@@ -36,8 +36,10 @@ const unwritableReport = (path: string, cause: string): Problem =>
 /** Before the run, since it may take all night. */
 async function vetReport(path: string): Promise<void> {
   if (path.endsWith('.lean')) throw unwritableReport(path, 'it is a Lean file');
+  const existing = await stat(resolve(path)).catch(() => undefined);
   // The report takes the place of what is there, which must not be a device such as /dev/null.
-  if ((await stat(path).catch(() => undefined))?.isFile() === false) throw unwritableReport(path, 'it is a folder, a pipe or a device');
+  if (existing?.isFile() === false) throw unwritableReport(path, 'it is a folder, a pipe or a device');
+  if (existing?.size && !/\.html?$/i.test(path)) throw unwritableReport(path, 'it would replace a file that is not a web page');
   await access(dirname(resolve(path)), constants.W_OK).catch((error: unknown) => Promise.reject(unwritableReport(path, messageOf(error))));
 }
 
@@ -73,11 +75,17 @@ function exitCode({ files, stopped }: BatchResult, sum: Tally, { settings, write
   return needsModel && sum.targets > 0 && unanswered ? 2 : 1;
 }
 
-function nextSteps({ files, stopped }: BatchResult, { write, rewrite, merge, shard, build }: BatchOptions, diffFolder: string): string[] {
+function nextSteps(
+  { files, stopped }: BatchResult,
+  { write, rewrite, merge, shard, build, line }: BatchOptions,
+  diffFolder: string,
+): string[] {
   const items = files.flatMap((file) => file.items);
   const unwritten = files.some(({ result, written }) => result !== written);
   const where = diffFolder === process.cwd() ? '' : ` in ${plain(diffFolder)}`;
+  const foundNothing = items.length === 0 && !stopped && !files.some(({ problem }) => problem);
   return [
+    foundNothing && line && `Only the declaration on line ${line} was looked at, if there is one; without --line, the whole file is.`,
     !build && files.some(({ problem }) => problem?.kind === 'unbuilt-import') && 'With --build, the run builds them itself.',
     unwritten && !write && !shard && `No file was changed: pass --write, or \`git apply\` the diff${where}.`,
     unwritten && write && `What could not be written is in the diff, for \`git apply\`${where}.`,

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, lstatSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { scriptedEndpoint } from '../support/endpoint';
 import { anyAlive, bundle, descendants, env, folderWith, ratchet, read, ROOT, start, until } from './harness';
 
 const EASY = 'theorem t (a b : Nat) (h : a < b) : a ≠ b := sorry\n';
@@ -83,6 +84,25 @@ describe('lean-ratchet on lone files', () => {
     assert.equal(JSON.parse(stdout).summary.problems, 1);
   });
 
+  it('prints a JSON error for a wrong flag', async () => {
+    const { code, stdout } = await ratchet(folderWith(EASY), 'prove', 'Case.lean', '--json', '--bogus');
+    assert.deepEqual([code, JSON.parse(stdout).error], [2, { kind: 'setting', message: "unknown option '--bogus'" }]);
+  });
+
+  it('says that --line kept it from the other holes', async () => {
+    const { code, stderr } = await ratchet(folderWith(`-- A note.\n\n${EASY}`), 'prove', 'Case.lean', '--line', '2');
+    assert.equal(code, 0);
+    assert.match(stderr, /Only the declaration on line 2 was looked at/);
+  });
+
+  it("tells of a model's trouble once, though the proof is found", async () => {
+    const cutOff = { text: 'omeg', finish: 'length' };
+    const endpoint = await scriptedEndpoint(() => (endpoint.requests.length === 1 ? cutOff : 'omega'));
+    const flags = ['--no-automation', '--strategy', 'refine', '--base-url', endpoint.url, '--model', 'scripted'];
+    const { code, stderr } = await ratchet(folderWith(EASY), 'prove', 'Case.lean', ...flags).finally(endpoint.close);
+    assert.deepEqual([code, stderr.match(/ran out of room/g)?.length], [0, 1]);
+  });
+
   it('keeps what is conditional out of the file until it is asked for', async () => {
     const input = 'opaque P : Nat → Prop\n@[simp] theorem wish (a : Nat) : P a := sorry\ntheorem t : P 3 := sorry\n';
     const cwd = folderWith(input);
@@ -127,7 +147,8 @@ describe('lean-ratchet given bad input', () => {
   writeFileSync(join(cwd, 'Import.lean'), `import No.Such\n${EASY}`);
   writeFileSync(join(cwd, 'Huge.lean'), '');
   truncateSync(join(cwd, 'Huge.lean'), 10_000_001);
-  execFileSync('mkfifo', ['pipe'], { cwd });
+  writeFileSync(join(cwd, 'notes.md'), 'Mine.');
+  execFileSync('mkfifo', ['pipe', 'Pipe.lean'], { cwd });
   const cases: [string, RegExp, object?][] = [
     ['prove Missing.lean', /does not exist/],
     ['prove Mark.lean', /byte-order mark/],
@@ -145,6 +166,11 @@ describe('lean-ratchet given bad input', () => {
     ['prove Case.lean --shard 1/2', /cannot --write/],
     ['prove Case.lean --report no/folder/r.html', /report cannot be written/],
     ['prove Case.lean --report pipe', /report cannot be written/],
+    ['prove Case.lean --report notes.md', /would replace a file that is not a web page/],
+    ['prove Case.lean --report ', /it is a folder/],
+    ['prove Pipe.lean', /is a pipe or a device/],
+    ['prove Case.lean:1:46:', /name it as Case.lean --line 1\./],
+    ['prove Case.lean --jobs 999999999', /at most 1024/],
     ['merge Case.lean', /not the whole --json output/],
   ];
   for (const [command, cause, more] of cases) {

@@ -26,6 +26,7 @@ describe('the config file', () => {
       ['{\n"rounds": 3\n"samples": 2}', /comma expected at line 3, column 1/],
       ['{"round": 3}', /Unrecognized key: "round"/],
       ['{"rounds": "3"}', /rounds: .*expected number/],
+      ['{"models": {"default": {"model": "m", "apiKey": "k"}}}', /put it in an environment variable and name that in keyEnv/],
       ['null', /expected object/],
       [Buffer.from('\uFEFF{"rounds":3}', 'utf16le'), /saved as UTF-8/],
       [Buffer.from('{"allowedAxioms":["é"]}', 'latin1'), /saved as UTF-8/],

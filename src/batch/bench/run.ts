@@ -14,6 +14,7 @@ import { Problem } from '../../problem';
 import type { RunEvent } from '../../provers/events';
 import { findTargets, runTarget } from '../../provers/run';
 import { digest, type Journal } from '../journal';
+import { LOST_MODEL } from '../summary';
 import { asProblem } from '../trouble';
 import { Workers } from '../workers';
 import { identityOf, type Method } from './methods';
@@ -64,9 +65,7 @@ const MOST_MODEL_TROUBLES = 3;
 
 /** Provers go on without a model that fails, and then the run is no longer the method's. */
 const lostModel = (events: RunEvent[]): string | undefined =>
-  events.flatMap((event) =>
-    event.type === 'note' && event.level === 'warning' && /^The \w+ cannot be used\./.test(event.text) ? [event.text] : [],
-  )[0];
+  events.flatMap((event) => (event.type === 'note' && event.level === 'warning' && LOST_MODEL.test(event.text) ? [event.text] : []))[0];
 
 class Bench {
   readonly result: BenchRun = { trials: [], dropped: [] };
