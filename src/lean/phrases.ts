@@ -72,7 +72,7 @@ export function callsIn(tokens: readonly Token[]): Call[] {
 
 /** Lean may put off a part of such a script, and then logs that part's error without failing. Only a loud check sees it. */
 export const buildsTerm = (script: string): boolean =>
-  /[(⟨▸]|\b(exact|refine|using|fun|match)\b|(\[|,|apply) *(← )?[^\s,\]]+ [^\s<]/.test(script);
+  /[(⟨▸]|\b(exact|refine|using|fun|match|solve_by_elim)\b|(\[|,|apply) *(← )?[^\s,\]]+ [^\s<]/.test(script);
 
 /** Every run of juxtaposed terms, such as `f x (g y).1`, and then those inside brackets. */
 export function applicationsIn(tokens: readonly Token[]): Span[][] {

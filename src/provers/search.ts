@@ -72,6 +72,8 @@ interface Try extends Step {
 /** Far more than can be expanded in an hour. */
 const MAX_STATES = 100_000;
 const MODEL_STEP_LIMIT_MS = 20_000;
+/** A quiet check misses an error that a tactic only logs, and a goal wrongly taken for closed is never tried again. */
+const RECHECK_BELOW_MS = 100;
 
 const bare = (goal: string): string => goal.replace(/^case .*\n/, '');
 const keyOf = (goals: readonly string[]): string => goals.map(bare).join('\n\n');
@@ -212,7 +214,7 @@ class Search {
       { ...options, until: (check) => !!cheap && closesFirst(check) },
     );
     for (const [index, { tactic }] of tries.entries())
-      if (cheap && closesFirst(checks[index]!) && buildsTerm(tactic))
+      if (cheap && closesFirst(checks[index]!) && (checks[index]!.ms < RECHECK_BELOW_MS || buildsTerm(tactic)))
         checks[index] = (await checker.check([tactic], { ...options, quiet: false }))[0]!;
     if (cheap)
       trace.tries(

@@ -149,7 +149,7 @@ function simpler(script: string, step: Step): Edit[] {
         { start: step.start, end: token.end, text: 'exact' },
       ];
     if (token.text === 'generalizing' && step.blocks.length === 0)
-      return [cut({ start: rest.start, end: tokens.find(({ text, start }) => text === '<;>' && start > token.start)?.start ?? step.end })];
+      return [cut({ start: rest.start, end: tokens.find((_, at) => at > index && tokens[at + 1]?.text === '<;>')?.end ?? step.end })];
     return [];
   });
 }

@@ -83,7 +83,7 @@ describe('automation', () => {
   it('unfolds the definition that matters, and not those behind the arithmetic', async () => {
     const text =
       'def sumTo : Nat → Nat\n  | 0 => 0\n  | n + 1 => sumTo n + (n + 1)\ntheorem t (n : Nat) : 2 * sumTo n = n * (n + 1) := sorry\n';
-    assert.equal((await proves(text)).proof, 'induction n <;> grind [sumTo]');
+    assert.match((await proves(text)).proof, /^(fun_induction sumTo <;> grind|induction n <;> grind \[sumTo\])$/);
   });
 
   it('finds a witness', async () => {

@@ -8,6 +8,7 @@ import { search, type SearchState, type Source, type Step } from '../search';
 import type { Prover, Task } from '../task';
 import { readGoal, type Goal } from './goal';
 import * as moves from './moves';
+import * as recursion from './recursion';
 import { availableTactics, canRun } from './tactics';
 
 /** What the sources know of one goal. The library is consulted once, and only when a source needs it. */
@@ -15,6 +16,7 @@ interface View {
   goal: Goal;
   lemmas(): Promise<Premise[]>;
   definitions(): Promise<Premise[]>;
+  subject(): Promise<recursion.Subject>;
   transfers(): Promise<ReturnType<Library['transfers']>>;
 }
 
@@ -57,6 +59,16 @@ function methodsFor(task: Task, stage: number): Method[] {
     unknown.forEach((name, index) => grindable.set(name, answers[index] !== undefined));
     return lemmas.filter(({ written }) => grindable.get(written));
   }
+  /** Proposes only for a goal about the project's own recursive definitions or predicates. `grinds` are the calls of `grind` that suit it. */
+  const onOwn =
+    (propose: (goal: Goal, subject: recursion.Subject, grinds: string[]) => Step[]): Method['propose'] =>
+    async (view, _, signal) => {
+      const subject = await view.subject();
+      if (!recursion.isInductive(subject)) return [];
+      const own = (await view.lemmas()).filter((lemma) => recursion.isOwn(lemma) && isNewToGrind(lemma)).slice(0, 8);
+      const lemmas = (await forGrind(own, signal)).map(({ written }) => written);
+      return propose(view.goal, subject, recursion.grinds(subject, lemmas));
+    };
   /** Binders that a definition hides are brought in unnamed first, to learn how many there are and what to call them. */
   const hiddenBinders: Method['propose'] = async ({ goal }, { after }, signal) => {
     if (!/^[≤⊆∈∉]?$/.test(goal.shape)) return [];
@@ -143,6 +155,23 @@ function methodsFor(task: Task, stage: number): Method[] {
       propose: async (view, _, signal) =>
         moves.grindSets(await forGrind((await view.lemmas()).filter(isNewToGrind).slice(0, 24), signal), await view.definitions()),
     },
+    {
+      name: 'rules',
+      worth: [2.5, 0.8],
+      limitMs: 1000,
+      propose: onOwn((goal, subject, grinds) => [
+        ...closers(grinds),
+        ...recursion.ruleUses(goal, subject),
+        ...recursion.generalisations(goal, subject),
+      ]),
+    },
+    { name: 'inductions', worth: [2.4, -0.9], limitMs: 1500, propose: onOwn(recursion.inductions) },
+    {
+      name: 'definitions',
+      worth: [2.3, -0.5],
+      limitMs: 700,
+      propose: async (view) => recursion.operators(view.goal, await view.definitions(), await view.subject()),
+    },
     { name: 'case splits', worth: [1.5, -0.6], limitMs: 700, standalone: true, propose: ({ goal }) => moves.skeletons(goal) },
     { name: 'inductions', worth: [1.2, -2], limitMs: 1000, propose: async (view) => moves.inductions(view.goal, await view.definitions()) },
     { name: 'closers', worth: [1.1, -2.2], limitMs: 1000, standalone: true, propose: ({ goal }) => moves.slowClosers(goal) },
@@ -186,14 +215,23 @@ function worthAt({ path, score }: SearchState, [root, deeper]: Method['worth']):
 
 function sourcesFor(task: Task, stage: number): Source[] {
   const views = new Map<string, View>();
-  function viewOf({ goals: [first], depth }: SearchState): View {
-    const remembered = <T>(look: (library: Library) => T): (() => Promise<T>) => {
+  function viewOf({ goals: [first], depth, after }: SearchState): View {
+    const known = views.get(first!);
+    if (known) return known;
+    const remembered = <T>(look: (library: Library) => T | Promise<T>): (() => Promise<T>) => {
       let result: Promise<T> | undefined;
       return () => (result ??= task.library().then(look));
     };
     const query = { goals: [first!], ...(depth > 0 ? { statement: targetOf(first!).slice(1) } : {}) };
-    const view = views.get(first!) ?? {
-      goal: readGoal(first!),
+    const goal = readGoal(first!);
+    const spelt = async (): Promise<Goal> => {
+      if (!recursion.hasNotation(goal)) return goal;
+      const [check] = await task.checker.check(['set_option pp.notation false in done'], { signal: task.signal, after });
+      return check!.goals[0] ? readGoal(check!.goals[0]) : goal;
+    };
+    const view = {
+      goal,
+      subject: remembered(async (library) => recursion.subjectOf(await spelt(), library.definitions(query, 24), library)),
       lemmas: remembered((library) => library.lemmas(query, 96)),
       definitions: remembered((library) => library.definitions(query, 8)),
       transfers: remembered((library) => library.transfers(query, depth > 0 ? 32 : 80)),

@@ -28,7 +28,7 @@ export interface Goal {
 const CONNECTIVES = ['↔', '→', '∨', '∧', '=', '≠', '≤', '<', '≥', '>', '∣', '⊆', '∈', '∉', '≍'];
 
 /** The tokens outside brackets, up to the first binder, whose body runs to the end. */
-function outermost(tokens: Token[]): Token[] {
+export function outermost(tokens: Token[]): Token[] {
   let depth = 0;
   const top = tokens.filter((token) => (depth += nesting(token)) === 0);
   const binder = top.findIndex(({ text }) => /^(∀|∃|fun|if|match|let|have|do)$/.test(text));

@@ -3,14 +3,14 @@ import type { Premise } from '../../library/library';
 import type { Step } from '../search';
 import { binders, headOf, shapeOf, type Goal, type Local } from './goal';
 
-const step = (tactic: string, score: number): Step => ({ tactic, score });
-const list = (names: string[]): string => (names.length ? ` [${names.join(', ')}]` : '');
+export const step = (tactic: string, score: number): Step => ({ tactic, score });
+export const list = (names: string[]): string => (names.length ? ` [${names.join(', ')}]` : '');
 const names = (premises: Premise[]): string[] => premises.map(({ written }) => written);
 const withFacts = (goal: Goal, items: string[]): string => list(goal.facts.length ? [...items, '*'] : items);
 /** A step that is of use only if it closes the goal. */
-const closer = (tactic: string): Step => step(tactic, -Infinity);
+export const closer = (tactic: string): Step => step(tactic, -Infinity);
 /** Trust in a premise falls with its rank. */
-const byRank = (rank: number): number => -0.45 * Math.log(1 + rank);
+export const byRank = (rank: number): number => -0.45 * Math.log(1 + rank);
 
 /** One needless definition, such as `Nat.add`, can spoil a whole call, so a set takes only those that score near the best. */
 const leading = (definitions: Premise[], most: number): string[] =>
@@ -151,24 +151,26 @@ export function introductions(goal: Goal): Step[] {
 
 const NUMBERS = /^(Nat|ℕ|Int|ℤ|Rat|ℚ|ℝ|ℂ)$/;
 
-function splittable(goal: Goal): Local[] {
+export function splittable(goal: Goal): Local[] {
   const typeNames = new Set(goal.locals.filter(({ role }) => role === 'type').map(({ name }) => name));
   return goal.values.filter(({ type }) => !typeNames.has(headOf(type))).slice(0, 6);
+}
+
+/** The clause of `induction` that generalises all the values but the fixed ones. */
+export function generalising(values: Local[], fixed: string[]): string {
+  const free = values.map(({ name }) => name).filter((name) => !fixed.includes(name));
+  return free.length ? ` generalizing ${free.join(' ')}` : '';
 }
 
 /** A split or an induction with one simplifier on all its goals, which is how most short proofs by cases go. */
 export function inductions(goal: Goal, definitions: Premise[]): Step[] {
   const unfolded = leading(definitions, 3);
-  const values = splittable(goal)
-    .slice(0, 3)
-    .map(({ name }) => name);
-  const generalising = (name: string): string =>
-    values.length > 1 ? ` generalizing ${values.filter((other) => other !== name).join(' ')}` : '';
+  const values = splittable(goal).slice(0, 3);
   return [
-    ...values.flatMap((name, rank) => [
+    ...values.flatMap(({ name }, rank) => [
       step(`induction ${name} <;> simp_all${list(unfolded)}`, -1 + byRank(rank)),
       step(`cases ${name} <;> simp_all${list(unfolded)}`, -1.3 + byRank(rank)),
-      ...(rank < 2 ? [closer(`induction ${name}${generalising(name)} <;> grind${list(unfolded.slice(0, 2))}`)] : []),
+      ...(rank < 2 ? [closer(`induction ${name}${generalising(values, [name])} <;> grind${list(unfolded.slice(0, 2))}`)] : []),
     ]),
     ...unfolded
       .slice(0, 2)
@@ -203,6 +205,8 @@ export function restatements(goal: Goal): Step[] {
     ...when(shape === '=', /[⊔⊓⨆⨅⇨⊥⊤]|\b(min|max)\b/.test(target) ? -0.8 : -1.8, 'apply le_antisymm'),
     ...when(shape === '=' && /[⊓⨅⇨]/.test(target), -1, 'apply eq_of_forall_le_iff'),
     ...when(shape === '=' && /[⊔⨆\\]/.test(target), -1, 'apply eq_of_forall_ge_iff'),
+    ...when(shape === '=', -1.3, 'rw [Bool.eq_iff_iff]'),
+    ...when(shape === '=' && /&&&|\|\|\||\^\^\^/.test(all), -1, 'apply Nat.eq_of_testBit_eq'),
     ...when(/^[≤<⊆]$/.test(shape), -1, 'gcongr'),
     ...when(/^[=≤<∃∈∨]?$/.test(shape) && target !== 'False', -1.7, `by_contra ${h}`),
     ...when(shape === '¬' || /¬[∀∃(]/.test(target), -1.2, 'push Not'),
@@ -231,7 +235,6 @@ export function skeletons(goal: Goal): Step[] {
   const together = (write: (name: string) => string, head: string): string[] =>
     values.filter(({ type }) => headOf(type) === head).map(({ name }) => write(name));
   const facts = goal.facts.filter(({ type }) => !/^[∀→¬≠≤<]$/.test(shapeOf(type))).slice(-5);
-  const others = (name: string): string[] => values.filter((value) => value.name !== name).map((value) => value.name);
   return [
     // As for a vector: data, and an equation that fixes an index.
     ...kinds
@@ -240,10 +243,10 @@ export function skeletons(goal: Goal): Step[] {
     ...kinds.map((head) => step(together((name) => `cases ${name}`, head).join(' <;> '), -1.2)),
     ...values.flatMap(({ name, type }, rank): Step[] => {
       const trust = byRank(rank) - (NUMBERS.test(type) ? 0.4 : 0);
-      const generalised = others(name);
+      const generalised = generalising(values, [name]);
       return [
         step(`induction ${name}`, -1.1 + trust),
-        ...(generalised.length ? [step(`induction ${name} generalizing ${generalised.join(' ')}`, -1.4 + trust)] : []),
+        ...(generalised ? [step(`induction ${name}${generalised}`, -1.4 + trust)] : []),
         step(`cases ${name}`, -1.2 + trust),
       ];
     }),
