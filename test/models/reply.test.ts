@@ -98,6 +98,18 @@ describe('reading a reply', () => {
     'a list of tactics': ['1. omega\n2. simp', 'omega'],
     'a thought after the answer': [`${lean('omega')}\n<think>${lean('simp')}</think>\nThat is right.`, 'omega'],
     'the proof, then a goal and a signature': [['omega', 'h : Q\n⊢ P a', 'Nat.foo : Q'].map(lean).join('\n'), 'omega'],
+    'a tactic among other quotations': ['Use `exact f h`, since `h` gives `a < b`.', 'exact f h'],
+    'prose in another script': [`证明如下：\n${T} by\n  omega\n这样就完成了。`, 'omega'],
+    'a closing mark': [`${T} by\n  omega\n∎`, 'omega'],
+    'a fence that is spoken of': ['Code goes between ``` marks:\n\n```\nomega\n```', 'omega'],
+    'a JSON string': [JSON.stringify(lean('intro h\nomega')), 'intro h\nomega'],
+    'the proof, then an exercise': [lean('example : P a := by omega\nexample : Q := by sorry'), 'omega'],
+    'an instance': [lean('instance : Pos 3 := ⟨by decide⟩'), 'exact ⟨by decide⟩', { name: undefined }],
+    "an instance's field": [
+      lean('instance : Pos 3 where\n  pos := by decide\n  ne := by omega'),
+      'omega',
+      { name: undefined, around: { before: ' where\n  pos := by decide\n  ne := ', after: '' } },
+    ],
     'an axiom': [lean(`axiom small : P a\n${T} small`), 'exact small'],
   };
   for (const [name, [reply, script, expected]] of Object.entries(cases))
@@ -118,6 +130,13 @@ describe('reading a reply', () => {
       const expected = { name: 't', statement: `@[simp] theorem ${given}` };
       assert.deepEqual(readScripts(lean(`theorem ${restated} := by\n  ${script}`), expected), [script, fitted]);
     }
+  });
+
+  it("also offers a proof without Mathlib's notation, where the file may lack it", () => {
+    assert.deepEqual(readScripts('exact f (0 : ℕ) (1 : ℤ)', { mayLackMathlib: true }), [
+      'exact f (0 : ℕ) (1 : ℤ)',
+      'exact f (0 : Nat) (1 : Int)',
+    ]);
   });
 
   it('takes the matching bullet of a proof that is written otherwise', () => {
@@ -272,6 +291,7 @@ describe('reading a reply', () => {
       ' a=b',
       '<pre><code ',
       '1 ',
+      'a ``` ',
     ]) {
       for (const size of [59_000, MAX_REPLY_CHARACTERS]) {
         const reply = unit.repeat(size / unit.length);

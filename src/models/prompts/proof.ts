@@ -148,6 +148,7 @@ export function expectedOf({ text, at, name, part, statement, lemmas }: Brief): 
     name,
     statement: part ? undefined : statement,
     known,
+    mayLackMathlib: !/import Mathlib|ℕ/.test(text),
     opens: [...opens, ...namespace.split('.')],
     around: part && { before: part.before.slice(statement.length).replace(/^\s*:=/, ''), after: part.after },
   };

@@ -1,5 +1,6 @@
 // Finds the Lean code in a reply, among thinking, prose and Markdown.
 import { afterDiff, withoutLineNumbers, withPlainFences } from './markup';
+import { SURE_TACTIC } from './script';
 
 const THINKING = '(?:think|thinking|thought|reasoning)';
 const THINKING_END = new RegExp(`</${THINKING}>|\\[/THINK\\]|<\\|channel\\|>final<\\|message\\|>`, 'gi');
@@ -42,15 +43,16 @@ function fenced(answer: string, closedOnly: boolean): string[] {
 
 function inJson(code: string): string {
   try {
-    const { proof, tactic, code: field } = JSON.parse(code) as Record<string, unknown>;
-    const value = proof ?? tactic ?? field;
+    const parsed = JSON.parse(code) as string | Record<string, unknown>;
+    const value = typeof parsed === 'string' ? parsed : (parsed.proof ?? parsed.tactic ?? parsed.code);
     return typeof value === 'string' ? (fenced(value, false).at(-1) ?? value) : code;
   } catch {
     return code;
   }
 }
 
-const PROSE = /^(?:`|#+ |\*\*|[-*>] |\d+[.)] |---+$|[A-Z][a-z']*(?:[,:!]|\.?$| [A-Za-z'`]+(?:[,.:!]|$| [A-Za-z`])))/;
+const PROSE =
+  /^(?:[`∎□■\p{Emoji_Presentation}\p{Lo}\p{sc=Cyrillic}]|#+ |\*\*|[-*>] |\d+[.)] |---+$|[A-Z][a-z']*(?:[,:!]|\.?$| [A-Za-z'`]+(?:[,.:!]|$| [A-Za-z`])))/u;
 const DECLARATION = /^(?:theorem|lemma|example)\b/;
 
 /** Code with no fence runs from the first line that is not a sentence to the next that is. */
@@ -65,9 +67,12 @@ function unfenced(answer: string): string[] {
   const code = start < 0 ? '' : lines.slice(start, end < 0 ? undefined : end).join('\n');
   const inline = [...answer.matchAll(/(?<!`)`([^`\n]+)`(?!`)/g)].map((match) => match[1]!);
   if (code && !/^\s*`/.test(code)) return [code];
+  // A sentence quotes hypotheses and goals beside its tactic.
+  const tactics = inline.filter((each) => SURE_TACTIC.test(each));
+  if (inline.length > 0) return tactics.length > 0 ? tactics : inline;
   // A list holds the steps of one proof, or choices with the best first.
   const items = lines.flatMap((line) => /^(?:\d+[.)]|[-*]) ([a-z].*)/.exec(line)?.[1] ?? []);
-  return inline.length > 0 || items.length === 0 ? inline : [items.join('\n'), items[0]!];
+  return items.length === 0 ? [] : [items.join('\n'), items[0]!];
 }
 
 export interface BlockOptions {

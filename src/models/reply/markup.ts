@@ -5,7 +5,9 @@ const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"'
 const DRESSED_LABEL = /```(?:\{\.?lean4?\b[^}\n]*\}|lean4?(?:[:,]\S+)?(?: (?:\w+=(?:"[^"\n]*"|[^\s"]+)|\{[\d ,-]+\}|\S+\.lean))*) *$/gim;
 
 export function withPlainFences(answer: string): string {
-  return (/^ *> ?```/m.test(answer) ? answer.replace(/^ *> ?/gm, '') : answer)
+  const unquoted = /^ *> ?```/m.test(answer) ? answer.replace(/^ *> ?/gm, '') : answer;
+  // An unpaired fence in mid-sentence is being spoken of.
+  return (unquoted.split(/`{3,}/).length % 2 === 0 ? unquoted.replace(/(?<=\w )```(?= \w[^`]*\n```)/, '') : unquoted)
     .replace(DRESSED_LABEL, '```lean')
     .replace(/<pre>(?:<code[^<>]*>)?/g, '```lean\n')
     .replace(/(?:<\/code>)?<\/pre>/g, '\n```')

@@ -18,6 +18,8 @@ export interface Expected extends BlockOptions {
   known?: ReadonlySet<string>;
   /** The namespaces that are open at the hole. */
   opens?: readonly string[];
+  /** Nothing in the file shows that it has Mathlib's notation. */
+  mayLackMathlib?: boolean;
   /** Given when the hole is only a part of the proof that the prompt showed. */
   around?: Around;
 }
@@ -33,6 +35,12 @@ const DECLARATION =
 const HEADER =
   /^(?:(?:(?:public )?import|module|namespace|section|noncomputable section|variable|universe)\b.*|(?:open|set_option) (?!.*\bin\b).*)(?:\n|$)/gm;
 const TRAILER = /^(?:#[a-z]|end(?: [\w.]+)?$|(?:open|set_option) .* in$(?![^])|@\[)/m;
+/** Models write Mathlib's notation wherever they are. */
+const CORE_NAMES = new Map([
+  ['ℕ', 'Nat'],
+  ['ℤ', 'Int'],
+  ['ℚ', 'Rat'],
+]);
 /** A goal or a signature, shown to explain the proof. */
 const DISPLAY = /(?:^|\n) *⊢|^ *(?!have|let|obtain|replace|suffices)[^\s(⟨]+ : /;
 
@@ -127,12 +135,16 @@ export function readScripts(reply: string, expected: Expected = {}): string[] {
     .map(parse);
   const isNamed = (each: Declared): boolean => name !== '' && nameOf(each) === lastPart(name);
   const isNew = (each: Declared): boolean => !isNamed(each) && !known?.has(nameOf(each));
+  // An instance answers only for a declaration that has no name either, and an exercise that is left open for none.
+  const mayAnswer = ({ code, command: { keyword, body } }: Declared): boolean =>
+    (THEOREMS.has(keyword) || keyword === 'example' || (keyword === 'instance' && name === '')) &&
+    !/^(by\s+)?sorry$/.test(code.slice(body!.start, body!.end).trim());
   const all = blocks.flatMap(({ declared }) => declared);
   const someNamed = all.some(isNamed);
 
   const found = blocks.flatMap(({ opened, bare, declared }, position) => {
     // Failing the name that was asked for, the last theorem is the answer. A continuation's own theorems are the next exercises.
-    const theorems = declared.filter((each) => isNew(each) && /^(theorem|lemma|example)$/.test(each.command.keyword));
+    const theorems = declared.filter((each) => isNew(each) && mayAnswer(each));
     const target = declared.findLast(isNamed) ?? (bare.trim() && expected.continues ? undefined : theorems.at(-1));
     const helpers = all.filter((each) => each !== target && isNew(each) && each.command.name && each.command.keyword !== 'instance');
     const byName = new Map(helpers.slice(-MOST_HELPERS).map((each) => [each.command.name!.text, each]));
@@ -147,7 +159,10 @@ export function readScripts(reply: string, expected: Expected = {}): string[] {
       // The proof may lean on what the reply's header opens, which can be opened for it alone.
       const more = opened.filter((namespace) => !opens.includes(namespace)).join(' ');
       const within = more && whole[0] && !whole[0].startsWith('open ') ? [`open ${more} in\n${whole[0]}`] : [];
-      return [...whole, ...within].map((script) => ({ script, rank, position }));
+      const inCore = expected.mayLackMathlib
+        ? whole.slice(0, 1).map((script) => renaming(script, (each) => CORE_NAMES.get(each) ?? each))
+        : [];
+      return [...whole, ...inCore, ...within].map((script) => ({ script, rank, position }));
     });
   });
   const ranked = found.sort((a, b) => b.rank - a.rank || b.position - a.position);

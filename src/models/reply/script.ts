@@ -45,7 +45,7 @@ export function layouts(code: string, start: number, end: number): string[] {
 }
 
 const TERM_START = /^(?:[⟨@‹λ]|fun\b|\d|[A-Z]|this\b|h(?!ave|int)[\w'₀-₉]{0,3}(?![\w])|[\p{L}_][\p{L}\d_']*\.[\p{L}\d])/u;
-const SURE_TACTIC =
+export const SURE_TACTIC =
   /^(?:[·.|]|(?:exact|apply|refine|intro|rintro|simp|simpa|dsimp|rw|rwa|omega|grind|decide|rfl|trivial|constructor|cases|rcases|obtain|induction|unfold|ext|funext|calc|use|exists|subst|split|case|first|all|norm|ring|linarith|nlinarith|aesop|sorry|assumption|contradiction|left|right)(?![a-zA-Z.]))/;
 
 /** On a line of its own, a term keeps the columns that its inner blocks rely on. */
