@@ -68,13 +68,11 @@ function onePerPlace(holes: Hole[]): Hole[] {
 
 /** A probe in a block that only looks empty would take the place of its steps. A block that is empty always has an error. */
 async function withoutLookalikes(file: LeanFile, text: string, holes: Hole[], { signal }: FindOptions): Promise<Hole[]> {
-  const real: Hole[] = [];
-  for (const hole of holes) {
-    const { site, command } = hole;
-    const isSure = site.start < site.end || site.end === command.end;
-    if (isSure || (await file.declarationMessages(text, command.start, { signal }))?.some(isError)) real.push(hole);
-  }
-  return real;
+  const isSure = ({ site, command }: Hole): boolean => site.start < site.end || site.end === command.end;
+  const red = new Set<Command>();
+  for (const command of new Set(holes.filter((hole) => !isSure(hole)).map((hole) => hole.command)))
+    if ((await file.declarationMessages(text, command.start, { signal }))?.some(isError)) red.add(command);
+  return holes.filter((hole) => isSure(hole) || red.has(hole.command));
 }
 
 async function findHoles(file: LeanFile, text: string, options: FindOptions): Promise<Target[]> {

@@ -62,6 +62,8 @@ interface Item {
   order: number;
   /** What an interrupted expansion had not yet tried. */
   rest?: Step[];
+  /** These ran out of time once, and now have longer. */
+  isRetry?: boolean;
 }
 
 interface Try extends Step {
@@ -69,11 +71,18 @@ interface Try extends Step {
   from?: number;
 }
 
+interface Rejected extends Try {
+  error: string;
+  isSlow: boolean;
+}
+
 /** Far more than can be expanded in an hour. */
 const MAX_STATES = 100_000;
 const MODEL_STEP_LIMIT_MS = 20_000;
 /** A quiet check misses an error that a tactic only logs, and a goal wrongly taken for closed is never tried again. */
 const RECHECK_BELOW_MS = 100;
+/** A cheap closer that was cut short, as on a busy machine, gets another turn once likelier work is done. */
+const RETRY = { most: 2, patience: 4, penalty: 3 };
 
 const bare = (goal: string): string => goal.replace(/^case .*\n/, '');
 const keyOf = (goals: readonly string[]): string => goals.map(bare).join('\n\n');
@@ -179,14 +188,17 @@ class Search {
     const { node, source } = item;
     const failed = this.failures.get(bare(node.goals[0]!)) ?? new Set<string>();
     if (source.cheap) this.failures.set(bare(node.goals[0]!), failed);
-    const seen = new Set(source.cheap ? failed : []);
+    const seen = new Set(source.cheap && !item.isRetry ? failed : []);
     const unseen = <T extends Step>(steps: T[]): T[] => steps.filter(({ tactic }) => !seen.has(tactic) && seen.add(tactic));
     let tries: Try[] = unseen((item.rest ??= await source.propose(node, signal))).map((step) => ({ ...step, by: source }));
     for (let repairs = 0; tries.length > 0; repairs++) {
-      const { rejected, skipped } = await this.attempt(node, source, tries, signal);
+      const { rejected, skipped } = await this.attempt(item, tries, signal);
       if (source.cheap) rejected.forEach(({ tactic }) => failed.add(tactic));
       // They are still wanted if the gate turns the proof down.
       if (skipped.length > 0) this.queue.push({ ...item, rest: skipped });
+      const slow = rejected.filter(({ isSlow, score }) => isSlow && score === -Infinity).slice(0, RETRY.most);
+      if (slow.length > 0 && !item.isRetry)
+        this.queue.push({ ...item, rest: slow, isRetry: true, priority: item.priority - RETRY.penalty });
       const { repair } = source;
       if (!repair || repairs === repair.limit || this.proofs.length > 0) return;
       const mended = await Promise.all(
@@ -197,18 +209,15 @@ class Search {
   }
 
   /** Checks the tries as one batch, and takes in the states that they lead to. */
-  private async attempt(
-    node: Node,
-    source: Source,
-    tries: Try[],
-    signal: AbortSignal,
-  ): Promise<{ rejected: (Try & { error: string })[]; skipped: Try[] }> {
+  private async attempt(item: Item, tries: Try[], signal: AbortSignal): Promise<{ rejected: Rejected[]; skipped: Try[] }> {
+    const { node, source } = item;
     const { checker, trace } = this.task;
     const { cheap } = source;
     const began = performance.now();
     const closesFirst = ({ status, goals }: Check): boolean =>
       status === 'closed' || (!!cheap && status === 'open' && goals.length < node.goals.length && !isEntangled(node.goals));
-    const options = { signal, after: node.after, quiet: !!cheap, limitMs: cheap?.limitMs ?? MODEL_STEP_LIMIT_MS };
+    const limitMs = cheap ? cheap.limitMs * (item.isRetry ? RETRY.patience : 1) : MODEL_STEP_LIMIT_MS;
+    const options = { signal, after: node.after, quiet: !!cheap, limitMs };
     const checks = await checker.check(
       tries.map(({ tactic }) => tactic),
       { ...options, until: (check) => !!cheap && closesFirst(check) },
@@ -222,7 +231,7 @@ class Search {
         tries.filter((_, index) => checks[index]!.status !== 'skipped').map(({ tactic }) => tactic),
         performance.now() - began,
       );
-    const outcome = { rejected: [] as (Try & { error: string })[], skipped: [] as Try[] };
+    const outcome = { rejected: [] as Rejected[], skipped: [] as Try[] };
     const suggested: Try[] = [];
     for (const [index, each] of tries.entries()) {
       const check = checks[index]!;
@@ -241,7 +250,12 @@ class Search {
       );
       if (check.status === 'skipped') outcome.skipped.push(each);
       else if (check.status !== 'closed' && check.status !== 'open')
-        outcome.rejected.push({ ...each, error: check.errors[0]?.message ?? '', from: cheap ? undefined : record() });
+        outcome.rejected.push({
+          ...each,
+          error: check.errors[0]?.message ?? '',
+          isSlow: check.status === 'timeout',
+          from: cheap ? undefined : record(),
+        });
       else if (!asksForSuggestion(each.tactic)) this.advance(node, source, each, check, record);
       else
         suggested.push(
@@ -251,7 +265,7 @@ class Search {
             .map((tactic) => ({ ...each, tactic })),
         );
     }
-    if (suggested.length > 0) await this.attempt(node, source, suggested, signal);
+    if (suggested.length > 0) await this.attempt(item, suggested, signal);
     return outcome;
   }
 

@@ -123,6 +123,14 @@ function outdented(script: string, step: Step): Edit[] {
   return [{ ...step, text: written.replaceAll(`\n${' '.repeat(spare)}`, '\n').replace(/^exact calc\b/, 'calc') }];
 }
 
+/** An arm that has come down to one line goes beside its arrow. */
+function inlined(script: string, step: Step): Edit[] {
+  return step.blocks.flatMap((block) => {
+    const gap = /=>(\n *)$/.exec(script.slice(step.start, block.start))?.[1];
+    return gap && !slice(script, block).includes('\n') ? [{ start: block.start - gap.length, end: block.start, text: ' ' }] : [];
+  });
+}
+
 function simpler(script: string, step: Step): Edit[] {
   const { tokens } = step;
   let depth = 0;
@@ -170,7 +178,9 @@ function simplifications(script: string): Edit[] {
     ...dropped,
     ...joined,
     ...lemmaLists(script).flatMap((list) => fewerLemmas(script, list)),
-    ...blocks.flatMap(({ steps }) => steps.flatMap((step) => [...simpler(script, step), ...outdented(script, step)])),
+    ...blocks.flatMap(({ steps }) =>
+      steps.flatMap((step) => [...simpler(script, step), ...outdented(script, step), ...inlined(script, step)]),
+    ),
   ];
 }
 

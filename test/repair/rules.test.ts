@@ -157,6 +157,14 @@ theorem t (f : Nat → Nat) (a : Nat) (h : ∀ n, f n = n) : a = f a := (h⟦⟹
 theorem t (x y : Nat) (h : 0 + x = y) : x = y := by
   ⟦simp⟹simpa⟧ only [Nat.zero_add] using
     h`,
+  'a witness that is off by one': `
+theorem t (n k : Nat) (h : n = 2 * k) : ∃ m, n + 2 = 2 * m := by
+  exact ⟨⟦k⟹k + 1⟧, by omega⟩`,
+  'a pattern for a pair where there are alternatives': `
+theorem t (p q : Prop) (h : p ∨ q) : q ∨ p := by
+  rcases h with ⟦⟨a, b⟩⟹a | b⟧
+  · exact Or.inr a
+  · exact Or.inl b`,
   'a proof inside a definition': `
 def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
 };

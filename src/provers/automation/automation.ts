@@ -8,6 +8,7 @@ import { search, type SearchState, type Source, type Step } from '../search';
 import type { Prover, Task } from '../task';
 import { readGoal, type Goal } from './goal';
 import * as moves from './moves';
+import * as numbers from './numbers';
 import * as recursion from './recursion';
 import { availableTactics, canRun } from './tactics';
 
@@ -119,6 +120,15 @@ function methodsFor(task: Task, stage: number): Method[] {
     { name: 'closers', worth: [3, 0.3], limitMs: 1500, standalone: true, propose: ({ goal }) => moves.strongClosers(goal) },
     { name: 'introductions', worth: [2.7, 1], limitMs: 700, standalone: true, propose: hiddenBinders },
     { name: 'witnesses', worth: [2.6, 1], limitMs: 700, standalone: true, propose: ({ goal }) => moves.witnesses(goal) },
+    {
+      name: 'numbers',
+      worth: [2.6, 0.6],
+      limitMs: 2500,
+      standalone: true,
+      propose: ({ goal }) => [...numbers.sums(goal), ...numbers.remainders(goal), ...numbers.bounds(goal)],
+    },
+    { name: 'case splits', worth: [2.65, 0.9], limitMs: 700, standalone: true, propose: ({ goal }) => moves.unpackings(goal) },
+    { name: 'witnesses', worth: [1.4, 0.2], limitMs: 700, standalone: true, propose: ({ goal }) => moves.witnessesByGrind(goal) },
     { name: 'restatements', worth: [0.8, -1], limitMs: 700, standalone: true, propose: ({ goal }) => moves.restatements(goal) },
     { name: 'closers', worth: [1.6, -1], limitMs: 4000, standalone: true, propose: ({ goal }) => moves.squares(goal) },
     {

@@ -153,7 +153,7 @@ const NUMBERS = /^(Nat|ℕ|Int|ℤ|Rat|ℚ|ℝ|ℂ)$/;
 
 export function splittable(goal: Goal): Local[] {
   const typeNames = new Set(goal.locals.filter(({ role }) => role === 'type').map(({ name }) => name));
-  return goal.values.filter(({ type }) => !typeNames.has(headOf(type))).slice(0, 6);
+  return goal.values.filter(({ type }) => !typeNames.has(headOf(type)) && !/^[ℝℂ]$/.test(type)).slice(0, 6);
 }
 
 /** The clause of `induction` that generalises all the values but the fixed ones. */
@@ -181,19 +181,28 @@ export function inductions(goal: Goal, definitions: Premise[]): Step[] {
   ];
 }
 
-/** Witnesses for `∃`, and for a definition that may stand for one. */
-export function witnesses(goal: Goal): Step[] {
+/** What may do for `∃`, or for a definition that stands for one, likeliest first. */
+function guesses(goal: Goal): string[] {
   if (!/^[∃∈∣]?$/.test(goal.shape)) return [];
-  const doubt = goal.shape === '∃' ? 0 : -0.8;
-  const values = goal.locals.filter(({ role }) => role === 'value' || role === 'function').map(({ name }) => name);
+  const latest = goal.locals.filter(({ role }) => role === 'value' || role === 'function').reverse();
+  const [b, a] = latest.filter(({ type }) => NUMBERS.test(type)).map(({ name }) => name);
+  const joined = a && goal.shape !== '∈' ? [`${a} + ${b}`, `max ${a} ${b}`, `${a} * ${b}`, `min ${a} ${b}`, `(${a} + ${b}) / 2`] : [];
+  const values = latest.slice(0, 5).map(({ name }) => name);
+  const numerals = /[∃∣]/.test(goal.shape) ? ['0', '1', ...values.slice(0, 2).map((name) => `${name} + 1`), '2', '3'] : [];
+  return [...values, ...joined, ...numerals];
+}
+
+export function witnesses(goal: Goal): Step[] {
   const facts = goal.facts.slice(-3).map(({ name }) => name);
-  const proofs = ['rfl', ...facts, ...facts.map((fact) => `${fact}, rfl`)];
-  const numerals = goal.shape && goal.shape !== '∈' ? ['0', '1', ...values.slice(-2).map((name) => `${name} + 1`), '2', '3'] : [];
+  const proofs = /^[∃∈∣]?$/.test(goal.shape) ? ['rfl', ...facts, ...facts.map((fact) => `${fact}, rfl`)] : [];
   return [
     ...proofs.map((proof) => closer(`exact ⟨_, ${proof}⟩`)),
-    ...[...values.slice(-5).reverse(), ...numerals].map((witness, rank) => step(`refine ⟨${witness}, ?_⟩`, -0.6 + doubt + byRank(rank))),
+    ...guesses(goal).map((witness, rank) => step(`refine ⟨${witness}, ?_⟩`, -0.6 + byRank(rank))),
   ];
 }
+
+/** The search would get to each of these only after many likelier states. */
+export const witnessesByGrind = (goal: Goal): Step[] => guesses(goal).map((witness) => closer(`refine ⟨${witness}, ?_⟩\ngrind`));
 
 /** Steps that restate the goal: by order, by contradiction, or in a normal form. */
 export function restatements(goal: Goal): Step[] {
@@ -218,13 +227,15 @@ export function restatements(goal: Goal): Step[] {
 
 /** Most polynomial inequalities follow from a square or three. `nlinarith` multiplies all its facts in pairs, so a long list is slow. */
 export function squares(goal: Goal): Step[] {
-  if (![goal.target, ...goal.facts.map(({ type }) => type)].some((type) => /[*^]/.test(type))) return [];
+  if (![goal.target, ...goal.facts.map(({ type }) => type)].some((type) => /[*^/]/.test(type))) return [];
   const values = goal.values.slice(0, 4).map(({ name }) => name);
   const pairs = (sign: string): string[] => values.flatMap((a, index) => values.slice(index + 1).map((b) => `${a} ${sign} ${b}`));
   const shifted = (sign: string): string[] => values.map((a) => `${a} ${sign} 1`);
   const hints = [pairs('-'), ...(values.length < 3 ? [pairs('+'), shifted('-'), shifted('+')] : [])];
   const sets = [[], ...(/^[≤<≥>]$/.test(goal.shape) ? hints.filter((bases) => bases.length) : [])];
-  return sets.map((bases) => closer(`nlinarith${list(bases.map((base) => `sq_nonneg (${base})`))}`));
+  // To `nlinarith` a quotient, or a power with `n + 1` above, is an atom.
+  const leads = ['', ...(goal.target.includes(' / ') ? ['field_simp\n'] : /\^ \(/.test(goal.target) ? ['ring_nf\n'] : [])].reverse();
+  return leads.flatMap((lead) => sets.map((bases) => closer(`${lead}nlinarith${list(bases.map((base) => `sq_nonneg (${base})`))}`)));
 }
 
 /** Splits on values and facts, and inductions. */
@@ -263,6 +274,39 @@ export function skeletons(goal: Goal): Step[] {
         step(`induction ${name}`, -1.6),
       ];
     }),
+  ];
+}
+
+/** Takes the witnesses out of facts that are alike, all at once, or out of one that is applied to what was last brought in. */
+export function unpackings(goal: Goal): Step[] {
+  const mayHideWitness = ({ type }: Local): boolean => /^[∃∣]?$/.test(shapeOf(type));
+  const kindOf = ({ type }: Local): string => shapeOf(type) || headOf(type);
+  const packed = goal.facts.filter(mayHideWitness).slice(-4);
+  const alike = packed.filter((fact) => packed.some((other) => other !== fact && kindOf(other) === kindOf(fact)));
+  const witnesses = goal.fresh(...alike.map(() => 'w'));
+  const together = (proof: (name: string) => string): string =>
+    alike.map(({ name }, index) => `obtain ⟨${witnesses[index]}, ${proof(name)}⟩ := ${name}`).join('\n');
+  const [before, last] = [goal.locals.at(-2), goal.locals.at(-1)];
+  const given = last?.role === 'value' ? [last] : before?.role === 'value' ? [before, last!] : [];
+  const general = goal.facts
+    .filter((fact) => given.length > 0 && fact !== last && (shapeOf(fact.type) === '' || /^∀.*∃/.test(fact.type)))
+    .slice(-3);
+  const [w, hw] = goal.fresh('w', 'hw');
+  return [
+    ...(alike.length
+      ? [
+          step(
+            together(() => 'rfl'),
+            -0.2,
+          ),
+          step(
+            together((name) => name),
+            -0.3,
+          ),
+        ]
+      : []),
+    ...(alike.length ? [closer(`${together(() => 'rfl')}\ngrind`)] : []),
+    ...general.map(({ name }) => step(`obtain ⟨${w}, ${hw}⟩ := ${name} ${given.map((each) => each.name).join(' ')}`, -0.4)),
   ];
 }
 

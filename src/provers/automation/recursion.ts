@@ -5,6 +5,7 @@ import { lastPart } from '../../library/words';
 import type { Step } from '../search';
 import { headOf, outermost, shapeOf, type Goal, type Local } from './goal';
 import { byRank, closer, generalising, list, splittable, step } from './moves';
+import { isNatural } from './numbers';
 
 interface Predicate {
   name: string;
@@ -98,7 +99,7 @@ export function ruleUses(goal: Goal, { predicates }: Subject): Step[] {
   const rules = predicates.flatMap(({ constructors }) => constructors);
   const facts = goal.facts.slice(-2).map(({ name }) => ` ${name}`);
   const [ih] = goal.fresh('ih');
-  const numbers = predicates.length ? goal.values.filter(({ type }) => /^(Nat|ℕ)$/.test(type)).slice(0, 1) : [];
+  const numbers = predicates.length ? goal.values.filter(isNatural).slice(0, 1) : [];
   return [
     ...(goal.shape === '∃' ? rules.flatMap((rule) => ['', ...facts].map((fact) => closer(`exact ⟨_, ${rule}${fact}⟩`))) : []),
     ...numbers.map(({ name }) =>

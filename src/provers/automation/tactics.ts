@@ -12,6 +12,7 @@ const OPTIONAL = [
   'fun_cases f',
   'simp_rw [a]',
   'use 0',
+  'interval_cases n',
   'push Not',
 ];
 const ALWAYS = ['rfl', 'simp', 'simp_all', 'decide'];

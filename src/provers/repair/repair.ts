@@ -18,7 +18,7 @@ import { rulesFor } from './rules';
 import { firstLine } from './show';
 
 export type Repaired =
-  | { status: 'whole'; edit: Edit; summary: string }
+  | { status: 'whole' }
   | {
       status: 'stuck';
       reason: string;
@@ -117,10 +117,10 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
     ...(roster.has('repairer') ? modelRules(context, roster, stage) : []),
   ];
   const mended: Mended = await mend(context, draft, { bench, rulesFor: rules });
+  if (mended.whole) return { status: 'whole' };
   const made = mended.summaries.length
     ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: mended.text }])), summary: sentence(mended.summaries) }
     : undefined;
-  if (mended.whole) return { status: 'whole', ...made! };
   const reason =
     settings.automation || models
       ? `No small change mends the error on ${at(mended.error!)}.`

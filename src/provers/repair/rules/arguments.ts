@@ -1,8 +1,7 @@
 // An application with an argument too few, too many or out of place, or a proof that needs turning round.
 import { slice, type Span } from '../../../lean/text';
-import { change, insert, quote, ranked, removeFrom, replace, swap, together, type Fix } from '../fix';
-import { applicationsIn, isKeyword, spanOf, splitAtCommas } from '../../../lean/phrases';
-import { partnersOf } from '../../../lean/steps';
+import { change, insert, quote, removeFrom, replace, swap, together, type Fix } from '../fix';
+import { applicationsIn, isKeyword, spanOf } from '../../../lean/phrases';
 import {
   boundWithin,
   byClass,
@@ -148,37 +147,6 @@ const converted: Rule = {
   },
 };
 
-/** The parts of `⟨…⟩`, in a term or in a pattern. */
-const tuple: Rule = {
-  name: 'the parts of a tuple',
-  chance: (scene) =>
-    scene.suspect.tokens.some(({ text }) => text === '⟨')
-      ? byClass({ arguments: 0.5, 'type-mismatch': 0.5, 'unknown-name': 0 }, 0.2, 0.3)(scene)
-      : 0,
-  async propose(scene) {
-    const { text, suspect } = scene;
-    const unknown = unknownToken(scene)?.text.split('.')[0];
-    const known = suspect.red ? (await hypotheses(scene)).slice(0, 6).map(({ name }) => name) : [];
-    const fillers = [...(unknown ? [unknown] : []), '_', 'rfl', ...known];
-    return [...partnersOf(suspect.tokens)].flatMap(([open, close]) => {
-      const parts = suspect.tokens[open]!.text === '⟨' ? splitAtCommas(suspect.tokens.slice(open + 1, close)).map(spanOf) : [];
-      const add = (filler: string): Fix[] => {
-        const summary = `added ${quote(filler)} to ${quote(slice(text, spanOf([suspect.tokens[open]!, suspect.tokens[close]!])))}`;
-        return [
-          ...parts.map(({ start }) => insert(start, `${filler}, `, summary)),
-          insert(suspect.tokens[close]!.start, `, ${filler}`, summary),
-        ];
-      };
-      if (parts.length === 0) return [];
-      return [
-        ...parts.slice(1).map((part, index) => swap(text, parts[index]!, part)),
-        ...fillers.flatMap((filler, rank) => ranked(add(filler), 0.8 / (1 + rank * 0.5), 0)),
-        ...(parts.length > 1 ? parts.map((_, index) => ({ ...removeFrom(text, parts, index), chance: 0.6 })) : []),
-      ];
-    });
-  },
-};
-
 /** Names that the steps below use and nothing has bound, in order of use. */
 export async function unboundNames(scene: Scene): Promise<string[]> {
   const bound = new Set(contextOf((await scene.goals(scene.fault.suspects[0]))[0]).map(({ name }) => name));
@@ -236,4 +204,4 @@ const binders: Rule = {
   },
 };
 
-export const argumentRules = [missing, misplaced, converted, tuple, binders];
+export const argumentRules = [missing, misplaced, converted, binders];

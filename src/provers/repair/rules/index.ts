@@ -8,11 +8,22 @@ import { stepRules } from './steps';
 import { syntaxRules } from './syntax';
 import { tacticRules } from './tactics';
 import { terminationRules } from './termination';
+import { tupleRules } from './tuples';
 
-const ALL = [...syntaxRules, ...caseRules, ...nameRules, ...listRules, ...tacticRules, ...argumentRules, ...stepRules, ...missingStepRules];
+const ALL = [
+  ...syntaxRules,
+  ...caseRules,
+  ...nameRules,
+  ...listRules,
+  ...tacticRules,
+  ...argumentRules,
+  ...tupleRules,
+  ...stepRules,
+  ...missingStepRules,
+];
 
 export function rulesFor({ fault, suspect }: Scene): Rule[] {
   if (fault.kind === 'syntax') return syntaxRules;
   if (suspect.scope.mode !== 'whole') return ALL;
-  return fault.kind === 'termination' ? terminationRules : [...syntaxRules, ...caseRules, ...nameRules, ...argumentRules];
+  return fault.kind === 'termination' ? terminationRules : [...syntaxRules, ...caseRules, ...nameRules, ...argumentRules, ...tupleRules];
 }

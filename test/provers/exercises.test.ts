@@ -47,13 +47,24 @@ theorem t (a b c : Tally) : a + b + c = a + (b + c)`,
   ],
 ];
 
-describe("automation, on a project's own definitions,", () => {
+describe('automation, on everyday exercises,', () => {
   for (const [name, text, expected] of CASES) {
     it(name, async () => {
       const { outcome } = await runOn(`${text} := sorry\n`);
       assert.equal(outcome.verdict, 'proved');
       assert.match(outcome.proof, expected);
     });
+  }
+
+  for (const [name, statement, expected] of [
+    ['tries every remainder', '(n : Int) : ¬ 7 ∣ n ^ 3 + 2', /n % 7 = 6/],
+    [
+      'joins the witnesses of two facts',
+      '(f g : Nat → Nat) (a : ∃ m, ∀ x, f x ≤ m) (b : ∃ m, ∀ x, g x ≤ m) : ∃ m, ∀ x, f x + g x ≤ m',
+      / \+ /,
+    ],
+  ] as const) {
+    it(name, async () => assert.match((await runOn(`theorem t ${statement} := sorry\n`)).outcome.proof, expected));
   }
 
   it('takes no goal for closed by a tactic that only logged its error', async () => {
