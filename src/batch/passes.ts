@@ -1,5 +1,6 @@
 // What Lean and the provers do for one file: find its targets, try them cheaply, then try the rest in full.
 import type { LeanFile } from '../lean/file';
+import { lex } from '../lean/lexer';
 import { lineEnd, Lines, type Span } from '../lean/text';
 import type { Target } from '../lean/types';
 import { Problem } from '../problem';
@@ -17,11 +18,13 @@ const CHEAP_REPAIR_SECONDS = 3;
 const UNTRIED: Outcome = { verdict: 'unchecked', ...NO_COST, reason: 'No shard has a result for it; run the command again to try it.' };
 
 /** The gate judges an edit, not which target it was meant for. A repair with no edit is not replayed, but looked at again. */
-function isAbout({ kind, site, declaration }: Target, outcome: Outcome): boolean {
+function isAbout({ kind, site, declaration }: Target, outcome: Outcome, text: string): boolean {
   if (!('edit' in outcome)) return true;
   const { start, end } = outcome.edit;
   const place = kind === 'hole' ? site : declaration;
-  return 0 <= start && start <= end && start <= place.end && place.start <= end && !isEmpty(outcome.edit);
+  // A continuation goes below the comments that follow its site.
+  const isNear = start <= place.end || (start <= text.length && lex(text, { start: place.end, end: start }).length === 0);
+  return 0 <= start && start <= end && isNear && place.start <= end && !isEmpty(outcome.edit);
 }
 
 export class Passes {
@@ -73,7 +76,7 @@ export class Passes {
     const found = new Map<Item, Found>();
     for (const item of items) {
       const earlier = options.merge ? options.merge(item) : ledger.memory?.recall(item);
-      if (!earlier || !isAbout(item.target, earlier.outcome)) continue;
+      if (!earlier || !isAbout(item.target, earlier.outcome, ledger.draft.base)) continue;
       item.replayed = true;
       item.events = earlier.events;
       if ('edit' in earlier.outcome) found.set(item, earlier.outcome);

@@ -12,8 +12,9 @@ export const targetIn = (command: Command, kind: Target['kind'], site: Site): Ta
 });
 
 export function holesIn(text: string, command: Command): Site[] {
-  const { body, tokens, keyword } = command;
-  if (!body || OTHER_COMMANDS.has(keyword)) return [];
+  const { body, tokens, keyword, doc } = command;
+  const isExpected = /\bsorry\b/.test(doc ?? '') && tokens.some((token) => token.text === 'guard_msgs');
+  if (!body || OTHER_COMMANDS.has(keyword) || isExpected) return [];
   const isHole = (word: string, index: number): boolean =>
     (word === 'sorry' || word === 'admit') && !(/^[.`]$/.test(tokens[index - 1]!.text) && tokens[index - 1]!.end === tokens[index]!.start);
   const written = tokens.flatMap((token, index) =>

@@ -91,7 +91,10 @@ function append(text: string, site: Site, script: string): Edit {
   const { before, endsLine, nested } = around(text, site);
   const onNewLine = (column: number): Edit => {
     const end = lineEnd(text, site.end);
-    const at = endsLine && /^\s*(\/-.*-\/\s*)?(--.*)?$/.test(text.slice(site.end, end)) ? end : site.end;
+    // Comments that stand in the block lead up to what is still to be written.
+    const comments = new RegExp(`(?:\n {${column},}--.*)*`, 'y');
+    comments.lastIndex = end;
+    const at = endsLine && /^\s*(\/-.*-\/\s*)?(--.*)?$/.test(text.slice(site.end, end)) ? end + comments.exec(text)![0].length : site.end;
     return { start: at, end: at, text: `\n${indent(wrap(script, column), column)}` };
   };
   const here = (inserted: string): Edit => ({ start: site.start, end: site.end, text: inserted });

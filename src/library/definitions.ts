@@ -21,8 +21,8 @@ export interface Reached {
 
 const MAX_EXPANDED = 8;
 const MAX_INSTANCES = 3;
-/** Proofs cite these often, but never to unfold them. */
-const PLUMBING = /^(inferInstance(As)?|absurd)$/;
+/** No proof unfolds these, however often it cites them. */
+const PLUMBING = /^(inferInstance(As)?|absurd|rfl|Mathlib\.(Tactic|Meta)\..*)$/;
 
 /** A class's method unfolds to what its instance says. */
 function isDefinition(catalogue: Catalogue, id: number): boolean {
@@ -47,7 +47,7 @@ function named(catalogue: Catalogue, scope: Scope, tokens: Token[], binders: Bin
     if (kind !== 'name') return kind === 'symbol' && NOTATION.has(text) ? anywhere(NOTATION.get(text)!) : [];
     const isField = tokens[index - 1]?.end === start && tokens[index - 1]!.text.endsWith('.');
     const head = text.split('.')[0]!;
-    const isLocal = !isField && (types.has(head) || looksLocal(head));
+    const isLocal = !isField && (types.has(head) || (looksLocal(head) && !scope.meaning(head).some((id) => catalogue.isOwn(id))));
     const { ids, fields } = isField
       ? { ids: [], fields: text }
       : isLocal

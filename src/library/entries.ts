@@ -223,7 +223,8 @@ function declared(text: string, command: Command, around: Surroundings): Entry[]
     const target = own[split + 1]?.text;
     return names(own.slice(0, split)).map((name) => ({ ...blank(command, around), name: qualify(namespace, name), target }));
   }
-  if (!DECLARATIONS.has(keyword)) return [];
+  // The kernel lets no proof use what is `unsafe`.
+  if (!DECLARATIONS.has(keyword) || command.modifiers.includes('unsafe')) return [];
   const entry = entryOf(text, command, around);
   // An instance's methods can be unfolded even where Lean chose its name.
   if (!command.name) return keyword === 'instance' ? [entry] : [];

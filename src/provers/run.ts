@@ -196,6 +196,8 @@ export async function runTarget(run: Run): Promise<Outcome> {
       : mend(run, context, referee));
     const spent = { ...cost, ms: trace.elapsedMs };
     const { best } = referee;
+    if (cost.calls > 0 && cost.tokens.completion === 0 && referee.isLate)
+      warning ??= 'No model answered in that time; check its server, or allow more time.';
     if (!best || best.verdict === 'failed')
       return end(
         verdict === 'unchecked'

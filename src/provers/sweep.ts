@@ -21,7 +21,7 @@ export interface Sweep {
   emit(target: Target, event: RunEvent): void;
 }
 
-const CLOSERS = ['rfl', 'omega', 'simp', 'simp_all', 'grind'];
+const CLOSERS = ['rfl', 'assumption', 'omega', 'simp', 'simp_all', 'grind'];
 const HOLE_LIMIT_MS = 3000;
 let sweeps = 0;
 

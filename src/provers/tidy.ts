@@ -150,6 +150,7 @@ function simpler(script: string, step: Step): Edit[] {
     if (token.text === 'try' && tokens[index + 1]) return [cut({ start: token.start, end: tokens[index + 1]!.start })];
     if (token.text === 'obtain' && index === 0 && tokens.at(-2)?.text === ':=') return [{ ...step, text: `cases ${tokens.at(-1)!.text}` }];
     if (token.text === '@' && index === 1 && tokens[0]!.text === 'exact') return [{ ...step, text: `exact ${tokens[2]?.text}` }];
+    if (token.text === 'omega' && tokens.length === 1) return [{ ...token, text: 'assumption' }];
     if (token.text === 'simp_all') return [{ ...token, text: 'simp' }];
     if (token.text === 'using' && tokens[0]!.text === 'simpa')
       return [

@@ -136,6 +136,14 @@ describe('the scanner', () => {
     );
   });
 
+  it('proposes no hole where `#guard_msgs` expects the `sorry`', () => {
+    const text = '/-- warning: declaration uses `sorry` -/\n#guard_msgs in\nexample : p := sorry\ntheorem t : p := sorry';
+    assert.deepEqual(
+      proposeHoles(text).map(({ name }) => name),
+      ['t'],
+    );
+  });
+
   it('proposes no hole in a comment, a string or a statement', () => {
     assert.deepEqual(proposeHoles(`/- sorry -/ def s := "sorry" -- sorry\ntheorem t : xs[0]'sorry = x.sorry := rfl`), []);
   });
@@ -155,6 +163,7 @@ describe('the splice', () => {
       'theorem t : p := by\n  · have : q := by\n      constructor\n      · simp\n    rfl',
     ],
     ['theorem t : p := by\n  cases h <;> sorry', 'simp; omega', 'theorem t : p := by\n  cases h <;> (simp; omega)'],
+    ['theorem t : p := by\n  -- plan\n  -- more\n-- next', 'omega', 'theorem t : p := by\n  -- plan\n  -- more\n  omega\n-- next'],
     ['theorem t : p := by\n\ntheorem u : q := r', 'omega', 'theorem t : p := by\n  omega\n\ntheorem u : q := r'],
     [
       'theorem t : p := by\n  sorry',

@@ -11,6 +11,7 @@ inductive Has : Term → Kind → Prop
 `;
 
 const CASES: [string, string, RegExp][] = [
+  ['unfolds a definition whose name is one letter', 'def R (a b : Nat) := a % 2 = b % 2\ntheorem t : Equivalence R', /\bR\b/],
   [
     'generalises the other arguments',
     `inductive Code | lit (n : Nat) | both (a b : Code)

@@ -207,6 +207,11 @@ describe('refinement', () => {
     assert.match(notes.at(-1), /budget of 3 model calls/);
   });
 
+  it('says so when time ran out with no answer', async () => {
+    const { outcome } = await refineWith({ generalist: () => () => undefined }, { settings: { timeout: 2 } });
+    assert.match(outcome.advice, /No model answered/);
+  });
+
   it('stops the request on cancel', async () => {
     const controller = new AbortController();
     const { outcome, requests, events } = await refineWith({ generalist: () => () => controller.abort() }, { signal: controller.signal });

@@ -165,6 +165,18 @@ theorem t (p q : Prop) (h : p ∨ q) : q ∨ p := by
   rcases h with ⟦⟨a, b⟩⟹a | b⟧
   · exact Or.inr a
   · exact Or.inl b`,
+  'a new constructor that goes as another does': `
+inductive E | num | add (a b : E) | mul (a b : E)
+def E.size : E → Nat | .num => 1 | .add a b => a.size + b.size | .mul a b => a.size + b.size
+theorem t (e : E) : 0 < e.size := by
+  induction e with
+  | num => simp [E.size]
+  | add a b iha ihb =>
+    rw [E.size]
+    exact Nat.add_pos_left iha _⟦⟹
+  | mul a b iha ihb =>
+    rw [E.size]
+    exact Nat.add_pos_left iha _⟧`,
   'a proof inside a definition': `
 def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
 };
@@ -176,6 +188,18 @@ describe('repair by rule', () => {
       assert.equal(written, side(marked, 2), JSON.stringify(outcome));
     });
   }
+
+  it('searches for the proof of a missing case', async () => {
+    const text = `inductive E | num | mul (a b : E)
+def E.size : E → Nat | .num => 1 | .mul a b => a.size * b.size
+theorem t (e : E) : 0 < e.size := by
+  induction e with
+  | num => decide
+`;
+    const { outcome, written } = await runOn(text, { kind: 'repair', settings: { timeout: 100 } });
+    assert.equal(outcome.verdict, 'proved');
+    assert.ok(written.startsWith(`${text}  | mul =>`), written);
+  });
 
   it('says what changed when the result is only conditional', async () => {
     const text = 'opaque P : Prop\ntheorem wish_holds : P := sorry\ntheorem t : P := wish_hold\n';

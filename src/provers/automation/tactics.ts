@@ -15,7 +15,7 @@ const OPTIONAL = [
   'interval_cases n',
   'push Not',
 ];
-const ALWAYS = ['rfl', 'simp', 'simp_all', 'decide'];
+const ALWAYS = ['rfl', 'assumption', 'simp', 'simp_all', 'decide'];
 
 const known = new WeakMap<LeanFile, { header: string; tactics: Set<string> }>();
 

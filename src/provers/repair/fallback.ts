@@ -10,6 +10,7 @@ import type { Context, Task } from '../task';
 import { expand, tidy } from '../tidy';
 import type { Bench } from './bench';
 import { addStep, replaceStep, type Fix } from './fix';
+import { missingArms, withArms } from './rules/cases';
 import { canClose, MOST_LINES } from './rules/steps';
 import type { Rule, Scene } from './scene';
 
@@ -42,29 +43,35 @@ export async function fillSorry(
 
 const tailLines = ({ text, suspect: { step, scope } }: Scene): number => text.slice(step.start, scope.end).split('\n').length;
 
-export const searchRule = (context: Context, bench: Bench, stage: number): Rule => ({
-  name: 'a search for this goal',
-  chance: (scene) => (canClose(scene) ? 0.008 : 0),
-  dueMs: 8000,
-  async propose(scene) {
-    const { text, suspect } = scene;
-    // Closing the only goal would leave the steps below with nothing to do.
-    const isAlone = (await scene.goals()).length === 1;
-    if (isAlone && tailLines(scene) > MOST_LINES) return [];
-    const end = isAlone ? suspect.scope.end : suspect.step.end;
-    const { edit } = replaceStep(text, suspect, 'sorry', 1, end);
-    const stop = edit.start + edit.text.length;
-    const script = await fillSorry(
-      context,
-      bench,
-      applyEdits(text, [edit]),
-      { start: stop - 'sorry'.length, end: stop, mode: 'tactic' },
-      SEARCH_MS,
-      stage,
-    );
-    return script ? [replaceStep(text, suspect, script, 1, end)] : [];
-  },
-});
+export function searchRules(context: Context, bench: Bench, stage: number): Rule[] {
+  /** `withScript` makes the fix for a script, which it puts at the end of its edit. */
+  async function found(text: string, withScript: (script: string) => Fix): Promise<Fix[]> {
+    const { edit } = withScript('sorry');
+    const end = edit.start + edit.text.length;
+    const hole: Site = { start: end - 'sorry'.length, end, mode: 'tactic' };
+    const script = await fillSorry(context, bench, applyEdits(text, [edit]), hole, SEARCH_MS, stage);
+    return script ? [withScript(script)] : [];
+  }
+  const forStep: Rule = {
+    name: 'a search for this goal',
+    chance: (scene) => (canClose(scene) ? 0.008 : 0),
+    dueMs: 8000,
+    async propose(scene) {
+      const { text, suspect } = scene;
+      // Closing the only goal would leave the steps below with nothing to do.
+      const isAlone = (await scene.goals()).length === 1;
+      if (isAlone && tailLines(scene) > MOST_LINES) return [];
+      return found(text, (script) => replaceStep(text, suspect, script, 1, isAlone ? suspect.scope.end : suspect.step.end));
+    },
+  };
+  const forArm: Rule = {
+    name: 'a search for the missing case',
+    chance: (scene) => (missingArms(scene).length === 1 ? 0.05 : 0),
+    dueMs: 1000,
+    propose: (scene) => found(scene.text, (script) => withArms(scene, missingArms(scene), script)),
+  };
+  return [forStep, forArm];
+}
 
 /** A model may answer with the one step, with a step to go before it, or with all that is left of the block. */
 function readings({ text, suspect }: Scene, script: string): Fix[] {

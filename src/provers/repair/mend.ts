@@ -109,6 +109,7 @@ class Mender {
     private readonly options: MendOptions,
     first: Draft,
   ) {
+    this.opened.add(first.text);
     this.best = { text: first.text, summaries: [], whole: false, error: first.fault.error };
     this.follow({ draft: first, summaries: [], weight: 1, guessed: false }, options.parent);
   }

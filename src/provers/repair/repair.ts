@@ -10,7 +10,7 @@ import type { Context } from '../task';
 import type { Bench } from './bench';
 import { classifyError } from './classify';
 import { readDraft } from './draft';
-import { modelRules, searchRule } from './fallback';
+import { modelRules, searchRules } from './fallback';
 import { termScope, type Scope } from './fault';
 import { mend, type Mended, type MendOptions } from './mend';
 import { rootInProof, scopesAround } from './roots';
@@ -113,7 +113,7 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
 
   const roster = new Roster(context);
   const rules: MendOptions['rulesFor'] = (scene, stage) => [
-    ...(settings.automation ? [...rulesFor(scene), searchRule(context, bench, stage)] : []),
+    ...(settings.automation ? [...rulesFor(scene), ...searchRules(context, bench, stage)] : []),
     ...(roster.has('repairer') ? modelRules(context, roster, stage) : []),
   ];
   const mended: Mended = await mend(context, draft, { bench, rulesFor: rules });

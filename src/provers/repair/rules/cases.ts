@@ -1,6 +1,6 @@
 // Arms that are misnamed, missing or surplus.
 import { namesIn, type Token } from '../../../lean/lexer';
-import { columnAt, indentAt, lineEnd } from '../../../lean/text';
+import { columnAt, indent, indentAt, lineEnd, slice, unhang } from '../../../lean/text';
 import { lastPart } from '../../../library/words';
 import { insert, quote, ranked, removeFrom, replace, type Fix } from '../fix';
 import { closestTo, type Rule, type Scene } from '../scene';
@@ -32,38 +32,48 @@ async function renamed(scene: Scene): Promise<Fix[]> {
   ];
 }
 
-function added(scene: Scene, patterns: string[]): Fix[] {
+/** The patterns of the arms that Lean says are missing. */
+export function missingArms({ fault: { error }, suspect }: Scene): string[] {
+  if (!suspect.red) return [];
+  if (!/^missing cases/i.test(error.text)) return /^alternative [`'](\S+)[`'] has not/i.exec(error.text)?.slice(1) ?? [];
+  const [, ...lines] = error.text.split('\n').filter(Boolean);
+  return lines.map((pattern) => pattern.replace(/^\(([^()]*)\)$/, '$1'));
+}
+
+/** Adds an arm for each pattern after the step's last, all with the same script. */
+export function withArms(scene: Scene, patterns: string[], script: string): Fix {
   const {
     text,
     suspect: { step, scope },
   } = scene;
   const bar = barsOf(scene).findLast(({ start }, _, [first]) => first!.margin < 0 || columnAt(text, start) === first!.margin);
-  const margin = bar && bar.margin < 0 ? ' ' : `\n${' '.repeat(bar?.margin ?? indentAt(text, step.start))}`;
+  const column = bar && bar.margin >= 0 ? bar.margin : indentAt(text, step.start);
+  const margin = bar && bar.margin < 0 ? ' ' : `\n${' '.repeat(column)}`;
   const at = margin === ' ' || !/^\s*(--.*)?$/.test(text.slice(step.end, lineEnd(text, step.end))) ? step.end : lineEnd(text, step.end);
-  const lemmas = [
-    ...new Set(
-      namesIn(
-        text
-          .slice(step.start, step.end)
-          .match(/\[[^\]]*\]/g)
-          ?.join('') ?? '',
-      ),
-    ),
-  ].filter((name) => name.length > 3 && !/^(h|ih)/.test(name));
-  const closers = [...ARM_CLOSERS, ...(lemmas.length ? [`simp [${lemmas.join(', ')}]`, `simp_all [${lemmas.join(', ')}]`] : [])];
-  const arms = (closer: string): string =>
-    patterns.map((pattern) => `${margin}| ${pattern} => ${scope.mode === 'tactic' ? '' : 'by '}${closer}`).join('');
-  return ranked(
-    closers.map((closer) =>
-      insert(
-        at,
-        arms(closer),
-        `added the ${patterns.length > 1 ? 'cases' : 'case'} ${patterns.map(quote).join(', ')} with ${quote(closer)}`,
-      ),
-    ),
-    1,
-    0.1,
-  );
+  const body = (scope.mode === 'tactic' ? '' : ' by') + (script.includes('\n') ? `\n${indent(script, column + 2)}` : ` ${script}`);
+  const summary = `added the ${patterns.length > 1 ? 'cases' : 'case'} ${patterns.map(quote).join(', ')} with ${quote(script)}`;
+  return insert(at, patterns.map((pattern) => `${margin}| ${pattern} =>${body}`).join(''), summary);
+}
+
+/** A new constructor often goes as one of the old ones does, under the same names. */
+function likeSiblings(scene: Scene, [pattern, ...others]: string[]): Fix[] {
+  const {
+    text,
+    suspect: { step, scope, index },
+  } = scene;
+  if (others.length > 0 || pattern!.includes(' ')) return [];
+  return (scope.steps[index]?.blocks ?? []).toReversed().flatMap((block) => {
+    const names = /\| \S+((?: [^\s|]+)*) =>\s*$/.exec(text.slice(step.start, block.start))?.[1];
+    return names === undefined ? [] : [withArms(scene, [pattern + names], unhang(text, block))];
+  });
+}
+
+function added(scene: Scene, patterns: string[]): Fix[] {
+  const lists = slice(scene.text, scene.suspect.step).match(/\[[^\]]*\]/g) ?? [];
+  const lemmas = [...new Set(namesIn(lists.join('')))].filter((name) => name.length > 3 && !/^(h|ih)/.test(name));
+  const closers = [...ARM_CLOSERS, ...(lemmas.length ? ['simp', 'simp_all', 'grind'].map((name) => `${name} [${lemmas.join(', ')}]`) : [])];
+  const fixes = closers.map((closer) => withArms(scene, patterns, closer));
+  return ranked(fixes.toSpliced(2, 0, ...likeSiblings(scene, patterns)), 1, 0.1);
 }
 
 function removed(scene: Scene): Fix[] {
@@ -111,17 +121,8 @@ const arms: Rule = {
   chance: ({ fault, suspect }) => (fault.kind === 'case-names' && suspect.red ? 1 : 0),
   async propose(scene) {
     const message = scene.fault.error.text;
-    const absent = /^alternative [`'](\S+)[`'] has not/i.exec(message)?.[1];
-    if (absent) return added(scene, [absent]);
-    if (/^missing cases/i.test(message))
-      return added(
-        scene,
-        message
-          .split('\n')
-          .slice(1)
-          .filter(Boolean)
-          .map((pattern) => pattern.replace(/^\(([^()]*)\)$/, '$1')),
-      );
+    const missing = missingArms(scene);
+    if (missing.length > 0) return added(scene, missing);
     if (/^too many/i.test(message)) return [];
     return [
       ...(/^unused/i.test(message) ? [] : /^redundant/i.test(message) ? await constructors(scene) : await renamed(scene)),
