@@ -1,6 +1,6 @@
 // The text above a goal, made quick to load and quick to edit below. Only searches see it.
 import { DECLARATIONS, outline, THEOREMS, type Command } from './outline';
-import { applyEdits, columnAt, unplace, type Edit } from './text';
+import { applyEdits, columnAt, unplace, type Edit, type Span } from './text';
 
 /** Lean treats a lemma proved by `rfl` as a definitional one, and `where` and `let rec` declare further names. */
 const mattersBelow = (words: string[]): boolean =>
@@ -25,14 +25,26 @@ macro_rules | \`(ratchetVeil| ${VEIL}) => pure Lean.mkNullNode
 /** With fewer declarations, the syntax costs more than it saves. */
 const WORTH_VEILING = 10;
 
-function veils(text: string, commands: Command[]): Edit[] {
-  const declarations = commands.filter(({ keyword, mutual }) => DECLARATIONS.has(keyword) && !mutual);
+const canVeil = ({ keyword, mutual }: Command): boolean => DECLARATIONS.has(keyword) && !mutual;
+const before = (text: string, { start }: Command, lines: string): Edit => ({
+  start,
+  end: start,
+  text: lines + ' '.repeat(columnAt(text, start)),
+});
+
+/** The edits that hide the declarations in a span. The text above must have been abridged with `isVeiled`. */
+export const veils = (text: string, span: Span): Edit[] =>
+  outline(text).commands.flatMap((command) =>
+    canVeil(command) && span.start <= command.start && command.end <= span.end ? [before(text, command, `${VEIL}\n`)] : [],
+  );
+
+/** The edit that declares the syntax, where that is worth it. */
+function veilSyntax(text: string, upTo: number): Edit | undefined {
+  const { commands, isModule } = outline(text);
   // The syntax declares the name `null`, which a file may mean something else by.
-  if (declarations.length < WORTH_VEILING || /\bnull\b/.test(text)) return [];
-  const before = ({ start }: Command, lines: string): Edit => ({ start, end: start, text: lines + ' '.repeat(columnAt(text, start)) });
+  if (commands.filter(canVeil).length < WORTH_VEILING || commands[0]!.start > upTo || /\bnull\b/.test(text)) return undefined;
   // In a `module` the kind of a private syntax would have another name.
-  const syntax = outline(text).isModule ? `public section\n${VEIL_SYNTAX}end\n` : VEIL_SYNTAX;
-  return [before(commands[0]!, syntax), ...declarations.map((command) => before(command, `${VEIL}\n`))];
+  return before(text, commands[0]!, isModule ? `public section\n${VEIL_SYNTAX}end\n` : VEIL_SYNTAX);
 }
 
 /** What may be done to the text. Each is the next to try where the one before breaks something. */
@@ -41,6 +53,7 @@ export type Cut = (typeof CUTS)[number];
 
 export interface Abridged {
   text: string;
+  isVeiled: boolean;
   /** Where an offset in it, or in what is put after it, lies in the true text. */
   back(offset: number): number;
 }
@@ -52,10 +65,10 @@ export function abridge(text: string, upTo: number, cut: Cut): Abridged {
   const above = text.slice(0, upTo);
   if (last?.cut !== cut || last.above !== above) {
     const commands = cut === 'none' ? [] : outline(text).commands.filter(({ end }) => end <= upTo);
-    const edits = [...(cut === 'veiled' ? veils(text, commands) : []), ...commands.flatMap((command) => withoutProof(text, command))].sort(
-      (a, b) => a.start - b.start,
-    );
-    last = { above, cut, abridged: { text: applyEdits(above, edits), back: unplace(edits) } };
+    const syntax = cut === 'veiled' ? veilSyntax(text, upTo) : undefined;
+    const hiding = syntax ? [syntax, ...veils(text, { start: 0, end: upTo })] : [];
+    const edits = [...hiding, ...commands.flatMap((command) => withoutProof(text, command))].sort((a, b) => a.start - b.start);
+    last = { above, cut, abridged: { text: applyEdits(above, edits), isVeiled: syntax !== undefined, back: unplace(edits) } };
   }
   return last.abridged;
 }

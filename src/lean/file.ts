@@ -134,7 +134,7 @@ export class LeanFile {
     { signal, limitMs = LOAD_LIMIT_MS }: { signal: AbortSignal; limitMs?: number },
   ): Promise<Message[] | undefined> {
     const { start, end } = extentAt(text, offset);
-    const messages = await this.below(text, start, signal, async (run, isLoaded) => {
+    const messages = await this.below(text, start, signal, async (run, { isLoaded }) => {
       if (!isLoaded) await run('', { signal });
       return run(text.slice(start, end), { signal }, limitMs);
     });
@@ -172,9 +172,14 @@ export class LeanFile {
   }
 
   /** Lends a searching process, on which `run` elaborates a tail in place of all that follows `start`. */
-  async below<T>(text: string, start: number, signal: AbortSignal, work: (run: RunTail, isLoaded: boolean) => Promise<T>): Promise<T> {
+  async below<T>(
+    text: string,
+    start: number,
+    signal: AbortSignal,
+    work: (run: RunTail, lane: { isLoaded: boolean; isVeiled: boolean }) => Promise<T>,
+  ): Promise<T> {
     const { cut } = this;
-    const { text: above, back } = this.above(text, start);
+    const { text: above, isVeiled, back } = this.above(text, start);
     const moved = (messages: Message[]): Message[] => messages.map((each) => ({ ...each, start: back(each.start), end: back(each.end) }));
     const { headerEnd } = outline(text);
     let errorsAbove: Message[] = [];
@@ -187,11 +192,10 @@ export class LeanFile {
           headerEnd,
           fallback: above + fallback,
         });
-        const messages = said && moved(said);
-        errorsAbove = messages?.filter((message) => isError(message) && message.start < start) ?? [];
-        return messages;
+        errorsAbove = moved(said?.filter((message) => isError(message) && message.start < above.length) ?? []);
+        return said && moved(said);
       };
-      return work(run, worker.text.startsWith(above) && worker.text !== '');
+      return work(run, { isLoaded: worker.text.startsWith(above) && worker.text !== '', isVeiled });
     });
     if (!(await this.abridgingBroke(text, start, above, errorsAbove, signal))) return result;
     if (this.cut === cut) this.cut = CUTS[CUTS.indexOf(cut) + 1]!;

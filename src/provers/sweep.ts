@@ -1,4 +1,5 @@
 // The cheap pass: every hole of a file gets the quick closers in one elaboration, and the gate sees the winners together.
+import { veils } from '../lean/abridge';
 import type { LeanFile } from '../lean/file';
 import { gate } from '../lean/gate';
 import { extentAt } from '../lean/outline';
@@ -36,7 +37,8 @@ async function pass({ file, text, signal }: Sweep, targets: Target[], closers: s
   });
   const { start } = extentAt(text, targets[0]!.site.start);
   const { end } = extentAt(text, targets.at(-1)!.site.start);
-  const tail = applyEdits(text.slice(0, Math.max(end, edits.at(-1)!.end)), edits).slice(start);
+  const tail = (isVeiled: boolean): string =>
+    applyEdits(text.slice(0, Math.max(end, edits.at(-1)!.end)), [...(isVeiled ? veils(text, { start, end }) : []), ...edits]).slice(start);
   const stalled = new AbortController();
   const begun = new Set<Target>();
   let running = 0;
@@ -51,7 +53,9 @@ async function pass({ file, text, signal }: Sweep, targets: Target[], closers: s
     if (closers[Number(what)]) won.set(target, closers[Number(what)]!);
   };
   try {
-    await file.below(text, start, signal, (run) => run(tail, { signal: AbortSignal.any([signal, stalled.signal]), onMark }));
+    await file.below(text, start, signal, (run, { isVeiled }) =>
+      run(tail(isVeiled), { signal: AbortSignal.any([signal, stalled.signal]), onMark }),
+    );
     return [];
   } catch (error) {
     if (signal.aborted || !(isTimeout(error) || error instanceof WorkerDied)) throw error;
