@@ -181,9 +181,11 @@ export function inductions(goal: Goal, definitions: Premise[]): Step[] {
   ];
 }
 
+const mayWantWitness = ({ shape }: Goal): boolean => /^[∃∈∣]?$/.test(shape);
+
 /** What may do for `∃`, or for a definition that stands for one, likeliest first. */
 function guesses(goal: Goal): string[] {
-  if (!/^[∃∈∣]?$/.test(goal.shape)) return [];
+  if (!mayWantWitness(goal)) return [];
   const latest = goal.locals.filter(({ role }) => role === 'value' || role === 'function').reverse();
   const [b, a] = latest.filter(({ type }) => NUMBERS.test(type)).map(({ name }) => name);
   const joined = a && goal.shape !== '∈' ? [`${a} + ${b}`, `max ${a} ${b}`, `${a} * ${b}`, `min ${a} ${b}`, `(${a} + ${b}) / 2`] : [];
@@ -194,7 +196,7 @@ function guesses(goal: Goal): string[] {
 
 export function witnesses(goal: Goal): Step[] {
   const facts = goal.facts.slice(-3).map(({ name }) => name);
-  const proofs = /^[∃∈∣]?$/.test(goal.shape) ? ['rfl', ...facts, ...facts.map((fact) => `${fact}, rfl`)] : [];
+  const proofs = mayWantWitness(goal) ? ['rfl', ...facts, ...facts.map((fact) => `${fact}, rfl`)] : [];
   return [
     ...proofs.map((proof) => closer(`exact ⟨_, ${proof}⟩`)),
     ...guesses(goal).map((witness, rank) => step(`refine ⟨${witness}, ?_⟩`, -0.6 + byRank(rank))),
@@ -234,7 +236,7 @@ export function squares(goal: Goal): Step[] {
   const hints = [pairs('-'), ...(values.length < 3 ? [pairs('+'), shifted('-'), shifted('+')] : [])];
   const sets = [[], ...(/^[≤<≥>]$/.test(goal.shape) ? hints.filter((bases) => bases.length) : [])];
   // To `nlinarith` a quotient, or a power with `n + 1` above, is an atom.
-  const leads = ['', ...(goal.target.includes(' / ') ? ['field_simp\n'] : /\^ \(/.test(goal.target) ? ['ring_nf\n'] : [])].reverse();
+  const leads = goal.target.includes(' / ') ? ['field_simp\n', ''] : /\^ \(/.test(goal.target) ? ['ring_nf\n', ''] : [''];
   return leads.flatMap((lead) => sets.map((bases) => closer(`${lead}nlinarith${list(bases.map((base) => `sq_nonneg (${base})`))}`)));
 }
 
@@ -286,6 +288,7 @@ export function unpackings(goal: Goal): Step[] {
   const witnesses = goal.fresh(...alike.map(() => 'w'));
   const together = (proof: (name: string) => string): string =>
     alike.map(({ name }, index) => `obtain ⟨${witnesses[index]}, ${proof(name)}⟩ := ${name}`).join('\n');
+  const [substituting, keeping] = [together(() => 'rfl'), together((name) => name)];
   const [before, last] = [goal.locals.at(-2), goal.locals.at(-1)];
   const given = last?.role === 'value' ? [last] : before?.role === 'value' ? [before, last!] : [];
   const general = goal.facts
@@ -293,19 +296,7 @@ export function unpackings(goal: Goal): Step[] {
     .slice(-3);
   const [w, hw] = goal.fresh('w', 'hw');
   return [
-    ...(alike.length
-      ? [
-          step(
-            together(() => 'rfl'),
-            -0.2,
-          ),
-          step(
-            together((name) => name),
-            -0.3,
-          ),
-        ]
-      : []),
-    ...(alike.length ? [closer(`${together(() => 'rfl')}\ngrind`)] : []),
+    ...(alike.length ? [step(substituting, -0.2), step(keeping, -0.3), closer(`${substituting}\ngrind`)] : []),
     ...general.map(({ name }) => step(`obtain ⟨${w}, ${hw}⟩ := ${name} ${given.map((each) => each.name).join(' ')}`, -0.4)),
   ];
 }
