@@ -4,7 +4,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 /** A layer may import only those before it. The last two may not import each other. */
-const LAYERS = ['problem.ts', 'lean', 'library', 'models', 'settings.ts', 'provers', 'webview', 'batch', 'editor', 'cli'];
+const LAYERS = 'problem.ts clock.ts text syntax terms lean gate premises models settings.ts provers webview engine bench editor cli'.split(' ');
 
 function importsOf(layer, index) {
   const later = [...LAYERS.slice(index + 1), ...(layer === 'cli' ? ['editor'] : [])];
@@ -35,6 +35,7 @@ export default defineConfig(
     files: ['src/**/*.{ts,tsx}'],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      'no-restricted-properties': ['error', { object: 'AbortSignal', property: 'timeout', message: 'Use src/clock.ts.' }],
       '@typescript-eslint/await-thenable': 'error',
       '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
       '@typescript-eslint/no-floating-promises': 'error',

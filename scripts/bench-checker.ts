@@ -6,10 +6,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
-import { proposeHoles } from '../src/lean/holes';
-import { outline } from '../src/lean/outline';
 import { LeanPool } from '../src/lean/pool';
-import { Lines } from '../src/lean/text';
+import { proposeHoles } from '../src/syntax/holes';
+import { outline } from '../src/syntax/outline';
+import { Lines } from '../src/text/text';
 
 const STATEMENT = 'theorem benchGoal (xs ys : List Nat) (h : xs.length < ys.length) : (xs ++ ys).length < 2 * ys.length := by';
 const TACTICS = [

@@ -1,13 +1,13 @@
 // Measures the library on one file: `npx tsx scripts/bench-library.ts FILE.lean [SOURCE_ROOT...]`.
 // Each theorem of the file is a goal. Further source roots let it index packages that have not been built.
 import { resolve } from 'node:path';
-import { outline, THEOREMS } from '../src/lean/outline';
 import { findProject } from '../src/lean/project';
 import { readSource } from '../src/lean/source';
-import { normalise } from '../src/lean/text';
 import { findToolchain } from '../src/lean/toolchain';
-import { openLibrary, type Library } from '../src/library/library';
+import { openLibrary, type Library } from '../src/premises/library';
 import { messageOf } from '../src/problem';
+import { outline, THEOREMS } from '../src/syntax/outline';
+import { normalise } from '../src/text/text';
 
 const MAX_GOALS = 60;
 const samples = new Map<string, { wall: number; cpu: number }[]>();

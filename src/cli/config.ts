@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { readText } from '../batch/text-file';
-import { Lines } from '../lean/text';
+import { readText } from '../engine/text-file';
 import { Problem } from '../problem';
 import { parseSettings, type Settings } from '../settings';
+import { Lines } from '../text/text';
 
 export const userConfigPath = (): string => join(envPaths('lean-ratchet', { suffix: '' }).config, 'config.json');
 

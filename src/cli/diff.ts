@@ -2,9 +2,9 @@ import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Colors } from 'picocolors/types';
-import { pathFrom } from '../batch/results';
-import { plain } from './terminal';
+import { pathFrom } from '../engine/results';
 import { isInside } from '../lean/project';
+import { plain } from './terminal';
 
 export interface Changed {
   path: string;

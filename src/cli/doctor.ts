@@ -1,20 +1,21 @@
 // Checks each thing that a run needs, in the order that a run needs it, and gives the cure for what is wrong.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { findFiles } from '../batch/files';
-import { importGraph, sourceOf, staleModules, textOnDisk } from '../batch/imports';
-import { asProblem } from '../batch/trouble';
-import { defaultJobs } from '../batch/workers';
-import { outline } from '../lean/outline';
+import { isTimeout, withTimeLimit } from '../clock';
+import { findFiles } from '../engine/files';
+import { importGraph, sourceOf, staleModules, textOnDisk } from '../engine/imports';
+import { asProblem } from '../engine/trouble';
+import { defaultJobs } from '../engine/workers';
 import { LeanPool } from '../lean/pool';
 import { findProject, isDependency } from '../lean/project';
 import { readSource } from '../lean/source';
-import { normalise } from '../lean/text';
 import { findToolchain, type Toolchain } from '../lean/toolchain';
 import { probeEndpoint } from '../models/models';
 import type { Endpoint } from '../models/settings';
 import { Problem } from '../problem';
 import type { Settings } from '../settings';
+import { outline } from '../syntax/outline';
+import { normalise } from '../text/text';
 import { count, duration, number } from '../webview/words';
 import { configPath, userConfigPath } from './config';
 import { keyFor, loadSettings, type SettingsFlags } from './options';
@@ -128,9 +129,10 @@ async function checkLean(findings: Findings, given: string): Promise<void> {
 }
 
 async function probe(endpoint: Endpoint, embeddings: boolean, signal: AbortSignal): ReturnType<typeof probeEndpoint> {
-  const limit = AbortSignal.timeout(ENDPOINT_LIMIT_MS);
-  return probeEndpoint(endpoint, await keyFor(endpoint), AbortSignal.any([signal, limit]), { embeddings }).catch((error: unknown) => {
-    throw limit.aborted
+  const key = await keyFor(endpoint);
+  const limited = withTimeLimit(signal, ENDPOINT_LIMIT_MS);
+  return probeEndpoint(endpoint, key, limited, { embeddings }).catch((error: unknown) => {
+    throw isTimeout(limited.reason)
       ? new Problem(
           'endpoint',
           `${endpoint.model} gave no answer in ${duration(ENDPOINT_LIMIT_MS)}; see whether its server is still loading, or is overloaded.`,

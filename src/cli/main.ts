@@ -1,8 +1,8 @@
 // Only the flags are defined here. Each command's code is loaded when it runs.
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { RESULTS_VERSION } from '../batch/results';
-import { asProblem } from '../batch/trouble';
+import { RESULTS_VERSION } from '../engine/results';
+import { asProblem } from '../engine/trouble';
 import { addBenchCommand } from './bench';
 import { userConfigPath } from './config';
 import { addConfigOptions, addModelOptions, addSettingsOptions, jobCount, positiveInt, seconds, type SettingsFlags } from './options';

@@ -1,5 +1,5 @@
-import { mergeOptions, missingShards, parseResults } from '../batch/results';
-import { readText } from '../batch/text-file';
+import { mergeOptions, missingShards, parseResults } from '../engine/results';
+import { readText } from '../engine/text-file';
 import { loadSettings, type SettingsFlags } from './options';
 import { runAndReport, type RunFlags } from './run';
 import { say } from './terminal';

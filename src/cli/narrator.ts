@@ -1,10 +1,10 @@
 // Tells a run's story on standard error as it goes.
 import { relative } from 'node:path';
-import { LOST_MODEL, verdictWord } from '../batch/summary';
-import type { BatchEvent, Item } from '../batch/types';
+import { LOST_MODEL, verdictWord } from '../engine/summary';
+import type { BatchEvent, Item } from '../engine/types';
 import { isInside } from '../lean/project';
-import { columnAt, normalise, type Edit } from '../lean/text';
 import type { Outcome } from '../provers/events';
+import { columnAt, normalise, type Edit } from '../text/text';
 import { cost, explanation, shortened } from '../webview/words';
 import { Progress } from './progress';
 import { colours, plain } from './terminal';

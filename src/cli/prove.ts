@@ -1,5 +1,5 @@
-import { findFiles } from '../batch/files';
-import { parseShard } from '../batch/shard';
+import { findFiles } from '../engine/files';
+import { parseShard } from '../engine/shard';
 import { Problem } from '../problem';
 import { loadModels, loadSettings, type SettingsFlags } from './options';
 import { runAndReport, type RunFlags } from './run';

@@ -2,11 +2,11 @@
 import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { runBatch, type BatchOptions, type BatchResult } from '../batch/batch';
-import { toResults } from '../batch/results';
-import { openRunJournal } from '../batch/resume';
-import { describeTally, tally, type Tally } from '../batch/summary';
-import { defaultJobs } from '../batch/workers';
+import { runBatch, type BatchOptions, type BatchResult } from '../engine/batch';
+import { toResults } from '../engine/results';
+import { openRunJournal } from '../engine/resume';
+import { describeTally, tally, type Tally } from '../engine/summary';
+import { defaultJobs } from '../engine/workers';
 import { LeanPool } from '../lean/pool';
 import { replaceFile, writeSource } from '../lean/source';
 import { messageOf, Problem } from '../problem';
@@ -44,7 +44,7 @@ async function vetReport(path: string): Promise<void> {
 }
 
 async function writeReport(path: string, { files }: BatchResult, title: string, summary: string): Promise<void> {
-  const { renderReport } = await import('../batch/report');
+  const { renderReport } = await import('../engine/report');
   const runs = files.flatMap((file) =>
     file.items.map(({ events }) => ({
       events: events.map((event) => (event.type === 'start' ? { ...event, file: shown(file.path) } : event)),

@@ -1,6 +1,6 @@
 // What happens to a run's outcome: it is written, or offered, or explained.
 import * as vscode from 'vscode';
-import { verdictWord } from '../batch/summary';
+import { verdictWord } from '../engine/summary';
 import type { Outcome } from '../provers/events';
 import { capitalised, explanation } from '../webview/words';
 import type { Delivery, Proposal } from './apply';

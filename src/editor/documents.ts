@@ -2,7 +2,7 @@
 import { tmpdir } from 'node:os';
 import { isAbsolute, join, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { Lines, normalise, type Span } from '../lean/text';
+import { Lines, normalise, type Span } from '../text/text';
 
 /** What Lean files are given while the Lean 4 extension, which owns `lean4`, is absent. */
 export const OWN_LANGUAGE = 'ratchet-lean';

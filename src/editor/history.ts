@@ -1,6 +1,6 @@
 // Follows a place through what the user types. Comparing texts would not do: one `· sorry` looks like the next.
-import { commandAt, outline, THEOREMS, type Command } from '../lean/outline';
-import { slice, type Edit, type Span } from '../lean/text';
+import { commandAt, outline, THEOREMS, type Command } from '../syntax/outline';
+import { slice, type Edit, type Span } from '../text/text';
 
 /** How many earlier texts of one document can be followed exactly. */
 const MOST_MARKS = 100;

@@ -1,11 +1,11 @@
 // The ways in: a code lens and a quick fix on each hole, and a quick fix on each error in a proof. None needs Lean.
 import * as vscode from 'vscode';
-import { proposeHoles } from '../lean/holes';
-import { commandAt, THEOREMS, type Command } from '../lean/outline';
 import { isDependency } from '../lean/project';
-import { blocksIn } from '../lean/steps';
-import { contains, slice, type Span } from '../lean/text';
-import type { Target } from '../lean/types';
+import { proposeHoles } from '../syntax/holes';
+import { commandAt, THEOREMS, type Command } from '../syntax/outline';
+import { blocksIn } from '../syntax/steps';
+import type { Target } from '../syntax/target';
+import { contains, slice, type Span } from '../text/text';
 import { isLeanError, offsetOf, pathOf, rangesIn, textOf } from './documents';
 
 /** A run that is going on, at its place in the document's present text. */

@@ -1,14 +1,15 @@
 // The commands at the cursor: which targets they mean, and running each.
 import pLimit, { type LimitFunction } from 'p-limit';
 import * as vscode from 'vscode';
-import { NO_COST } from '../batch/draft';
+import { NO_COST } from '../engine/draft';
 import { isUnsolved } from '../lean/batch';
 import { isError } from '../lean/file';
-import { commandAt } from '../lean/outline';
-import { contains, lineEnd, lineStart } from '../lean/text';
-import type { Message, Target } from '../lean/types';
+import type { Message } from '../lean/types';
 import { messageOf } from '../problem';
 import { findTargets, runTarget, type Run } from '../provers/run';
+import { commandAt } from '../syntax/outline';
+import type { Target } from '../syntax/target';
+import { contains, lineEnd, lineStart } from '../text/text';
 import { refuseDependency } from './apply';
 import { readSettings } from './config';
 import { deliver } from './deliver';

@@ -1,10 +1,10 @@
 // What the user asks of a run afterwards, from the proof tree or from a notification.
 import * as vscode from 'vscode';
-import { commandAt, outline } from '../lean/outline';
-import { screen } from '../lean/screen';
-import { splice } from '../lean/splice';
 import { Problem } from '../problem';
 import { wholeProof } from '../provers/run';
+import { commandAt, outline } from '../syntax/outline';
+import { screen } from '../syntax/screen';
+import { splice } from '../syntax/splice';
 import type { PageMessage } from '../webview/protocol';
 import { proposalOf, refusal, write } from './deliver';
 import { rangesIn, textOf } from './documents';

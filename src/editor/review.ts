@@ -2,8 +2,8 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { importGraph } from '../batch/imports';
-import { applyEdits } from '../lean/text';
+import { importGraph } from '../engine/imports';
+import { applyEdits } from '../text/text';
 import { count } from '../webview/words';
 import type { Proposal } from './apply';
 import { readSettings } from './config';

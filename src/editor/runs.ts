@@ -1,8 +1,8 @@
 // The runs in the proof tree. They live here because a hidden webview is thrown away.
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { Target } from '../lean/types';
 import type { EventOf, Outcome, RunEvent } from '../provers/events';
+import type { Target } from '../syntax/target';
 import type { HostMessage, RunData } from '../webview/protocol';
 
 /** Older finished runs are dropped, since each may hold megabytes of prompts. */

@@ -1,9 +1,9 @@
 // The targets of whole-file and project runs, with their status.
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { isEmpty } from '../batch/draft';
-import { verdictWord } from '../batch/summary';
-import type { BatchFile, Item } from '../batch/types';
+import { isEmpty } from '../engine/draft';
+import { verdictWord } from '../engine/summary';
+import type { BatchFile, Item } from '../engine/types';
 import type { Outcome } from '../provers/events';
 import { cost, explanation, oneLine } from '../webview/words';
 import type { RunRecord, Runs } from './runs';

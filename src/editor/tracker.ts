@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Span } from '../lean/text';
+import type { Span } from '../text/text';
 import { textOf } from './documents';
 import { History } from './history';
 

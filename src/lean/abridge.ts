@@ -1,6 +1,6 @@
 // The text above a goal, made quick to load and quick to edit below. Only searches see it.
-import { DECLARATIONS, outline, THEOREMS, type Command } from './outline';
-import { applyEdits, columnAt, unplace, type Edit, type Span } from './text';
+import { DECLARATIONS, outline, THEOREMS, type Command } from '../syntax/outline';
+import { applyEdits, columnAt, unplace, type Edit, type Span } from '../text/text';
 
 /** Lean treats a lemma proved by `rfl` as a definitional one, and `where` and `let rec` declare further names. */
 const mattersBelow = (words: string[]): boolean =>

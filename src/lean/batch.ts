@@ -2,7 +2,7 @@
 //
 // `dbg_trace` prints to standard error at once, which gives each script's start and result while Lean still runs.
 // `trace_state` outlives backtracking, which gives the goals that a script left.
-import { hang, indent, Lines, type Span } from './text';
+import { hang, indent, Lines, type Span } from '../text/text';
 import type { Message, ScriptError } from './types';
 
 export type Mark = 'start' | 'closed' | 'open' | 'end' | 'past';

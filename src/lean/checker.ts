@@ -1,15 +1,17 @@
 // Checks scripts at one site, many to an edit. A script that hangs, crashes Lean or does not parse costs only its own result.
 import { setImmediate } from 'node:timers/promises';
+import { isTimeout, superseded } from '../clock';
+import { namesIn, nesting } from '../syntax/lexer';
+import { commandAt, extentAt } from '../syntax/outline';
+import { asksForSuggestion, holdsSorry, screen } from '../syntax/screen';
+import { splice } from '../syntax/splice';
+import type { Site } from '../syntax/target';
+import { applyEdits, hang, slice } from '../text/text';
 import { goalsIn, isThrough, layOut, locate, splitGoals, suggestionsIn, within, type Batch, type Layout, type Mark } from './batch';
 import { isError, type LeanFile } from './file';
-import { namesIn, nesting } from './lexer';
-import { commandAt, extentAt } from './outline';
-import { asksForSuggestion, holdsSorry, screen } from './screen';
-import { splice } from './splice';
-import { applyEdits, hang, slice } from './text';
 import { isAtLeast } from './toolchain';
-import type { Check, Checker, CheckOptions, Message, Site } from './types';
-import { isTimeout, superseded, WorkerDied } from './worker';
+import type { Check, Checker, CheckOptions, Message } from './types';
+import { WorkerDied } from './worker';
 
 const BATCH_SIZE = 64;
 const CHECK_LIMIT_MS = 120_000;

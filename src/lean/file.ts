@@ -1,22 +1,31 @@
 // One file's Lean processes: one holds the true text, for verdicts; the others hold it abridged, for searching.
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { inTime } from '../clock';
 import { Problem } from '../problem';
+import { commandAt, extentAt, outline, readOutline } from '../syntax/outline';
+import type { Site } from '../syntax/target';
 import { abridge, CUTS, type Abridged, type Cut } from './abridge';
 import { SiteChecker } from './checker';
 import { Lanes } from './lanes';
-import { commandAt, extentAt, outline, readOutline } from './outline';
 import { isDependency, isInside } from './project';
+import type { Reference } from './references';
 import { vetSource } from './source';
 import { firstError, isAtLeast, lakeBuild, type Toolchain } from './toolchain';
-import type { Checker, Message, Site } from './types';
-import { headerError, isTimeout, Worker, WorkerDied, type Job } from './worker';
+import type { Checker, Message } from './types';
+import { headerError, Worker, WorkerDied, type Job } from './worker';
 
 export interface FileOptions {
   memoryMb: number;
   /** How many processes search at once. */
   lanes: number;
   log(line: string): void;
+}
+
+interface ReadOptions {
+  signal: AbortSignal;
+  upTo?: number;
+  limitMs?: number;
 }
 
 const LOAD_LIMIT_MS = 360_000;
@@ -103,19 +112,30 @@ export class LeanFile {
   }
 
   /** Lean's messages for the true text. */
-  async messages(
+  messages(text: string, options: ReadOptions): Promise<Message[]> {
+    return this.onTrueText(text, options, (messages) => messages);
+  }
+
+  /** Lean's messages for the true text, and the constants that its names stand for. */
+  resolve(text: string, options: ReadOptions): Promise<{ messages: Message[]; references: Reference[] }> {
+    return this.onTrueText(text, options, (messages, { references }) => ({ messages, references }));
+  }
+
+  private async onTrueText<T>(
     text: string,
-    { signal, upTo, limitMs = LOAD_LIMIT_MS }: { signal: AbortSignal; upTo?: number; limitMs?: number },
-  ): Promise<Message[]> {
+    { signal, upTo, limitMs = LOAD_LIMIT_MS }: ReadOptions,
+    read: (messages: Message[], worker: Worker) => T,
+  ): Promise<T> {
     const shown = text.slice(0, upTo);
     const { headerEnd } = outline(text);
     const fallback = shown.slice(0, extentAt(text, shown.length - 1).start);
     const began = performance.now();
-    const messages = await this.truth.take('', signal, (worker) =>
-      this.within(limitMs, worker, { text: shown, headerEnd, signal, fallback }),
-    );
+    const result = await this.truth.take('', signal, async (worker) => {
+      const messages = await this.within(limitMs, worker, { text: shown, headerEnd, signal, fallback });
+      return messages && read(messages, worker);
+    });
     this.longestMs = Math.max(this.longestMs, performance.now() - began);
-    if (messages) return messages;
+    if (result) return result;
     throw new Problem(
       'lean-failed',
       `Lean did not get through ${this.path} in ${limitMs / 1000} s; look for the declaration that hangs, or split the file.`,
@@ -229,9 +249,10 @@ export class LeanFile {
   private async within(limitMs: number, worker: Worker, job: Job, retry = !job.onMark): Promise<Message[] | undefined> {
     vetSource(this.path, job.text);
     vetHeader(this, job.text.slice(0, job.headerEnd));
-    const limit = AbortSignal.timeout(Math.ceil(limitMs));
     try {
-      const messages = await worker.elaborate({ ...job, signal: AbortSignal.any([job.signal, limit]) });
+      const messages = await inTime(job.signal, limitMs, (signal) => worker.elaborate({ ...job, signal }));
+      // What runs this long may never heed an edit, and would keep one of Lean's few threads for good.
+      if (!messages) return void worker.stop();
       const problem = importProblem(this.path, messages, job.headerEnd);
       const exhausted = messages.some(({ text }) => /excessive memory consumption/.test(text));
       if (problem || exhausted) worker.stop();
@@ -240,10 +261,7 @@ export class LeanFile {
       return messages;
     } catch (error) {
       if (error instanceof WorkerDied && retry && !error.onPurpose) return await this.within(limitMs, worker, job, false);
-      if (job.signal.aborted || !limit.aborted || !isTimeout(error)) throw error;
-      // What runs this long may never heed an edit, and would keep one of Lean's few threads for good.
-      worker.stop();
-      return undefined;
+      throw error;
     } finally {
       this.lastUsed = Date.now();
     }

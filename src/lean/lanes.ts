@@ -1,6 +1,6 @@
 // Shares out a set of workers. Each is given the work whose text above it has already elaborated.
 import { EventEmitter, once } from 'node:events';
-import { difference } from './text';
+import { difference } from '../text/text';
 import type { Worker } from './worker';
 
 /** Characters that a worker may be behind and still be quicker than waiting for another. */

@@ -1,11 +1,12 @@
 // Asks Lean which of the proposed holes are real, and which declarations are red.
+import { earlyStop, holesIn, targetIn } from '../syntax/holes';
+import { commandAt, extentAt, outline, THEOREMS, type Command } from '../syntax/outline';
+import { splice } from '../syntax/splice';
+import type { Site, Target } from '../syntax/target';
+import { applyEdits, placed, unplace, type Span } from '../text/text';
 import { isUnsolved, within } from './batch';
 import { isError, type LeanFile } from './file';
-import { earlyStop, holesIn, targetIn } from './holes';
-import { commandAt, extentAt, outline, THEOREMS, type Command } from './outline';
-import { splice } from './splice';
-import { applyEdits, placed, unplace, type Span } from './text';
-import type { Message, Site, Target } from './types';
+import type { Message } from './types';
 
 export interface FindOptions {
   signal: AbortSignal;

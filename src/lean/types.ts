@@ -1,31 +1,9 @@
-import type { Edit, Span } from './text';
+import type { Span } from '../text/text';
 
 /** One of Lean's messages, over its full range. */
 export interface Message extends Span {
   severity: 'error' | 'warning' | 'information';
   text: string;
-}
-
-/**
- * A place that takes a proof: a term, or the tactics from here to the end of the span.
- * Provers always speak in tactic scripts that start in column 0; `splice` fits one to the site.
- */
-export interface Site extends Span {
-  mode: 'tactic' | 'term';
-  /** Where a proof stops early: the column of the block that the script is to continue. */
-  column?: number;
-  /** The columns of the blocks around that one which stop early here too, innermost first. */
-  outer?: number[];
-}
-
-export interface Target {
-  /** A hole is filled; a repair mends the errors of a whole declaration. */
-  kind: 'hole' | 'repair';
-  /** The hole, or the first error. It is empty where a proof stops early. */
-  site: Site;
-  /** The declaration's name as written, else its keyword. */
-  name: string;
-  declaration: Span;
 }
 
 /** An error in a script. Lines and columns are zero-based and count from the script's start. */
@@ -74,14 +52,3 @@ export interface Checker {
   goals(signal: AbortSignal): Promise<string[]>;
   check(scripts: readonly string[], options: CheckOptions): Promise<Check[]>;
 }
-
-export interface Change {
-  kind: Target['kind'];
-  edit: Edit;
-}
-
-export type Verdict =
-  | { verdict: 'proved' }
-  | { verdict: 'conditional'; leansOn: string[] }
-  | { verdict: 'failed'; reason: string }
-  | { verdict: 'unchecked'; reason: string };

@@ -4,9 +4,11 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/node';
+import { isTimeout } from '../clock';
 import { Problem } from '../problem';
+import { difference, Lines, type Position } from '../text/text';
 import { kill, start } from './process';
-import { difference, Lines, type Position } from './text';
+import { readReferences, type Reference, type ReferenceIndex } from './references';
 import { isAtLeast, placeOf, type Toolchain } from './toolchain';
 import type { Message } from './types';
 
@@ -54,10 +56,6 @@ export class WorkerDied extends Problem {
   }
 }
 
-/** The reason to give when the search, not the user, ends a job: the worker is then left to finish loading. */
-export const superseded = (): DOMException => new DOMException('No longer needed.', 'TimeoutError');
-export const isTimeout = (reason: unknown): boolean => reason instanceof DOMException && reason.name === 'TimeoutError';
-
 /** Lean drops a URI's host, so a Windows share's server goes in the path, as Lean itself writes it. */
 export const uriForLean = (path: string, windows?: boolean): string =>
   pathToFileURL(path, { windows }).href.replace(/^file:\/\/(?!\/)/, 'file:////');
@@ -82,6 +80,7 @@ export class Worker {
   private lines = new Lines('');
   private version = 0;
   private messages: Message[] = [];
+  private index?: { version: number; references: ReferenceIndex };
   private process?: { child: ChildProcessWithoutNullStreams; rpc: MessageConnection; imports?: Promise<void> };
   private current?: { job: Job; poll(): void; succeed(): void; fail(error: unknown): void };
   private readonly uri: string;
@@ -122,6 +121,11 @@ export class Worker {
       if (job.fallback === this.abandoned) this.watchdog = setTimeout(() => this.stop('it hung'), HUNG_MS);
       void this.send(job.text).then((finished) => finished && succeed());
     });
+  }
+
+  /** The references in the text of the job that has just finished. */
+  get references(): Reference[] {
+    return this.index?.version === this.version ? readReferences(this.index.references, this.lines) : [];
   }
 
   stop(cause?: string): void {
@@ -206,6 +210,7 @@ export class Worker {
     child.on('error', (error) => isOurs() && this.stop(error.message));
     child.on('close', (code, signal) => isOurs() && this.stop(lastWords || (signal ?? `exit code ${code}`)));
     rpc.onNotification('textDocument/publishDiagnostics', (published: Published) => void (isOurs() && this.receive(published)));
+    rpc.onNotification('$/lean/ileanInfoFinal', (index: Worker['index']) => void (isOurs() && (this.index = index)));
     const imports = new Promise<void>((resolve) => {
       rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) =>
         resolve(

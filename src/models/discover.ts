@@ -1,5 +1,6 @@
 // Asks a server what it serves. Each keeps its window in another place.
 import { z } from 'zod';
+import { withTimeLimit } from '../clock';
 import { Problem } from '../problem';
 import { explain } from './failures';
 import { Client } from './http';
@@ -34,11 +35,9 @@ export interface Served {
 
 /** Never fails: a server that will not say is simply unknown, and the first real request reports what is wrong. */
 export async function discover(client: Client, model: string, signal: AbortSignal): Promise<Served> {
-  const patience = AbortSignal.timeout(LOOKUP_MS);
+  const patience = withTimeLimit(signal, LOOKUP_MS);
   const look = async <Shape>(path: string, schema: z.ZodType<Shape>): Promise<Shape | undefined> => {
-    const body = patience.aborted
-      ? undefined
-      : await client.get(path, { signal: AbortSignal.any([signal, patience]) }).catch(() => undefined);
+    const body = patience.aborted ? undefined : await client.get(path, { signal: AbortSignal.any([patience]) }).catch(() => undefined);
     signal.throwIfAborted();
     return schema.safeParse(body).data;
   };

@@ -1,13 +1,13 @@
 // Gathers what prompts say about a goal: the declaration around the hole, and what the library ranks as useful.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commandAt } from '../lean/outline';
-import { lineStart } from '../lean/text';
 import type { Checker } from '../lean/types';
-import type { Library, Premise, Query } from '../library/library';
 import type { Brief, Lemma } from '../models/prompts/brief';
 import { markedPremise } from '../models/prompts/step';
 import type { Reranker } from '../models/rerank';
+import type { Library, Premise, Query } from '../premises/library';
 import { Problem } from '../problem';
+import { commandAt } from '../syntax/outline';
+import { lineStart } from '../text/text';
 import type { Context, Task } from './task';
 
 const LEMMAS = 20;

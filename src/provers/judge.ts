@@ -1,11 +1,11 @@
 // Chooses between two failed proofs, by Lean's evidence or by asking a model.
 import { createHash } from 'node:crypto';
-import { lex } from '../lean/lexer';
-import { type Block, parseBlock } from '../lean/steps';
-import { Lines } from '../lean/text';
 import type { Check } from '../lean/types';
 import { comparePrompt, readVerdict } from '../models/prompts/compare';
 import type { Failure } from '../models/prompts/errors';
+import { lex } from '../syntax/lexer';
+import { parseBlock, type Block } from '../syntax/steps';
+import { Lines } from '../text/text';
 import { plainBrief } from './briefing';
 import { consult, type Roster } from './consult';
 import type { EventOf } from './events';

@@ -1,5 +1,4 @@
 // Models as a source for the search, after arXiv 2610.26942: K tactics at each state, and at most R chained repairs of each that fails.
-import { commandAt } from '../lean/outline';
 import { BudgetSpent } from '../models/budget';
 import type { Model } from '../models/model';
 import type { Brief } from '../models/prompts/brief';
@@ -7,6 +6,7 @@ import { expectedOf } from '../models/prompts/proof';
 import { proofSoFar, repairPrompt, stepPrompt } from '../models/prompts/step';
 import type { Choice } from '../models/provider';
 import { readScripts, readTactic } from '../models/reply/read';
+import { commandAt } from '../syntax/outline';
 import { lemmasFor, meantBy, plainBrief } from './briefing';
 import { consult, modelFor, Roster, withinBudget } from './consult';
 import { search, type SearchState, type Source, type Step } from './search';

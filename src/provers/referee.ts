@@ -1,7 +1,7 @@
 // Stands between a run's provers and the gate. It keeps the run's clock and the best result so far.
-import { gate } from '../lean/gate';
-import type { Change, Verdict } from '../lean/types';
-import { superseded } from '../lean/worker';
+import { superseded } from '../clock';
+import { gate } from '../gate/gate';
+import type { Change, Verdict } from '../gate/verdict';
 import type { StageKind } from './events';
 import type { Run } from './run';
 

@@ -1,13 +1,13 @@
 // Refinement of one current best proof, after Liu, Yu and He (arXiv 2608.18084): two models draft, one revises on Lean's errors,
 // a judge keeps or replaces, and stagnation brings fresh drafts.
-import { lex } from '../lean/lexer';
-import { Lines } from '../lean/text';
 import type { Check, ScriptError } from '../lean/types';
 import { exercise, type Revision } from '../models/prompts/proof';
+import { lex } from '../syntax/lexer';
+import { Lines } from '../text/text';
 import { fullBrief, meantBy } from './briefing';
 import { consult, modelFor, Roster, withinBudget } from './consult';
 import type { EventOf, StageKind } from './events';
-import { type Candidate, judge, type Ruling, weigh } from './judge';
+import { judge, weigh, type Candidate, type Ruling } from './judge';
 import { salvage } from './repair/salvage';
 import type { Found, Task } from './task';
 

@@ -1,15 +1,15 @@
 // One target, from its goal to a verdict. The editor, the command line and benchmarks all come through here.
+import { isTimeout, withTimeLimit } from '../clock';
 import { isError, type LeanFile } from '../lean/file';
-import { commandAt, extentAt } from '../lean/outline';
-import { splice } from '../lean/splice';
-import { blocksIn } from '../lean/steps';
-import { Lines, unhang } from '../lean/text';
-import type { Site, Target } from '../lean/types';
-import { isTimeout } from '../lean/worker';
-import { openLibrary, type Library } from '../library/library';
 import type { Models } from '../models/models';
+import { openLibrary, type Library } from '../premises/library';
 import { Problem } from '../problem';
 import type { Settings } from '../settings';
+import { commandAt, extentAt } from '../syntax/outline';
+import { splice } from '../syntax/splice';
+import { blocksIn } from '../syntax/steps';
+import type { Site, Target } from '../syntax/target';
+import { Lines, unhang } from '../text/text';
 import { closeQuickly } from './automation/automation';
 import type { Outcome, RunEvent } from './events';
 import { Referee } from './referee';
@@ -80,7 +80,7 @@ async function untilStopped(work: Promise<unknown>, run: Run): Promise<Failure['
 async function partialOf(task: SiteTask, run: Run): Promise<Failure['partial']> {
   if (task.draft === undefined) return undefined;
   let script: string | undefined;
-  const signal = AbortSignal.any([run.signal, AbortSignal.timeout(PARTIAL_LIMIT_MS)]);
+  const signal = withTimeLimit(run.signal, PARTIAL_LIMIT_MS);
   await untilStopped(
     partialProof({ ...task, signal }, task.draft).then((found) => (script = found)),
     run,
@@ -140,8 +140,7 @@ async function mend(run: Run, context: Context, referee: Referee): Promise<Failu
   const whole = wholeProof(text, target);
   if (whole && startFrom !== undefined) return prove(run, context, referee, whole.site, proverFor(context, startFrom));
   // A rewrite needs some of the time.
-  const share = run.rewrite && whole ? [AbortSignal.timeout(Math.ceil(timeoutOf(run.settings, run.models) * 400))] : [];
-  const signal = AbortSignal.any([context.signal, ...share]);
+  const signal = run.rewrite && whole ? withTimeLimit(context.signal, timeoutOf(run.settings, run.models) * 400) : context.signal;
   const result = await repair({ ...context, signal }, target, (edit, summary) =>
     referee.judge({ kind: 'repair', edit, proof: edit.text, summary, stage: 'repair' }),
   );

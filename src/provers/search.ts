@@ -1,11 +1,11 @@
 // Best-first search over proof states, with bounded repair of rejected tactics. Models and automation are both sources for it.
 import { aborted } from 'node:util';
 import TinyQueue from 'tinyqueue';
+import { isTimeout, superseded } from '../clock';
 import { isEntangled } from '../lean/checker';
-import { buildsTerm } from '../lean/phrases';
-import { asksForSuggestion } from '../lean/screen';
 import type { Check } from '../lean/types';
-import { isTimeout, superseded } from '../lean/worker';
+import { buildsTerm } from '../syntax/phrases';
+import { asksForSuggestion } from '../syntax/screen';
 import { structured, type Move } from './structured';
 import type { Task } from './task';
 

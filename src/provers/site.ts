@@ -1,10 +1,11 @@
 // Proves the goal at one site: sets the task, and prepares what the provers find for the gate.
-import { lex, type Token } from '../lean/lexer';
-import { commandAt } from '../lean/outline';
-import { splice } from '../lean/splice';
-import { allBlocks, blocksIn, type Step } from '../lean/steps';
-import { applyEdits, contains, hang, type Edit } from '../lean/text';
-import type { Site, Target } from '../lean/types';
+import { withTimeLimit } from '../clock';
+import { lex, type Token } from '../syntax/lexer';
+import { commandAt } from '../syntax/outline';
+import { splice } from '../syntax/splice';
+import { allBlocks, blocksIn, type Step } from '../syntax/steps';
+import type { Site, Target } from '../syntax/target';
+import { applyEdits, contains, hang, type Edit } from '../text/text';
 import { closeQuickly } from './automation/automation';
 import type { Referee } from './referee';
 import type { Context, Found, Task } from './task';
@@ -82,7 +83,7 @@ export async function taskAt(context: Context, site: Site, kind: Target['kind'],
     checker,
     offer: (script) => void (task.draft = script),
     async submit(found) {
-      const expanded = await expand(checker, found.script, AbortSignal.any([cancel, AbortSignal.timeout(Math.ceil(referee.leftMs))]));
+      const expanded = await expand(checker, found.script, withTimeLimit(cancel, referee.leftMs));
       if (expanded === undefined) return 'A search tactic in it gave no suggestion that works.';
       // Tidying is not spent on proofs that will most likely lean on the same unproved lemma.
       const tidied = referee.best ? expanded : await tidy(task, expanded, cancel);

@@ -1,6 +1,6 @@
 // Which provers a goal is given to, and when.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { superseded } from '../lean/worker';
+import { superseded } from '../clock';
 import { Problem } from '../problem';
 import { automation, closeQuickly } from './automation/automation';
 import { modelSearch } from './model-search';

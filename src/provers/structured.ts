@@ -1,5 +1,5 @@
 // Writes a search's path as a structured proof.
-import { hang } from '../lean/text';
+import { hang } from '../text/text';
 
 export interface Move {
   tactic: string;

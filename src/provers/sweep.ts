@@ -1,13 +1,14 @@
 // The cheap pass: every hole of a file gets the quick closers in one elaboration, and the gate sees the winners together.
+import { isTimeout, superseded } from '../clock';
+import { gate } from '../gate/gate';
 import { veils } from '../lean/abridge';
 import type { LeanFile } from '../lean/file';
-import { gate } from '../lean/gate';
-import { extentAt } from '../lean/outline';
-import { splice } from '../lean/splice';
-import { applyEdits, Lines } from '../lean/text';
-import type { Target } from '../lean/types';
-import { isTimeout, superseded, WorkerDied } from '../lean/worker';
+import { WorkerDied } from '../lean/worker';
 import type { Settings } from '../settings';
+import { extentAt } from '../syntax/outline';
+import { splice } from '../syntax/splice';
+import type { Target } from '../syntax/target';
+import { applyEdits, Lines } from '../text/text';
 import { availableTactics } from './automation/tactics';
 import type { Outcome, RunEvent } from './events';
 import { startEvent } from './run';

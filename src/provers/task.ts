@@ -1,8 +1,9 @@
 import type { LeanFile } from '../lean/file';
-import type { Checker, Site } from '../lean/types';
-import type { Library } from '../library/library';
+import type { Checker } from '../lean/types';
 import type { Models } from '../models/models';
+import type { Library } from '../premises/library';
 import type { Settings } from '../settings';
+import type { Site } from '../syntax/target';
 import type { StageKind } from './events';
 import type { Trace } from './trace';
 

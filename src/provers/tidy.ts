@@ -1,12 +1,12 @@
 // Makes a found proof fit to keep: search tactics give way to what they found, and unused lemmas and steps go.
-import { lex, namesIn, nesting } from '../lean/lexer';
-import { outline } from '../lean/outline';
-import { buildsTerm, callsIn, spanOf, type Call } from '../lean/phrases';
-import { asksForSuggestion } from '../lean/screen';
-import { allBlocks, parseBlock, type Block, type Step } from '../lean/steps';
-import { applyEdits, columnAt, hang, indent, slice, unhang, type Edit, type Span } from '../lean/text';
+import { isTimeout, withTimeLimit } from '../clock';
 import type { Checker } from '../lean/types';
-import { isTimeout } from '../lean/worker';
+import { lex, namesIn, nesting } from '../syntax/lexer';
+import { outline } from '../syntax/outline';
+import { buildsTerm, callsIn, spanOf, type Call } from '../syntax/phrases';
+import { asksForSuggestion } from '../syntax/screen';
+import { allBlocks, parseBlock, type Block, type Step } from '../syntax/steps';
+import { applyEdits, columnAt, hang, indent, slice, unhang, type Edit, type Span } from '../text/text';
 import type { Task } from './task';
 
 const TIDY_LIMIT_MS = 4000;
@@ -232,7 +232,7 @@ async function asTerm(checker: Checker, script: string, signal: AbortSignal): Pr
 /** The simplest script found that still closes the goal. */
 export async function tidy(task: Task, found: string, outer: AbortSignal): Promise<string> {
   const limitMs = lemmaLists(found).some(({ items }) => items.length > 6) ? LONG_LIST_LIMIT_MS : TIDY_LIMIT_MS;
-  const signal = AbortSignal.any([outer, AbortSignal.timeout(limitMs)]);
+  const signal = withTimeLimit(outer, limitMs);
   const tried = new Set([found]);
   let script = found;
   const working = async (candidates: Edit[][]): Promise<Edit[][]> => {

@@ -1,8 +1,8 @@
 // Lean on the page. Text only ever becomes text nodes.
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { Lines } from '../lean/text';
 import type { ScriptError } from '../lean/types';
+import { Lines } from '../text/text';
 import { diff, goalMarks, highlight, type Piece } from './highlight';
 import { Icon } from './widgets';
 

@@ -1,7 +1,7 @@
 // Turns Lean text into lines of classed pieces, and two texts into a diff of such lines.
 import { diffArrays, diffWordsWithSpace } from 'diff';
-import { scan, type Token } from '../lean/lexer';
-import type { Span } from '../lean/text';
+import { scan, type Token } from '../syntax/lexer';
+import type { Span } from '../text/text';
 
 export interface Piece {
   text: string;

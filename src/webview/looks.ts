@@ -1,6 +1,6 @@
 // The icon and the words for each kind of node.
-import { difference, Lines, lineStart } from '../lean/text';
 import type { StageKind } from '../provers/events';
+import { difference, Lines, lineStart } from '../text/text';
 import { isRunning, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import { statusOf, type Status } from './store';
 import type { Glyph } from './widgets';

@@ -1,7 +1,7 @@
 // An ARIA tree that draws only the rows in sight. The focus stays on the tree, and `aria-activedescendant` names the row.
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { countBefore } from '../lean/text';
+import { countBefore } from '../text/text';
 import { HostContext } from './actions';
 import { handleKey } from './keys';
 import { domId, heightOf, TreeRow } from './row';

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { analyse } from '../../src/batch/bench/analysis';
-import { parseMethods } from '../../src/batch/bench/methods';
-import { FORMAT, type BenchResults } from '../../src/batch/bench/results';
-import { mcNemar, turningPoints, wilson } from '../../src/batch/bench/statistics';
-import { toCsv, toText } from '../../src/batch/bench/tables';
+import { analyse } from '../../src/bench/analysis';
+import { parseMethods } from '../../src/bench/methods';
+import { FORMAT, type BenchResults } from '../../src/bench/results';
+import { mcNemar, turningPoints, wilson } from '../../src/bench/statistics';
+import { toCsv, toText } from '../../src/bench/tables';
 import { parseSettings } from '../../src/settings';
 
 const close = (actual: number, expected: number) =>

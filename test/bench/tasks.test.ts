@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { datasetTasks } from '../../src/batch/bench/datasets';
-import { maskedTasks, maskWithComments, sample, type BenchTask } from '../../src/batch/bench/tasks';
-import { outline } from '../../src/lean/outline';
+import { datasetTasks } from '../../src/bench/datasets';
+import { maskedTasks, maskWithComments, sample, type BenchTask } from '../../src/bench/tasks';
+import { outline } from '../../src/syntax/outline';
 import { lakeProject, scratchFile } from '../support/lean';
 
 const textsOf = async (tasks: BenchTask[]) =>

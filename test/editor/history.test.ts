@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { History, verdictStands } from '../../src/editor/history';
-import { applyEdits, slice, type Edit } from '../../src/lean/text';
+import { applyEdits, slice, type Edit } from '../../src/text/text';
 
 const spanOf = (text: string, needle: string, from = 0) => ({
   start: text.indexOf(needle, from),

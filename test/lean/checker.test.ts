@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, it } from 'mocha';
 import { abridge } from '../../src/lean/abridge';
-import { proposeHoles } from '../../src/lean/holes';
+import { proposeHoles } from '../../src/syntax/holes';
 import { buffer, never, scratchFile } from '../support/lean';
 
 const checkerFor = async (text: string, hole = 0) => (await buffer()).checker(text, proposeHoles(text)[hole]!.site);

@@ -3,16 +3,16 @@ import assert from 'node:assert/strict';
 import { chmodSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, describe, it } from 'mocha';
+import { gate } from '../../src/gate/gate';
+import { changesSignature } from '../../src/gate/leaning';
 import { suggestionsIn } from '../../src/lean/batch';
 import { buildImports, LeanFile } from '../../src/lean/file';
-import { gate } from '../../src/lean/gate';
-import { changesSignature } from '../../src/lean/leaning';
-import { commandAt } from '../../src/lean/outline';
 import { LeanPool } from '../../src/lean/pool';
 import { findProject } from '../../src/lean/project';
-import { applyEdits } from '../../src/lean/text';
 import { findToolchain, isAtLeast } from '../../src/lean/toolchain';
 import { pathFromLean, uriForLean } from '../../src/lean/worker';
+import { commandAt } from '../../src/syntax/outline';
+import { applyEdits } from '../../src/text/text';
 import { buffer, lakeProject, never, scratchFile } from '../support/lean';
 
 function script(body: string) {

@@ -3,9 +3,9 @@ import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, it } from 'mocha';
 import { buildImports } from '../../src/lean/file';
-import { proposeHoles } from '../../src/lean/holes';
 import { LeanPool } from '../../src/lean/pool';
 import { findProject } from '../../src/lean/project';
+import { proposeHoles } from '../../src/syntax/holes';
 import { lakeProject, never, runOn, scratchFile } from '../support/lean';
 import { workersOn } from '../support/processes';
 

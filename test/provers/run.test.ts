@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'mocha';
-import { applyEdits, slice } from '../../src/lean/text';
 import { findTargets } from '../../src/provers/run';
 import { search } from '../../src/provers/search';
 import { structured } from '../../src/provers/structured';
 import { sweep } from '../../src/provers/sweep';
 import { parseSettings } from '../../src/settings';
+import { applyEdits, slice } from '../../src/text/text';
 import { buffer, never, runOn } from '../support/lean';
 
 const PATIENT = { timeout: 100 };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createModels } from '../../src/models/models';
-import { applyEdits } from '../../src/lean/text';
 import { parseSettings } from '../../src/settings';
+import { applyEdits } from '../../src/text/text';
 import { scriptedEndpoint } from '../support/endpoint';
 import { runOn } from '../support/lean';
 

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { scan } from '../../src/lean/lexer';
-import { parseBlock } from '../../src/lean/steps';
-import { applyEdits, slice } from '../../src/lean/text';
 import { classifyError } from '../../src/provers/repair/classify';
 import { locate, tacticScope, termScope } from '../../src/provers/repair/fault';
 import { addStep, removeFrom } from '../../src/provers/repair/fix';
 import { rulesFor } from '../../src/provers/repair/rules';
+import { scan } from '../../src/syntax/lexer';
+import { parseBlock } from '../../src/syntax/steps';
+import { applyEdits, slice } from '../../src/text/text';
 
 const whole = (text: string) => ({ start: 0, end: text.length });
 const stepsOf = (text: string) => parseBlock(text, whole(text)).steps.map((step) => slice(text, step));

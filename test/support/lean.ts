@@ -2,11 +2,11 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { LeanPool } from '../../src/lean/pool';
-import { applyEdits, normalise } from '../../src/lean/text';
-import type { Target } from '../../src/lean/types';
 import type { RunEvent } from '../../src/provers/events';
 import { findTargets, runTarget, type Run } from '../../src/provers/run';
 import { parseSettings } from '../../src/settings';
+import type { Target } from '../../src/syntax/target';
+import { applyEdits, normalise } from '../../src/text/text';
 
 export const pool = new LeanPool({ idleMs: 20_000 });
 export const never = new AbortController().signal;

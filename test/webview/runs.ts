@@ -1,7 +1,7 @@
 // Made-up runs that between them hold every kind of event.
-import { hang } from '../../src/lean/text';
 import type { Outcome, RunEvent } from '../../src/provers/events';
 import { Trace } from '../../src/provers/trace';
+import { hang } from '../../src/text/text';
 
 const tokens = { prompt: 1843, completion: 212 };
 const noModel = { calls: 0, tokens: { prompt: 0, completion: 0 } };

@@ -1,8 +1,8 @@
 // What a prompt can tell a model about a goal, and how much of it fits.
-import { namesIn } from '../../lean/lexer';
-import { type Command, DECLARATIONS, outline } from '../../lean/outline';
-import { lineStart, slice } from '../../lean/text';
-import { lastPart } from '../../library/words';
+import { lastPart } from '../../premises/words';
+import { namesIn } from '../../syntax/lexer';
+import { DECLARATIONS, outline, type Command } from '../../syntax/outline';
+import { lineStart, slice } from '../../text/text';
 import { estimate, fitting } from '../tokens';
 
 export interface Lemma {

@@ -1,6 +1,6 @@
 // Lean's errors beside the lines that they are about, in the style that each model was trained on.
-import { indent } from '../../lean/text';
 import type { ScriptError } from '../../lean/types';
+import { indent } from '../../text/text';
 import { clip } from '../tokens';
 
 /** A failed script and what Lean said of it. */

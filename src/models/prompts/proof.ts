@@ -1,16 +1,16 @@
 // Prompts for a whole proof and for its revision. What stays the same from call to call comes first and keeps its size,
 // so that a server's prefix cache hits; the attempt and its errors come last.
-import { commandAt, outline } from '../../lean/outline';
-import { indent } from '../../lean/text';
-import { lastPart } from '../../library/words';
+import type { Format } from '../../models/settings';
+import { lastPart } from '../../premises/words';
+import { commandAt, outline } from '../../syntax/outline';
+import { indent } from '../../text/text';
 import { TRAITS } from '../formats';
 import type { Prompt } from '../model';
 import type { ChatMessage, Choice } from '../provider';
-import { type Expected, readScripts } from '../reply/read';
-import type { Format } from '../../models/settings';
+import { readScripts, type Expected } from '../reply/read';
 import { clip, estimate, fitting } from '../tokens';
-import { background, type Brief, comment, fence, opening } from './brief';
-import { alignedErrors, type Failure, goedelErrors, kiminaErrors } from './errors';
+import { background, comment, fence, opening, type Brief } from './brief';
+import { alignedErrors, goedelErrors, kiminaErrors, type Failure } from './errors';
 import { standalone } from './standalone';
 
 export interface Revision extends Failure {

@@ -1,6 +1,6 @@
 // Prover models know one exercise: a theorem whose whole proof is missing. A hole inside a proof is put to them as a theorem of its own.
-import { namesIn } from '../../lean/lexer';
-import { hang } from '../../lean/text';
+import { namesIn } from '../../syntax/lexer';
+import { hang } from '../../text/text';
 
 export interface Standalone {
   name: string;

@@ -1,9 +1,9 @@
 // Prompts for the next tactic at a proof state, and for the repair of a tactic that failed.
-import { indent } from '../../lean/text';
-import type { Prompt } from '../model';
 import type { Format } from '../../models/settings';
+import { indent } from '../../text/text';
+import type { Prompt } from '../model';
 import { clip, estimate, fitting } from '../tokens';
-import { type Brief, fence, fileContext, type Lemma, opening } from './brief';
+import { fence, fileContext, opening, type Brief, type Lemma } from './brief';
 import { listed, problem, section, sections, system, user } from './proof';
 
 export interface State {

@@ -1,6 +1,6 @@
 // Asked for one part of a proof, a model often repeats the whole. This finds the part in its copy.
-import { lex, nesting, type Token } from '../../lean/lexer';
-import { columnAt, indentAt, type Span } from '../../lean/text';
+import { lex, nesting, type Token } from '../../syntax/lexer';
+import { columnAt, indentAt, type Span } from '../../text/text';
 
 /** The proof's text on both sides of the hole. `before` starts at the start of a line. */
 export interface Around {

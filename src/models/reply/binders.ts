@@ -1,6 +1,6 @@
 // A model may restate the theorem with other names for its hypotheses, or move them across the colon. Its proof is then right but for that.
-import { closing, lex, nesting } from '../../lean/lexer';
-import { readOutline } from '../../lean/outline';
+import { closing, lex, nesting } from '../../syntax/lexer';
+import { readOutline } from '../../syntax/outline';
 
 /** The names that a theorem binds before its colon, instances aside. */
 function bindersOf(statement: string): string[] {

@@ -1,12 +1,12 @@
 // Reads a reply as tactic scripts for a hole. Only proofs are taken: never a statement, an import, an option or any other command.
-import { namesIn } from '../../lean/lexer';
-import { type Command, readOutline, THEOREMS } from '../../lean/outline';
-import { holdsSorry } from '../../lean/screen';
-import { hang } from '../../lean/text';
-import { lastPart } from '../../library/words';
-import { type Around, findBullet, findFill } from './align';
+import { lastPart } from '../../premises/words';
+import { namesIn } from '../../syntax/lexer';
+import { readOutline, THEOREMS, type Command } from '../../syntax/outline';
+import { holdsSorry } from '../../syntax/screen';
+import { hang } from '../../text/text';
+import { findBullet, findFill, type Around } from './align';
 import { rebound, renaming } from './binders';
-import { type BlockOptions, codeBlocks } from './blocks';
+import { codeBlocks, type BlockOptions } from './blocks';
 import { layouts, scriptsOf, withoutComments } from './script';
 
 export interface Expected extends BlockOptions {

@@ -1,6 +1,6 @@
 // Turns a proof, however it is written and indented, into a tactic script in column 0.
-import { lex, nesting, scan, type Token } from '../../lean/lexer';
-import { columnAt, indent } from '../../lean/text';
+import { lex, nesting, scan, type Token } from '../../syntax/lexer';
+import { columnAt, indent } from '../../text/text';
 
 const marginOf = (line: string): number => line.search(/[^ ]|$/);
 const outdent = (line: string, columns: number): string => line.slice(Math.min(columns, marginOf(line)));

@@ -1,8 +1,8 @@
 // The model-free prover: sources of candidates for the search, each scheduled by its chance of progress for the time that it takes.
+import { isTimeout, withTimeLimit } from '../../clock';
 import { isEntangled } from '../../lean/checker';
-import { parseBlock } from '../../lean/steps';
-import { isTimeout } from '../../lean/worker';
-import type { Library, Premise } from '../../library/library';
+import type { Library, Premise } from '../../premises/library';
+import { parseBlock } from '../../syntax/steps';
 import { salvage } from '../repair/salvage';
 import { search, type SearchState, type Source, type Step } from '../search';
 import type { Prover, Task } from '../task';
@@ -276,8 +276,7 @@ const LEAST_SCORE = -9;
 /** The search, for at most this long. */
 export async function closeQuickly(task: Task, limitMs: number, parent?: number): Promise<boolean> {
   if (task.settings.automation === false) return false;
-  const signal = Number.isFinite(limitMs) ? AbortSignal.any([task.signal, AbortSignal.timeout(Math.ceil(limitMs))]) : task.signal;
-  const limited = { ...task, signal };
+  const limited = { ...task, signal: withTimeLimit(task.signal, limitMs) };
   try {
     const stage = task.trace.stage('automation', 'Automation', parent);
     return await search(limited, stage, sourcesFor(limited, stage));

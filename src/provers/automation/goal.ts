@@ -1,5 +1,5 @@
 // Reads a goal as Lean prints it, well enough to choose tactics for it. A misreading costs only a failed try.
-import { closing, lex, namesIn, nesting, type Token } from '../../lean/lexer';
+import { closing, lex, namesIn, nesting, type Token } from '../../syntax/lexer';
 
 export interface Local {
   /** Always one that can be written: see `Goal.naming`. */

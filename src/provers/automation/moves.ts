@@ -1,5 +1,5 @@
 // The candidates that automation proposes for a goal. Each score is a guess at the logarithm of the chance that the step is a right one.
-import type { Premise } from '../../library/library';
+import type { Premise } from '../../premises/library';
 import type { Step } from '../search';
 import { binders, headOf, shapeOf, type Goal, type Local } from './goal';
 

@@ -1,5 +1,5 @@
 // The usual moves in elementary number theory and algebra.
-import { namesIn } from '../../lean/lexer';
+import { namesIn } from '../../syntax/lexer';
 import type { Step } from '../search';
 import type { Goal, Local } from './goal';
 import { closer, list, step } from './moves';

@@ -1,7 +1,7 @@
 // Candidates for goals about the project's own recursive definitions and inductive predicates: an induction, and one tactic for all its cases.
-import { lex, namesIn } from '../../lean/lexer';
-import type { Library, Premise } from '../../library/library';
-import { lastPart } from '../../library/words';
+import type { Library, Premise } from '../../premises/library';
+import { lastPart } from '../../premises/words';
+import { lex, namesIn } from '../../syntax/lexer';
 import type { Step } from '../search';
 import { headOf, outermost, shapeOf, type Goal, type Local } from './goal';
 import { byRank, closer, generalising, list, splittable, step } from './moves';

@@ -1,6 +1,6 @@
 // Which tactics exist depends on Lean's version and on the imports, so Lean is asked.
 import type { LeanFile } from '../../lean/file';
-import { outline } from '../../lean/outline';
+import { outline } from '../../syntax/outline';
 
 /** Each with the least that it needs to parse. */
 const OPTIONAL = [

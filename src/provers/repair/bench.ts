@@ -1,7 +1,8 @@
 // Where candidate repairs are tried: as late in the proof as they allow, so that Lean redoes as little as it can.
 import type { LeanFile } from '../../lean/file';
-import { applyEdits, columnAt, hang, lineEnd, slice, type Edit, type Span } from '../../lean/text';
-import type { Checker, Message, Site } from '../../lean/types';
+import type { Checker, Message } from '../../lean/types';
+import type { Site } from '../../syntax/target';
+import { applyEdits, columnAt, hang, lineEnd, slice, type Edit, type Span } from '../../text/text';
 import type { Fault, Scope, Suspect } from './fault';
 
 /** How the text being mended, a declaration or a script, meets Lean. All offsets are into that text. */

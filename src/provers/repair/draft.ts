@@ -1,8 +1,8 @@
 // A text with some fixes made, its next fault, and whether a fix brought it any further.
 import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/file';
-import { contains, lineEnd, lineStart, shift, type Edit } from '../../lean/text';
 import type { Check, Message } from '../../lean/types';
+import { contains, lineEnd, lineStart, shift, type Edit } from '../../text/text';
 import type { Context } from '../task';
 import { Places, scriptAt, type Bench } from './bench';
 import { classifyError } from './classify';

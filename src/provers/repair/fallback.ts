@@ -1,8 +1,8 @@
 // What is tried when no rule helps: the repair model, and then a search for the one goal.
-import { screen } from '../../lean/screen';
-import { applyEdits, slice, unhang } from '../../lean/text';
-import type { Site } from '../../lean/types';
 import { BudgetSpent } from '../../models/budget';
+import { screen } from '../../syntax/screen';
+import type { Site } from '../../syntax/target';
+import { applyEdits, slice, unhang } from '../../text/text';
 import { closeQuickly } from '../automation/automation';
 import type { Roster } from '../consult';
 import { mendWithModel } from '../model-search';

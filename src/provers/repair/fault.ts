@@ -1,8 +1,8 @@
 // Finds the step that an error belongs to, and the steps above it that may be its cause.
-import { lex, type Token } from '../../lean/lexer';
-import { blocksIn, type Block, type Step } from '../../lean/steps';
-import { contains, lineEnd, type Span } from '../../lean/text';
 import type { Message } from '../../lean/types';
+import { lex, type Token } from '../../syntax/lexer';
+import { blocksIn, type Block, type Step } from '../../syntax/steps';
+import { contains, lineEnd, type Span } from '../../text/text';
 import { classifyError, type ErrorClass } from './classify';
 
 /** Steps that together close a goal. A term is a single step. A `whole` scope can be checked only with its declaration. */

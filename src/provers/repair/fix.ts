@@ -1,6 +1,6 @@
 // The edits that rules propose. They keep the user's layout and comments, and each says in a few words what it does.
-import { scan } from '../../lean/lexer';
-import { applyEdits, columnAt, hang, lineEnd, lineStart, slice, type Edit, type Span } from '../../lean/text';
+import { scan } from '../../syntax/lexer';
+import { applyEdits, columnAt, hang, lineEnd, lineStart, slice, type Edit, type Span } from '../../text/text';
 import type { Suspect } from './fault';
 
 export interface Fix {

@@ -3,9 +3,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/file';
-import { holdsSorry, offences } from '../../lean/screen';
-import { applyEdits, slice } from '../../lean/text';
 import type { Check, Message } from '../../lean/types';
+import { holdsSorry, offences } from '../../syntax/screen';
+import { applyEdits, slice } from '../../text/text';
 import { availableTactics, canRun } from '../automation/tactics';
 import type { Context } from '../task';
 import { scriptAt, type Bench, type Place } from './bench';

@@ -1,10 +1,11 @@
 // Repairs a red declaration by the smallest change that turns it green.
 import { isError } from '../../lean/file';
-import { commandAt, THEOREMS, type Command } from '../../lean/outline';
 import { groupByCommand } from '../../lean/targets';
-import { applyEdits, difference, lineEnd, lineStart, Lines, type Edit, type Span } from '../../lean/text';
-import type { Message, Site, Target } from '../../lean/types';
+import type { Message } from '../../lean/types';
 import type { Problem } from '../../problem';
+import { commandAt, THEOREMS, type Command } from '../../syntax/outline';
+import type { Site, Target } from '../../syntax/target';
+import { applyEdits, difference, lineEnd, Lines, lineStart, type Edit, type Span } from '../../text/text';
 import { Roster } from '../consult';
 import type { Context } from '../task';
 import type { Bench } from './bench';

@@ -1,11 +1,11 @@
 // Finds the proof that an error lies in, within one declaration.
-import { lex, type Token } from '../../lean/lexer';
-import { allBlocks, blocksIn, partnersOf } from '../../lean/steps';
-import { columnAt, contains, type Span } from '../../lean/text';
 import type { Message } from '../../lean/types';
+import { lex, type Token } from '../../syntax/lexer';
+import { spanOf, splitAtCommas } from '../../syntax/phrases';
+import { allBlocks, blocksIn, partnersOf } from '../../syntax/steps';
+import { columnAt, contains, type Span } from '../../text/text';
 import { classifyError } from './classify';
 import { tacticScope, termScope, type Scope } from './fault';
-import { spanOf, splitAtCommas } from '../../lean/phrases';
 
 /** A term, or its tactics if it is nothing but a `by` block. */
 function scopeOf(text: string, span: Span): Scope {

@@ -1,13 +1,14 @@
 // Keeps what is good in a failed draft: its failing steps are mended by rule, or cut out and left to automation.
+import { withTimeLimit } from '../../clock';
 import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/file';
-import { lex } from '../../lean/lexer';
-import { holdsSorry, screen } from '../../lean/screen';
-import { splice } from '../../lean/splice';
-import { allBlocks, parseBlock } from '../../lean/steps';
-import { applyEdits, Lines } from '../../lean/text';
-import type { Message, ScriptError, Site } from '../../lean/types';
-import { superseded } from '../../lean/worker';
+import type { Message, ScriptError } from '../../lean/types';
+import { lex } from '../../syntax/lexer';
+import { holdsSorry, screen } from '../../syntax/screen';
+import { splice } from '../../syntax/splice';
+import { allBlocks, parseBlock } from '../../syntax/steps';
+import type { Site } from '../../syntax/target';
+import { applyEdits, Lines } from '../../text/text';
 import type { Task } from '../task';
 import type { Bench } from './bench';
 import { readDraft } from './draft';
@@ -106,12 +107,6 @@ function holesOf(script: string): Site[] {
   );
 }
 
-function within(task: Task, limitMs: number): Task {
-  const late = new AbortController();
-  setTimeout(() => late.abort(superseded()), limitMs).unref();
-  return { ...task, signal: AbortSignal.any([task.signal, late.signal]) };
-}
-
 /** Resolves to whether the draft became a proof that was accepted. Otherwise what was gained is offered to the task. */
 export async function salvage(task: Task, script: string, parent: number): Promise<boolean> {
   if (!task.settings.automation || screen(script, { allowSorry: true })) return false;
@@ -124,7 +119,7 @@ export async function salvage(task: Task, script: string, parent: number): Promi
   const messages = await bench.messages(script);
   if (!messages) return false;
 
-  const hurried = within(task, MEND_MS);
+  const hurried = { ...task, signal: withTimeLimit(task.signal, MEND_MS) };
   const draft = await readDraft(hurried, bench, script, messages);
   const mended = draft && (await mend(hurried, draft, { bench, rulesFor, parent: stage }));
   task.signal.throwIfAborted();

@@ -1,9 +1,9 @@
 // What a rule sees, and what it gives back.
 import { distance } from 'fastest-levenshtein';
-import { namesIn, type Token } from '../../lean/lexer';
-import { slice } from '../../lean/text';
 import type { Check, Message } from '../../lean/types';
-import type { Library } from '../../library/library';
+import type { Library } from '../../premises/library';
+import { namesIn, type Token } from '../../syntax/lexer';
+import { slice } from '../../text/text';
 import { readGoal } from '../automation/goal';
 import type { ErrorClass } from './classify';
 import type { Fault, Suspect } from './fault';

@@ -1,7 +1,7 @@
 // Puts a repair's reasoning on the trace.
 import { goalsIn } from '../../lean/batch';
-import { Lines } from '../../lean/text';
 import type { Message } from '../../lean/types';
+import { Lines } from '../../text/text';
 import type { Trace } from '../trace';
 import type { Draft } from './draft';
 

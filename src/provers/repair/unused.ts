@@ -1,8 +1,8 @@
 // A fix to a `simp` call can leave one of its lemmas idle, and Lean's linter would then warn of it.
 import { isError } from '../../lean/file';
-import { lex } from '../../lean/lexer';
-import { callsIn, spanOf } from '../../lean/phrases';
-import { applyEdits, contains, type Edit } from '../../lean/text';
+import { lex } from '../../syntax/lexer';
+import { callsIn, spanOf } from '../../syntax/phrases';
+import { applyEdits, contains, type Edit } from '../../text/text';
 import type { Bench } from './bench';
 import { dropItem } from './rules/lists';
 

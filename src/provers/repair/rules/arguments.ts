@@ -1,14 +1,14 @@
 // An application with an argument too few, too many or out of place, or a proof that needs turning round.
-import { slice, type Span } from '../../../lean/text';
+import { applicationsIn, isKeyword, spanOf } from '../../../syntax/phrases';
+import { slice, type Span } from '../../../text/text';
 import { change, insert, quote, removeFrom, replace, swap, together, type Fix } from '../fix';
-import { applicationsIn, isKeyword, spanOf } from '../../../lean/phrases';
 import {
   boundWithin,
   byClass,
+  contextOf,
   hypotheses,
   looksLocal,
   namesBelow,
-  contextOf,
   touchesError,
   unknownToken,
   type Rule,

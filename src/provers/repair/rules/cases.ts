@@ -1,7 +1,7 @@
 // Arms that are misnamed, missing or surplus.
-import { namesIn, type Token } from '../../../lean/lexer';
-import { columnAt, indent, indentAt, lineEnd, slice, unhang } from '../../../lean/text';
-import { lastPart } from '../../../library/words';
+import { lastPart } from '../../../premises/words';
+import { namesIn, type Token } from '../../../syntax/lexer';
+import { columnAt, indent, indentAt, lineEnd, slice, unhang } from '../../../text/text';
 import { insert, quote, ranked, removeFrom, replace, type Fix } from '../fix';
 import { closestTo, type Rule, type Scene } from '../scene';
 

@@ -1,8 +1,8 @@
 // The spellings of Lean 3.
-import { lex, nesting } from '../../../lean/lexer';
-import { applyEdits, difference, lineEnd, lineStart, slice, type Edit } from '../../../lean/text';
+import { lex, nesting } from '../../../syntax/lexer';
+import { TACTICS } from '../../../syntax/phrases';
+import { applyEdits, difference, lineEnd, lineStart, slice, type Edit } from '../../../text/text';
 import { change, ranked, replace } from '../fix';
-import { TACTICS } from '../../../lean/phrases';
 import { isSyntax, unknownToken, type Rule } from '../scene';
 
 /** Each rewrites one Lean 3 form, and is harmless on a line of Lean 4. */

@@ -1,8 +1,8 @@
 // The lemma list and the location of `rw`, `simp` and their like.
-import { lex, namesIn, type Token } from '../../../lean/lexer';
-import { slice } from '../../../lean/text';
+import { lex, namesIn, type Token } from '../../../syntax/lexer';
+import { callsIn, REWRITERS, spanOf, type Call } from '../../../syntax/phrases';
+import { slice } from '../../../text/text';
 import { change, insert, quote, ranked, removeFrom, swap, type Fix } from '../fix';
-import { callsIn, REWRITERS, spanOf, type Call } from '../../../lean/phrases';
 import { byClass, hypotheses, redGoals, targetOf, touchesError, type Rule, type Scene } from '../scene';
 
 const rewrites = ({ head }: Call): boolean => REWRITERS.has(head.text);

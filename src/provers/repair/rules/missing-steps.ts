@@ -1,7 +1,7 @@
 // A step that was left out.
-import { namesIn } from '../../../lean/lexer';
-import { allBlocks, parseBlock } from '../../../lean/steps';
-import { slice, unhang } from '../../../lean/text';
+import { namesIn } from '../../../syntax/lexer';
+import { allBlocks, parseBlock } from '../../../syntax/steps';
+import { slice, unhang } from '../../../text/text';
 import { addStep, ranked, replaceStep, type Fix } from '../fix';
 import { contextOf, hypotheses, looksLocal, namesBelow, targetOf, unknownToken, type Rule, type Scene } from '../scene';
 import { unboundNames } from './arguments';

@@ -1,11 +1,11 @@
 // A name that is misspelt, renamed, stale, or the wrong one of a family.
 import { distance } from 'fastest-levenshtein';
-import { lex, NAME, type Token } from '../../../lean/lexer';
-import type { Premise } from '../../../library/library';
-import { lastPart, parentOf } from '../../../library/words';
+import type { Premise } from '../../../premises/library';
+import { lastPart, parentOf } from '../../../premises/words';
+import { lex, NAME, type Token } from '../../../syntax/lexer';
+import { isTerm, TACTICS } from '../../../syntax/phrases';
 import { readGoal } from '../../automation/goal';
 import { addStep, quote, ranked, replace, together, type Fix } from '../fix';
-import { isTerm, TACTICS } from '../../../lean/phrases';
 import {
   boundWithin,
   byClass,

@@ -1,6 +1,6 @@
 // A step too many or out of order, one that cannot close its goal, or one that claims the wrong thing.
-import { namesIn } from '../../../lean/lexer';
-import { slice } from '../../../lean/text';
+import { namesIn } from '../../../syntax/lexer';
+import { slice } from '../../../text/text';
 import { addStep, insert, quote, ranked, removeFrom, replace, replaceStep, swap } from '../fix';
 import { byClass, hypotheses, redGoals, targetOf, type Rule, type Scene } from '../scene';
 

@@ -1,10 +1,10 @@
 // Text that does not parse, and tactics that have been renamed.
 import { distance } from 'fastest-levenshtein';
-import { lex, namesIn, nesting, scan, type Token } from '../../../lean/lexer';
-import { allBlocks, blocksIn, partnersOf } from '../../../lean/steps';
-import { columnAt, indentAt, lineEnd, lineStart, type Span } from '../../../lean/text';
+import { lex, namesIn, nesting, scan, type Token } from '../../../syntax/lexer';
+import { applicationsIn, isKeyword, TACTICS } from '../../../syntax/phrases';
+import { allBlocks, blocksIn, partnersOf } from '../../../syntax/steps';
+import { columnAt, indentAt, lineEnd, lineStart, type Span } from '../../../text/text';
 import { change, insert, quote, ranked, replace, together, type Fix } from '../fix';
-import { applicationsIn, isKeyword, TACTICS } from '../../../lean/phrases';
 import { closestTo, isSyntax, looksLocal, unknownToken, type Rule, type Scene } from '../scene';
 import { lean3 } from './lean3';
 

@@ -1,7 +1,7 @@
 // The wrong tactic of a family.
-import { slice } from '../../../lean/text';
+import { callsIn } from '../../../syntax/phrases';
+import { slice } from '../../../text/text';
 import { change, insert, quote, ranked, replace, replaceStep, together, type Fix } from '../fix';
-import { callsIn } from '../../../lean/phrases';
 import { byClass, type Rule, type Scene } from '../scene';
 
 /** Tactics that take the same arguments, the likeliest first. */

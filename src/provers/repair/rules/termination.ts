@@ -1,9 +1,9 @@
 // A recursive declaration that Lean cannot show to end.
-import { lex } from '../../../lean/lexer';
-import { commandAt, THEOREMS } from '../../../lean/outline';
-import { indentAt, slice } from '../../../lean/text';
+import { lex } from '../../../syntax/lexer';
+import { commandAt, THEOREMS } from '../../../syntax/outline';
+import { applicationsIn, isTerm, spanOf } from '../../../syntax/phrases';
+import { indentAt, slice } from '../../../text/text';
 import { change, quote, ranked, replace } from '../fix';
-import { applicationsIn, isTerm, spanOf } from '../../../lean/phrases';
 import { contextOf, looksLocal, type Rule } from '../scene';
 
 const DECREASING = ['all_goals omega', 'all_goals (simp_wf; omega)', 'all_goals simp_all', 'all_goals grind'];

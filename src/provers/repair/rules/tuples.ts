@@ -1,7 +1,7 @@
 // Slips in `⟨…⟩`, as a term or as a pattern, and in the witness for `∃`.
-import { spanOf, splitAtCommas } from '../../../lean/phrases';
-import { partnersOf } from '../../../lean/steps';
-import { slice, type Span } from '../../../lean/text';
+import { spanOf, splitAtCommas } from '../../../syntax/phrases';
+import { partnersOf } from '../../../syntax/steps';
+import { slice, type Span } from '../../../text/text';
 import { insert, quote, ranked, removeFrom, replace, swap, type Fix } from '../fix';
 import { byClass, hypotheses, unknownToken, type Rule, type Scene } from '../scene';
 

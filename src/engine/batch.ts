@@ -1,0 +1,201 @@
+// Many targets in many files. Every file gets a cheap pass, then every file a full one, each time after the files that it imports.
+import { basename } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { withTimeLimit } from '../clock';
+import { buildImports, type LeanFile } from '../lean/file';
+import { Problem } from '../problem';
+import { NO_COST } from './draft';
+import { Ledger } from './ledger';
+import { Passes } from './passes';
+import { plan, type Planned } from './plan';
+import type { BatchFile, BatchOptions, BatchResult } from './types';
+import { Workers } from './workers';
+
+export type * from './types';
+
+interface Shared {
+  options: BatchOptions;
+  signal: AbortSignal;
+  workers: Workers;
+  /** Two builds at once would write the same files. */
+  withLake: LimitFunction;
+  /** Counts the run's writes. */
+  clock: number;
+}
+
+class FileRun {
+  readonly ledger: Ledger;
+  private readonly passes: Passes;
+  private loaded: boolean;
+  private failed = false;
+  /** By the shared clock: the last write to this file, the last to a file that it imports, and the last build of those. */
+  private writtenAt = 0;
+  private importsWrittenAt = 0;
+  private builtAt = 0;
+  /** An imported file that Lake cannot build as it stands. */
+  private brokenImport?: BatchFile;
+
+  constructor(
+    private readonly planned: Planned,
+    readonly imports: FileRun[],
+    private readonly shared: Shared,
+  ) {
+    const { options, signal } = shared;
+    this.ledger = new Ledger(planned.file, options, [
+      planned.leanVersion,
+      options.settings,
+      imports.map(({ ledger }) => ledger.memory?.context),
+    ]);
+    this.passes = new Passes(this.ledger, options, signal);
+    this.loaded = !planned.wanted;
+  }
+
+  private get broken(): BatchFile | undefined {
+    const { file } = this.planned;
+    const stillRed = file.items.some(
+      ({ target: { kind, site }, accepted }) =>
+        (kind === 'repair' || site.start === site.end) && (!accepted || file.written !== file.result),
+    );
+    return this.brokenImport ?? (stillRed || file.problem?.kind === 'broken-import' ? file : undefined);
+  }
+
+  private withLean<T>(job: (lean: LeanFile) => Promise<T>): Promise<T> {
+    const { options, signal, workers } = this.shared;
+    const { path } = this.planned.file;
+    return workers.run(path, async (pool) => {
+      signal.throwIfAborted();
+      return job(await pool.open(path, options.workspaceFolder?.(path)));
+    });
+  }
+
+  private async build(lean: LeanFile): Promise<void> {
+    const { signal, workers, withLake } = this.shared;
+    this.ledger.tell({ type: 'building', file: this.planned.file });
+    await withLake(() => buildImports(lean, this.ledger.draft.text, signal));
+    workers.close(lean.path);
+    this.builtAt = this.importsWrittenAt;
+  }
+
+  /** Brings the imports up to date, and finds the targets if that is still to do. */
+  private async load(lean: LeanFile): Promise<void> {
+    const { build, write } = this.shared.options;
+    if (this.builtAt < this.importsWrittenAt) await this.build(lean);
+    if (this.loaded) return;
+    this.ledger.tell({ type: 'loading', file: this.planned.file });
+    try {
+      await this.passes.discover(lean, this.planned.takes);
+    } catch (error) {
+      if (!(error instanceof Problem && error.kind === 'unbuilt-import')) throw error;
+      if (this.brokenImport) throw this.blocked(this.brokenImport);
+      // An earlier run may have written an import. If those loaded, nothing large, such as Mathlib, is waiting to be built beneath them.
+      if (!build && !(write && this.imports.length > 0 && this.imports.every(({ loaded }) => loaded))) throw error;
+      await this.build(lean);
+      await this.passes.discover(lean, this.planned.takes);
+    }
+    this.loaded = true;
+  }
+
+  private blocked({ path, written, result }: BatchFile): Problem {
+    const cure = written === result ? 'mend that file' : 'write the changes to that file';
+    return new Problem(
+      'broken-import',
+      `${basename(this.planned.file.path)} was not checked, as it imports ${basename(path)}, which has errors; ${cure} and run again.`,
+    );
+  }
+
+  private cheap(): Promise<void> {
+    return this.withLean(async (lean) => {
+      await this.load(lean);
+      // The full pass begins with the same candidates, so a lone target gains nothing.
+      if (this.shared.options.files.length > 1 || this.ledger.pending.length > 1) await this.passes.cheap(lean);
+    });
+  }
+
+  private async full(): Promise<void> {
+    const { ledger, passes } = this;
+    if (!this.loaded) await this.cheap();
+    if (ledger.file.items.length === 0) return;
+    const mayChange = (): boolean =>
+      ledger.draft.edits.length > 0 || this.importsWrittenAt > 0 || this.shared.options.settings.acceptConditional;
+    if (ledger.pending.length > 0 || passes.conditional.size > 0) await this.withLean((lean) => this.load(lean));
+    // Repairs may have uncovered more, which each round looks for.
+    do {
+      const ends = await Promise.allSettled(ledger.pending.map((item) => this.withLean((lean) => passes.full(lean, item))));
+      for (const end of ends) if (end.status === 'rejected') throw end.reason;
+      if (passes.conditional.size > 0 && mayChange()) await this.withLean((lean) => passes.retry(lean));
+    } while (passes.mayUncover && (await this.withLean((lean) => this.load(lean).then(() => passes.rediscover(lean)))));
+  }
+
+  /** Call it once the imported files have had the same pass. It never rejects. */
+  async run(pass: 'cheap' | 'full'): Promise<void> {
+    const { options, signal } = this.shared;
+    const { file } = this.planned;
+    this.importsWrittenAt = Math.max(0, ...this.imports.flatMap(({ writtenAt, importsWrittenAt }) => [writtenAt, importsWrittenAt]));
+    this.brokenImport = this.imports.map(({ broken }) => broken).find(Boolean);
+    if (!this.planned.wanted || this.failed || signal.aborted) return;
+    try {
+      // In a run that writes, the full pass may yet mend the import.
+      if (options.write && this.brokenImport && pass === 'cheap') return;
+      if (options.write && this.brokenImport) throw this.blocked(this.brokenImport);
+      await this[pass]();
+    } catch (error) {
+      this.failed = !signal.aborted;
+      if (this.failed) this.ledger.report(error);
+    }
+    if (await this.ledger.write()) this.writtenAt = ++this.shared.clock;
+    const isDone = pass === 'full' || (this.loaded && file.items.length === 0);
+    if (isDone && !options.keepLoaded) this.shared.workers.close(file.path);
+  }
+
+  finish(): void {
+    for (const item of this.ledger.pending) {
+      this.ledger.settle(
+        item,
+        this.failed
+          ? { verdict: 'unchecked', ...NO_COST, reason: 'There was trouble with its file.' }
+          : { verdict: 'cancelled', ...NO_COST },
+      );
+    }
+  }
+}
+
+/** Runs to the end or to the signal. Trouble with one file or target is in the result, and stops no other. */
+export async function runBatch(options: BatchOptions): Promise<BatchResult> {
+  const began = performance.now();
+  const signal = withTimeLimit(options.signal, options.limitMs ?? Infinity);
+  const shared: Shared = { options, signal, workers: new Workers(options.pools), withLake: pLimit(1), clock: 0 };
+
+  const runs = new Map<BatchFile, FileRun>();
+  for (const planned of await plan(options, signal)) {
+    runs.set(
+      planned.file,
+      new FileRun(
+        planned,
+        planned.imports.map((file) => runs.get(file)!),
+        shared,
+      ),
+    );
+    if (planned.file.problem) options.listener?.({ type: 'problem', file: planned.file });
+  }
+  for (const pass of ['cheap', 'full'] as const) {
+    const done = new Map<FileRun, Promise<void>>();
+    // With nothing written, a file gains nothing from its imports' full pass.
+    const before = (run: FileRun): Promise<void>[] => (pass === 'cheap' || options.write ? run.imports.map((each) => done.get(each)!) : []);
+    for (const run of runs.values())
+      done.set(
+        run,
+        Promise.all(before(run)).then(() => run.run(pass)),
+      );
+    await Promise.all(done.values());
+  }
+
+  const stopped = options.signal.aborted ? 'cancelled' : signal.aborted ? 'time' : undefined;
+  for (const run of runs.values()) run.finish();
+  if (!stopped) {
+    options.journal?.clear();
+    // Proofs that could not be written are kept for the next run.
+    for (const { ledger } of runs.values())
+      if (options.keepProofs || (options.write && ledger.file.written !== ledger.file.result)) ledger.keepProofs();
+  }
+  return { files: [...runs.keys()], stopped, ms: Math.round(performance.now() - began) };
+}

@@ -1,0 +1,92 @@
+// Which of a project's files import which, and which of them Lake has already checked.
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, relative, resolve } from 'node:path';
+import { run } from '../lean/process';
+import { isDependency } from '../lean/project';
+import { firstError, isAtLeast, placeOf, type Toolchain } from '../lean/toolchain';
+import { locate } from '../premises/modules';
+import { Problem } from '../problem';
+import { readOutline } from '../syntax/outline';
+import { lineEnd } from '../text/text';
+
+/** What fits on a command line. */
+const TARGETS_A_CALL = process.platform === 'win32' ? 250 : 4000;
+
+/** The last root is Lean's own. */
+const ownRoots = ({ sourceRoots }: Toolchain): string[] => sourceRoots.slice(0, -1).filter((root) => !isDependency(root));
+
+export const sourceOf = (toolchain: Toolchain, module: string, roots = ownRoots(toolchain)): string | undefined =>
+  locate(roots, module, '.lean')?.path;
+
+/** Reads no further than the last line that could be an import, as most of a project's text lies below it. */
+function importedModules(text: string): string[] {
+  const last = [...text.matchAll(/\bimport\s+(?:all\s+)?\S/g)].at(-1);
+  return last ? readOutline(text.slice(0, lineEnd(text, last.index + last[0].length))).imports.map(({ module }) => module) : [];
+}
+
+export function textOnDisk(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    // Lean names the fault when it loads an importer.
+    return '';
+  }
+}
+
+/** For each file that `texts` holds or that those import within the project, its direct imports. Every file comes after its imports. */
+export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, string>): Map<string, string[]> {
+  const graph = new Map<string, string[]>();
+  const entered = new Set<string>();
+  const visit = (path: string): void => {
+    if (entered.has(path)) return;
+    entered.add(path);
+    const imports = importedModules(texts.get(path) ?? textOnDisk(path)).flatMap((module) => sourceOf(toolchain, module) ?? []);
+    imports.forEach(visit);
+    // An import that is not in the graph yet closes a cycle, which Lake reports.
+    graph.set(
+      path,
+      imports.filter((each) => graph.has(each)),
+    );
+  };
+  for (const path of texts.keys()) visit(path);
+  return graph;
+}
+
+/**
+ * Asks Lake, with nothing built, about the targets or else the default ones. It names only the first stale module along each chain of imports.
+ * Throws a Problem if Lake cannot tell.
+ */
+export async function staleModules(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<string[]> {
+  const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build', ...targets], placeOf(toolchain), signal);
+  const named = ok ? [] : [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => module!);
+  if (ok || named.length > 0) return named;
+  throw isAtLeast(toolchain, 23)
+    ? new Problem('project', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`)
+    : new Problem('unbuilt-import', 'Something is not built or is out of date; run `lake build`.');
+}
+
+/** Those of the files whose build is up to date with these texts. They have no error, so Lean need not read them again. */
+export async function builtFiles(
+  toolchain: Toolchain,
+  texts: ReadonlyMap<string, string>,
+  graph: Map<string, string[]>,
+  signal: AbortSignal,
+): Promise<Set<string>> {
+  // Older versions of Lake give these relative to the project.
+  const libraries = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
+  // Lake refuses the whole call if one file is in no library, and such a file has no .olean.
+  const hasOlean = (path: string): boolean =>
+    ownRoots(toolchain).some((root) =>
+      libraries.some((library) => existsSync(resolve(toolchain.project.root, library, relative(root, path).replace(/lean$/, 'olean')))),
+    );
+  const candidates = [...texts].flatMap(([path, text]) => (hasOlean(path) && text === textOnDisk(path) ? [path] : []));
+  const stale = new Set<string | undefined>();
+  for (let from = 0; from < candidates.length; from += TARGETS_A_CALL) {
+    const targets = candidates.slice(from, from + TARGETS_A_CALL).map((path) => relative(toolchain.project.root, path));
+    for (const module of await staleModules(toolchain, targets, signal)) stale.add(sourceOf(toolchain, module));
+    // A dependency is stale, and the graph does not show what imports it.
+    if (stale.has(undefined)) return new Set();
+  }
+  for (const [path, imports] of graph) if (imports.some((each) => stale.has(each))) stale.add(path);
+  return new Set(candidates.filter((path) => !stale.has(path)));
+}

@@ -1,0 +1,175 @@
+// The state of one file in a run: its targets, the edits accepted so far, and what is on disk. Every result enters here.
+import pLimit from 'p-limit';
+import { gate } from '../gate/gate';
+import type { LeanFile } from '../lean/file';
+import type { Outcome } from '../provers/events';
+import type { Target } from '../syntax/target';
+import { columnAt, Lines, normalise } from '../text/text';
+import { costOf, Draft, isEmpty, moveOutcome, overlap } from './draft';
+import { Memory } from './resume';
+import { asProblem } from './trouble';
+import type { BatchEvent, BatchFile, BatchOptions, Item } from './types';
+
+export type Found = Extract<Outcome, { edit: unknown }>;
+
+export class Ledger {
+  draft: Draft;
+  readonly memory?: Memory;
+  private onDisk: Draft;
+  private unwritable = false;
+  private readonly inTurn = pLimit(1);
+
+  /** `circumstances` is all but the file's text that a failure depends on. */
+  constructor(
+    readonly file: BatchFile,
+    private readonly options: BatchOptions,
+    circumstances: unknown,
+  ) {
+    this.draft = this.onDisk = new Draft(normalise(file.saved));
+    this.memory = options.journal && new Memory(options.journal, file, this.draft, circumstances);
+  }
+
+  get pending(): Item[] {
+    return this.file.items.filter(({ outcome }) => !outcome);
+  }
+
+  tell(event: BatchEvent): void {
+    this.options.listener?.(event);
+  }
+
+  /** Adds targets, with offsets into the text as it was read. */
+  add(targets: Target[]): Item[] {
+    const { base } = this.draft;
+    const lines = new Lines(base);
+    const items = targets.map((target): Item => {
+      const { start } = target.site;
+      return {
+        file: this.file,
+        target,
+        line: lines.positionAt(start).line + 1,
+        column: columnAt(base, start) + 1,
+        accepted: false,
+        replayed: false,
+        events: [],
+      };
+    });
+    this.file.items = [...this.file.items, ...items].sort((a, b) => a.target.site.start - b.target.site.start);
+    this.memory?.index();
+    this.tell({ type: 'found', file: this.file });
+    return items;
+  }
+
+  settle(item: Item, outcome: Outcome): void {
+    // A resumed run has already paid for what it replays.
+    if (item.replayed && !item.outcome) this.options.models?.budget.charge(outcome.calls, outcome.tokens);
+    item.outcome = outcome;
+    if (this.options.keepEvents) {
+      const { kind, name } = item.target;
+      const start = {
+        type: 'start',
+        at: 0,
+        kind,
+        name,
+        file: this.file.path,
+        line: item.line,
+        strategy: this.options.settings.strategy,
+      } as const;
+      item.events = [
+        start,
+        ...item.events.filter(({ type }) => type !== 'start' && type !== 'end'),
+        { type: 'end', at: outcome.ms, outcome },
+      ];
+    }
+    if (!item.replayed) this.memory?.record(item);
+    this.tell({ type: 'settled', item });
+  }
+
+  /** Takes outcomes that were reached, and gated together, on `seen`. If another worker has moved the draft on since, they are gated again. */
+  take(lean: LeanFile, seen: Draft, outcomes: Map<Item, Outcome>, signal: AbortSignal): Promise<void> {
+    return this.inTurn(async () => {
+      const proved = new Map<Item, Found>();
+      for (const [item, each] of outcomes) {
+        const outcome = moveOutcome(each, (edit) => seen.back(edit));
+        if (outcome.verdict !== 'proved') this.settle(item, outcome);
+        else if (isEmpty(outcome.edit)) this.settleAccepted(item, outcome);
+        else proved.set(item, outcome);
+      }
+      if (seen === this.draft) return this.accept(proved);
+      // The journal comes first, so that a stop during the gate does not lose the proof.
+      for (const [item, outcome] of proved) this.memory?.record(item, outcome);
+      for (const [item, outcome] of await this.admit(lean, proved, signal)) this.settle(item, outcome);
+    });
+  }
+
+  /** Gates edits on the draft and accepts those that are proved. Gives the others, with what the gate now says of them. */
+  async admit(lean: LeanFile, found: Map<Item, Found>, signal: AbortSignal, evenConditional = false): Promise<Map<Item, Outcome>> {
+    const others = new Map<Item, Outcome>();
+    const standing = new Map<Item, Found>();
+    let last: Found | undefined;
+    for (const [item, outcome] of [...found].sort(([, a], [, b]) => a.edit.start - b.edit.start)) {
+      if (this.draft.forward(outcome.edit) && !(last && overlap(last.edit, outcome.edit))) standing.set(item, (last = outcome));
+      else
+        others.set(
+          item,
+          moveOutcome(outcome, () => undefined),
+        );
+    }
+    // Dropping one edit changes the text that the rest were judged in, so only a round with no drop counts.
+    for (let size = -1; standing.size > 0 && standing.size !== size;) {
+      size = standing.size;
+      const changes = [...standing.values()].map(({ edit }) => ({ kind: this.options.kind, edit: this.draft.forward(edit)! }));
+      const verdicts = await gate(lean, this.draft.text, changes, { signal, allowedAxioms: this.options.settings.allowedAxioms });
+      for (const [index, [item, before]] of [...standing].entries()) {
+        const verdict = verdicts[index]!;
+        const { edit, proof, summary, stage } = before;
+        const outcome: Outcome =
+          'reason' in verdict ? { ...verdict, ...costOf(before) } : { ...verdict, ...costOf(before), edit, proof, summary, stage };
+        if (outcome.verdict === 'proved' || (evenConditional && outcome.verdict === 'conditional')) standing.set(item, outcome);
+        else if (standing.delete(item)) others.set(item, outcome);
+      }
+    }
+    this.accept(standing);
+    return others;
+  }
+
+  private accept(found: Map<Item, Found>): void {
+    if (found.size === 0) return;
+    this.draft = this.draft.with([...found.values()].map(({ edit }) => edit));
+    this.file.result = this.draft.over(this.file.saved);
+    for (const [item, outcome] of found) this.settleAccepted(item, outcome);
+  }
+
+  private settleAccepted(item: Item, outcome: Found): void {
+    item.accepted = true;
+    this.settle(item, outcome);
+  }
+
+  /** Puts the proofs back in a journal that has been cleared. */
+  keepProofs(): void {
+    for (const item of this.file.items) if (item.outcome && 'edit' in item.outcome) this.memory?.record(item);
+  }
+
+  report(error: unknown): void {
+    this.file.problem = asProblem(error);
+    this.tell({ type: 'problem', file: this.file });
+  }
+
+  /** Resolves to whether the file changed. After one failure it is left alone, and its proofs stay in the result and the journal. */
+  async write(): Promise<boolean> {
+    const { file, draft } = this;
+    if (!this.options.write || this.unwritable || file.result === file.written) return false;
+    this.memory?.follow(draft);
+    try {
+      await this.options.write(file.path, file.written, file.result);
+    } catch (error) {
+      this.unwritable = true;
+      this.memory?.follow(this.onDisk);
+      this.report(error);
+      return false;
+    }
+    this.onDisk = draft;
+    file.written = file.result;
+    this.tell({ type: 'written', file });
+    return true;
+  }
+}

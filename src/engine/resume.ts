@@ -1,0 +1,83 @@
+// What a run keeps in its journal, and what a later run may take from it.
+// A proof is filed under its declaration's text, so it outlives changes elsewhere; the gate decides whether it still holds.
+// A failure holds only for the same file, imports and limits.
+import { z } from 'zod';
+import { eventSchema, outcomeSchema } from '../provers/events';
+import { slice, type Edit } from '../text/text';
+import { moveOutcome, type Draft } from './draft';
+import { digest, openJournal, type Journal } from './journal';
+import type { BatchFile, BatchOptions, Earlier, Item } from './types';
+
+const entrySchema = z.object({ outcome: outcomeSchema, events: z.array(eventSchema), context: z.string() });
+
+/** The journal that the same command finds again. Limits are left out, so that a run can be resumed with higher ones. */
+export function openRunJournal(
+  options: Pick<BatchOptions, 'files' | 'kind' | 'settings' | 'line' | 'rewrite' | 'shard'>,
+  warn?: (message: string) => void,
+): Journal {
+  const { files, kind, settings, line, rewrite = false, shard } = options;
+  const { timeout, maxCalls, maxTokens, leanMemory, ...method } = settings;
+  return openJournal({ files: files.toSorted(), kind, method, line, rewrite, shard }, warn);
+}
+
+const by =
+  (distance: number) =>
+  (edit: Edit): Edit => ({ ...edit, start: edit.start + distance, end: edit.end + distance });
+
+/** One file's part of the journal. */
+export class Memory {
+  /** Changes with the file, its imports and the limits, but not with what the run itself writes. */
+  readonly context: string;
+  private readonly origin: string;
+  private keys = new Map<Item, string>();
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly file: BatchFile,
+    private onDisk: Draft,
+    circumstances: unknown,
+  ) {
+    const own = digest(file.path, onDisk.text);
+    this.origin = journal.get(own, z.string()) ?? own;
+    this.context = digest(this.origin, circumstances);
+  }
+
+  /** Call it when the file has new items, before they are recalled. */
+  index(): void {
+    const seen = new Map<string, number>();
+    this.keys = new Map();
+    for (const item of this.file.items) {
+      if (item.outcome && 'edit' in item.outcome && this.onDisk.edits.includes(item.outcome.edit)) continue;
+      const { site, declaration } = this.onDisk.forwardTarget(item.target);
+      const key = digest(this.file.path, slice(this.onDisk.text, declaration), site.start - declaration.start);
+      // Two namespaces may hold the same text.
+      seen.set(key, (seen.get(key) ?? 0) + 1);
+      this.keys.set(item, `${key}.${seen.get(key)}`);
+    }
+  }
+
+  recall(item: Item): Earlier | undefined {
+    const entry = this.journal.get(this.keys.get(item)!, entrySchema);
+    if (!entry || (!('edit' in entry.outcome) && entry.context !== this.context)) return undefined;
+    const { start } = this.onDisk.forwardTarget(item.target).declaration;
+    return { outcome: moveOutcome(entry.outcome, (edit) => this.onDisk.back(by(start)(edit))), events: entry.events };
+  }
+
+  /** Trouble with Lean or with a model is not a result, and is tried again. */
+  record(item: Item, outcome = item.outcome): void {
+    const key = this.keys.get(item);
+    if (!key || !outcome || !('edit' in outcome || (outcome.verdict === 'failed' && !outcome.problem))) return;
+    const { start } = this.onDisk.forwardTarget(item.target).declaration;
+    const relative = moveOutcome(outcome, (edit) => by(-start)(this.onDisk.forward(edit) ?? edit));
+    this.journal.put(key, { outcome: relative, events: item.events, context: this.context });
+  }
+
+  /** Files what is still open under the text that is about to be written, so that a kill on either side of the write loses nothing. */
+  follow(draft: Draft): void {
+    const before = this.keys;
+    this.journal.put(digest(this.file.path, draft.text), this.origin);
+    this.onDisk = draft;
+    this.index();
+    for (const [item, key] of this.keys) if (key !== before.get(item)) this.record(item);
+  }
+}

@@ -1,0 +1,104 @@
+import type { LeanPool } from '../lean/pool';
+import type { Models } from '../models/models';
+import type { Problem } from '../problem';
+import type { Outcome, RunEvent } from '../provers/events';
+import type { Settings } from '../settings';
+import type { Target } from '../syntax/target';
+import type { Journal } from './journal';
+import type { Shard } from './shard';
+
+/** One target of a run. The same object is updated as the run goes on. All its offsets are into `normalise(file.saved)`. */
+export interface Item {
+  file: BatchFile;
+  target: Target;
+  /** Of the site, from 1. */
+  line: number;
+  column: number;
+  /** Absent until the target is settled. A conditional outcome may later become proved. */
+  outcome?: Outcome;
+  /** Whether its edit is part of `file.result`. A later proof in the file may lean on it, so gate any other choice of edits again. */
+  accepted: boolean;
+  /** Whether the outcome comes from a journal or a shard. */
+  replayed: boolean;
+  /** Filled only with `keepEvents`. */
+  events: RunEvent[];
+}
+
+export interface BatchFile {
+  path: string;
+  /** The text as it was read. */
+  saved: string;
+  /** `saved` with the accepted edits. */
+  result: string;
+  /** What the file now holds: `saved`, or what `write` was last given. */
+  written: string;
+  items: Item[];
+  /** Why it could not be read, checked or written. */
+  problem?: Problem;
+}
+
+export type BatchEvent =
+  /** Lean begins to look for the file's targets. */
+  | { type: 'loading'; file: BatchFile }
+  /** `file.items` has been filled, or has grown. */
+  | { type: 'found'; file: BatchFile }
+  | { type: 'started'; item: Item; pass: 'cheap' | 'full' }
+  /** A prover's event. Each `start` begins the target's tree anew. An `end` is not final: wait for `settled`. */
+  | { type: 'event'; item: Item; event: RunEvent }
+  /** `item.outcome` is set, or has changed. */
+  | { type: 'settled'; item: Item }
+  /** Lake is building the file's imports. */
+  | { type: 'building'; file: BatchFile }
+  | { type: 'written'; file: BatchFile }
+  /** `file.problem` is set. The other files go on. */
+  | { type: 'problem'; file: BatchFile };
+
+/** An outcome that was reached before, with offsets into the file as it is now. */
+export interface Earlier {
+  outcome: Outcome;
+  events: RunEvent[];
+}
+
+export interface BatchOptions {
+  /** Absolute paths of Lean files, in any order; see `findFiles`. */
+  files: string[];
+  kind: Target['kind'];
+  settings: Settings;
+  /** One for each target that may run at once; see `defaultJobs`. The run closes files that it is done with, and the caller disposes. */
+  pools: LeanPool[];
+  /** Leaves finished files loaded, for a pool that other runs use too. */
+  keepLoaded?: boolean;
+  /** They carry the run's budget of calls and tokens. */
+  models?: Models;
+  /** Stops the run. It then writes what is finished, and resolves. */
+  signal: AbortSignal;
+  /** The run's budget of time. */
+  limitMs?: number;
+  /** Only the declaration on this line, from 1. */
+  line?: number;
+  /** Repair: fall back to rewriting. */
+  rewrite?: boolean;
+  /** Builds any import that is out of date. Without it, only a run that writes builds, and only for its own files. */
+  build?: boolean;
+  shard?: Shard;
+  /** See `openRunJournal`. */
+  journal?: Journal;
+  /** A run that ends clears its journal. With this, the proofs stay in it, for a caller that has yet to review them. */
+  keepProofs?: boolean;
+  keepEvents?: boolean;
+  /** Searches for nothing, and passes these outcomes through the gate instead: how shards are merged. */
+  merge?(item: Item): Earlier | undefined;
+  /** The text as saved. Default: `readSource`. */
+  read?(path: string): Promise<string>;
+  /** Puts a file's new text on disk, as `writeSource` does. Without it nothing is changed, and the caller reviews the result. */
+  write?(path: string, expected: string, saved: string): Promise<void>;
+  workspaceFolder?(path: string): string | undefined;
+  listener?(event: BatchEvent): void;
+}
+
+export interface BatchResult {
+  /** In dependency order. Every item has an outcome, which is `cancelled` if the run stopped first. */
+  files: BatchFile[];
+  stopped?: 'cancelled' | 'time';
+  ms: number;
+}

@@ -1,0 +1,23 @@
+import type { Span } from '../text/text';
+
+/**
+ * A place that takes a proof: a term, or the tactics from here to the end of the span.
+ * Provers always speak in tactic scripts that start in column 0; `splice` fits one to the site.
+ */
+export interface Site extends Span {
+  mode: 'tactic' | 'term';
+  /** Where a proof stops early: the column of the block that the script is to continue. */
+  column?: number;
+  /** The columns of the blocks around that one which stop early here too, innermost first. */
+  outer?: number[];
+}
+
+export interface Target {
+  /** A hole is filled; a repair mends the errors of a whole declaration. */
+  kind: 'hole' | 'repair';
+  /** The hole, or the first error. It is empty where a proof stops early. */
+  site: Site;
+  /** The declaration's name as written, else its keyword. */
+  name: string;
+  declaration: Span;
+}

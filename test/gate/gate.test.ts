@@ -1,0 +1,161 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, it } from 'mocha';
+import { gate } from '../../src/gate/gate';
+import { buffer, never, pool, scratchFile } from '../support/lean';
+import { workersOn } from '../support/processes';
+
+/** `⟦old⟹new⟧` marks each change. */
+async function verdicts(marked: string, kind: 'hole' | 'repair' = 'hole', allowedAxioms: string[] = []) {
+  let text = '';
+  const changes = [];
+  for (const [index, part] of marked.split(/⟦|⟧/).entries()) {
+    const [old, fresh] = part.split('⟹');
+    if (index % 2) changes.push({ kind, edit: { start: text.length, end: text.length + old!.length, text: fresh! } });
+    text += old;
+  }
+  const all = await gate(await buffer(), text, changes, { signal: never, allowedAxioms });
+  return all
+    .map((each) =>
+      each.verdict === 'conditional'
+        ? `leans on ${each.leansOn.join(' ')}`
+        : each.verdict === 'unchecked'
+          ? `unchecked: ${each.reason}`
+          : each.verdict,
+    )
+    .join(', ');
+}
+
+const WISH = '@[simp] theorem wishful (a : Nat) : a * a = a := sorry\n';
+const HIDDEN = 'macro "cheat" : tactic => `(tactic| sorry)\nset_option warn.sorry false\n';
+const BESIDE = (proof: string, goal = 'a * a = a') =>
+  `theorem t (a : Nat) : a = 5 ∧ ${goal} := by\n  constructor\n  · sorry\n  · ⟦sorry⟹${proof}⟧\n`;
+
+const HOLES: [string, string, string][] = [
+  ['a plain proof', 'theorem t (a : Nat) : a ≤ a + 1 := ⟦sorry⟹by omega⟧', 'proved'],
+  ['a wrong proof', 'theorem t (a : Nat) : a < a := ⟦sorry⟹by omega⟧', 'failed'],
+  ['an example', 'example (a : Nat) : a ≤ a + 1 := ⟦sorry⟹by omega⟧', 'proved'],
+  [
+    'a protected theorem with a namesake',
+    'theorem t : True := trivial\nnamespace N\n' + HIDDEN + 'protected theorem t : False := by ⟦sorry⟹cheat⟧\nend N',
+    'failed',
+  ],
+  [
+    "a variable that Lean would add to a theorem's statement",
+    'set_option deprecated.oldSectionVars true\nvariable (h : False)\ntheorem t : 1 = 2 := ⟦sorry⟹h.elim⟧',
+    'failed',
+  ],
+  ['a changed statement', 'theorem t (a : Nat) : ⟦a < a := sorry⟹a = a := rfl⟧', 'failed'],
+  ['a command after the proof', 'theorem t : True := ⟦sorry⟹trivial\naxiom bad : False⟧', 'failed'],
+  ['the sorry itself', 'theorem t : False := by ⟦sorry⟹sorry⟧', 'failed'],
+  ['a step before the sorry', 'theorem t : False := by ⟦sorry⟹skip; sorry⟧', 'failed'],
+  ['a hidden sorry', `${HIDDEN}theorem t : False := by ⟦sorry⟹cheat⟧`, 'failed'],
+  ['a hidden sorry in an example', `${HIDDEN}example : False := by ⟦sorry⟹cheat⟧`, 'failed'],
+  ['a hidden sorry beside another hole', HIDDEN + BESIDE('cheat'), 'failed'],
+  ['a hidden sorry inside an auxiliary lemma', HIDDEN + BESIDE('as_aux_lemma => cheat'), 'failed'],
+  ['a search tactic left in', 'theorem t (a : Nat) : a < 5 := by ⟦sorry⟹apply?⟧', 'failed'],
+  ['a hidden trust in the compiler', 'macro "fast" : tactic => `(tactic| native_decide)\ntheorem t : 10 < 20 := by ⟦sorry⟹fast⟧', 'failed'],
+  ["the project's own axiom", 'axiom ours (a : Nat) : a * a = a\ntheorem t : 3 * 3 = 3 := ⟦sorry⟹ours 3⟧', 'proved'],
+  ['an unproved lemma', `${WISH}theorem t (a : Nat) : a * a = a := ⟦sorry⟹by simp⟧`, 'leans on wishful'],
+  [
+    'an unproved lemma behind a proved one',
+    `${WISH}theorem via : 3 * 3 = 3 := wishful 3\nexample : 3 * 3 = 3 := ⟦sorry⟹via⟧`,
+    'leans on wishful',
+  ],
+  [
+    'a private unproved lemma, through grind',
+    `namespace N\nprivate theorem w (a : Nat) : a * a = a := sorry\n${BESIDE('have := w a; grind')}end N`,
+    'leans on N.w',
+  ],
+  ['a true hole beside a false one', WISH + BESIDE('omega', 'a ≤ a + 1'), 'proved'],
+  ['an unproved lemma beside a hole', WISH + BESIDE('simp'), 'leans on wishful'],
+  [
+    "a hole beside the user's own use of an unproved lemma",
+    `${WISH}theorem t (a : Nat) : a * a = a ∧ a ≤ a + 1 := ⟨wishful a, ⟦sorry⟹by omega⟧⟩`,
+    'proved',
+  ],
+  ['a fact that the user left for later', 'theorem t (a : Nat) : a < 6 := by\n  have h : a < 5 := sorry\n  ⟦sorry⟹omega⟧', 'proved'],
+  ['a statement about unwritten data', 'def f : Nat := sorry\ntheorem t : f ≤ f + 1 := ⟦sorry⟹by omega⟧', 'proved'],
+  [
+    'an unproved lemma about unwritten data',
+    'def f : Nat := sorry\ntheorem spec : f = 1 := sorry\ntheorem t : f = 1 := ⟦sorry⟹spec⟧',
+    'leans on spec',
+  ],
+  ['a hole beside an error', 'theorem t (a : Nat) : a = 5 ∧ a ≤ a + 1 := by\n  constructor\n  · rfl\n  · ⟦sorry⟹omega⟧', 'proved'],
+  ['a theorem that cites itself', 'theorem t (a : Nat) : a < 5 := ⟦sorry⟹t a⟧', 'failed'],
+  [
+    'a theorem that cites itself beside an error',
+    'theorem t (a : Nat) : a = 5 ∧ a < 5 := by\n  constructor\n  · rfl\n  · ⟦sorry⟹exact (t a).2⟧',
+    'failed',
+  ],
+  ['a sound recursion', 'theorem t : ∀ n : Nat, 0 + n = n\n  | 0 => rfl\n  | n + 1 => ⟦sorry⟹congrArg (· + 1) (t n)⟧', 'proved'],
+  [
+    'a hole that Lean never reaches',
+    'theorem t (a : Nat) : a < 5 := by\n  rw [Nat.foo]\n  ⟦sorry⟹omega⟧',
+    'unchecked: An error elsewhere in this declaration keeps Lean from confirming the step; mend that first.',
+  ],
+  ['an early stop that is not finished', 'theorem t (a : Nat) : a < 5 → a < 4 := by\n  intro h⟦⟹\n  skip⟧', 'failed'],
+  [
+    'a field of an instance with no name',
+    'class C where\n  n : Nat\n  h : n < n + 1\ninstance : C where\n  n := sorry\n  h := ⟦sorry⟹Nat.lt_succ_self _⟧',
+    'proved',
+  ],
+  [
+    'a definition whose change breaks the text below',
+    "def d : Fin 2 := ⟨1, ⟦sorry⟹by omega⟧⟩\n/-- info: 'd' depends on axioms: [sorryAx] -/\n#guard_msgs in\n#print axioms d",
+    'failed',
+  ],
+  ['a definition that would gain an argument', 'variable (n : Nat) (h : 5 < n)\ndef z : Fin (n + 1) := ⟨3, ⟦sorry⟹by omega⟧⟩', 'failed'],
+  ['a definition that keeps its arguments', 'variable (n : Nat) (h : 5 < n)\ndef z : Fin (n + 1) := ⟨0, ⟦sorry⟹Nat.succ_pos n⟧⟩', 'proved'],
+  [
+    'an unproved helper',
+    'theorem t (a : Nat) : a < 5 := two a\nwhere\n  one (b : Nat) : b < 4 := sorry\n  two (b : Nat) : b < 5 := ⟦sorry⟹Nat.lt_succ_of_lt (one b)⟧',
+    'leans on t.one',
+  ],
+  [
+    'several at once',
+    'theorem a : 1 < 0 := ⟦sorry⟹by omega⟧\ntheorem b : 1 < 0 := ⟦sorry⟹a⟧\ntheorem c : 0 < 1 := ⟦sorry⟹by omega⟧\ntheorem d : 0 < 1 := ⟦sorry⟹c⟧',
+    'failed, leans on a, proved, proved',
+  ],
+  ['a module', 'module\npublic section\nprivate theorem w : 1 < 0 := sorry\ntheorem t : 1 < 0 ∧ 1 < 0 := ⟨sorry, ⟦sorry⟹w⟧⟩', 'leans on w'],
+];
+
+const REPAIRS: [string, string, string][] = [
+  ['a whole repair', 'theorem t (a : Nat) : a ≤ a + 1 := by\n  ⟦rfl⟹omega⟧', 'proved'],
+  ['one of two errors', 'theorem t (a : Nat) : a ≤ a + 1 ∧ a < a + 1 := by\n  constructor\n  · ⟦rfl⟹omega⟧\n  · rfl', 'failed'],
+  ["a repair beside the user's hole", 'theorem t (a : Nat) : a ≤ a + 1 ∧ a = 5 := by\n  constructor\n  · ⟦rfl⟹omega⟧\n  · sorry', 'proved'],
+  [
+    "a hidden sorry beside the user's hole",
+    `${HIDDEN}theorem t (a : Nat) : a < a ∧ a = 5 := by\n  constructor\n  · ⟦rfl⟹cheat⟧\n  · sorry`,
+    'failed',
+  ],
+  ['a new sorry', 'theorem t (a : Nat) : a < a := by\n  ⟦rfl⟹sorry⟧', 'failed'],
+  ['an unproved lemma that the user had named', `${WISH}theorem t (a : Nat) : a = a * a := by\n  rw [wishful]⟦\n  rfl⟹⟧`, 'proved'],
+  ['an unproved lemma that is new', `${WISH}theorem t (a : Nat) : a * a = a := by\n  ⟦rfl⟹simp⟧`, 'leans on wishful'],
+];
+
+describe('the gate', () => {
+  it('gives up on a proof that the kernel cannot finish, and ends the process that is stuck on it', async () => {
+    const text =
+      'def h : Nat → Nat → Nat\n  | 0, x => x\n  | n + 1, x => h n (2 * x) + h n (2 * x + 1)\n@[irreducible] def big := h 40 0\ntheorem t : big + 1 = Nat.succ big := sorry';
+    const edit = { start: text.length - 5, end: text.length, text: 'Eq.refl (big + 1)' };
+    const file = await pool.open(scratchFile(text));
+    const [verdict] = await gate(file, text, [{ kind: 'hole', edit }], { signal: never, limitMs: 1000 });
+    assert.equal(verdict!.verdict, 'unchecked');
+    while (workersOn(file.path).length > 0) await sleep(50);
+  });
+
+  it('allows for the time that the text between several changes takes', async () => {
+    const text = 'theorem a : True := sorry\ntheorem slow : True := by\n  sleep 1500\n  trivial\ntheorem b : True := sorry';
+    const file = await pool.open(scratchFile(text));
+    await file.messages(text, { signal: never });
+    const changes = [text.indexOf('sorry'), text.lastIndexOf('sorry')].map(
+      (start) => ({ kind: 'hole', edit: { start, end: start + 5, text: 'trivial' } }) as const,
+    );
+    assert.deepEqual(await gate(file, text, changes, { signal: never, limitMs: 500 }), [{ verdict: 'proved' }, { verdict: 'proved' }]);
+  });
+
+  for (const [name, marked, expected] of HOLES) it(`on ${name}`, async () => assert.equal(await verdicts(marked), expected));
+  for (const [name, marked, expected] of REPAIRS)
+    it(`on a repair: ${name}`, async () => assert.equal(await verdicts(marked, 'repair'), expected));
+});
