@@ -96,6 +96,9 @@ function nextSteps(
       items.some(({ outcome }) => outcome?.verdict === 'failed' && outcome.canRewrite) &&
       'Where no small repair was found, --rewrite tries a new proof.',
     stopped && `${stopped === 'time' ? 'The time ran out' : 'Stopped'}; the same command carries on from here.`,
+    stopped === 'time' &&
+      items.some(({ outcome }) => outcome?.verdict === 'cancelled') &&
+      'A search that was cut short starts again, after the others; one that needs longer than --max-time never ends.',
   ].filter((step) => typeof step === 'string');
 }
 
@@ -133,7 +136,7 @@ export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal' |
   const code = exitCode(result, sum, options);
   const summary = `${describeTally(sum, task.kind)} (${cost({ verdict: 'cancelled', ...sum, ms: result.ms }).join(', ')})`;
   // With no target, the trouble that was just told is the whole story.
-  if (sum.targets > 0 || (code !== 2 && !result.stopped)) say(colours(process.stderr).bold(summary));
+  if (sum.targets > 0 || code !== 2 || sum.unreached > 0) say(colours(process.stderr).bold(summary));
   for (const step of nextSteps(result, options, folder)) say(step);
   if (flags.report !== undefined) {
     await writeReport(flags.report, result, `lean-ratchet ${results.command}`, summary);

@@ -1,4 +1,5 @@
 // Many targets in many files. Every file gets a cheap pass, then every file a full one, each time after the files that it imports.
+// A resumed run puts off what earlier runs began, so that no file or target can use up every run's time.
 import { basename } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { withTimeLimit } from '../clock';
@@ -26,7 +27,8 @@ interface Shared {
 class FileRun {
   readonly ledger: Ledger;
   private readonly passes: Passes;
-  private loaded: boolean;
+  /** Whether Lean has loaded the file in this run. */
+  private loaded = false;
   private failed = false;
   /** By the shared clock: the last write to this file, the last to a file that it imports, and the last build of those. */
   private writtenAt = 0;
@@ -41,13 +43,27 @@ class FileRun {
     private readonly shared: Shared,
   ) {
     const { options, signal } = shared;
-    this.ledger = new Ledger(planned.file, options, [
-      planned.leanVersion,
-      options.settings,
-      imports.map(({ ledger }) => ledger.memory?.context),
-    ]);
+    const circumstances = [planned.leanVersion, options.settings, imports.map(({ ledger }) => ledger.memory?.context)];
+    this.ledger = new Ledger(planned.file, options, circumstances, planned.basis);
     this.passes = new Passes(this.ledger, options, signal);
-    this.loaded = !planned.wanted;
+    if (planned.wanted) this.passes.recall();
+  }
+
+  /** Whether it may hold targets that the run does not know of. */
+  private get isUnread(): boolean {
+    return this.planned.wanted && !this.passes.isSurveyed;
+  }
+
+  /** Whether the journal left nothing for Lean to do here. */
+  private get isRecalled(): boolean {
+    return !this.loaded && !this.isUnread && this.ledger.pending.length === 0;
+  }
+
+  /** Whether it sits out the first round. In a run that writes, a file waits for an import that may need mending. */
+  private get isPutOff(): boolean {
+    const { write } = this.shared.options;
+    if (write && (this.brokenImport || this.imports.some((each) => each.isUnread && !each.failed))) return true;
+    return this.ledger.lastBegun('load') > 0;
   }
 
   private get broken(): BatchFile | undefined {
@@ -81,6 +97,7 @@ class FileRun {
     const { build, write } = this.shared.options;
     if (this.builtAt < this.importsWrittenAt) await this.build(lean);
     if (this.loaded) return;
+    this.ledger.memory?.recordBegun('load');
     this.ledger.tell({ type: 'loading', file: this.planned.file });
     try {
       await this.passes.discover(lean, this.planned.takes);
@@ -88,7 +105,7 @@ class FileRun {
       if (!(error instanceof Problem && error.kind === 'unbuilt-import')) throw error;
       if (this.brokenImport) throw this.blocked(this.brokenImport);
       // An earlier run may have written an import. If those loaded, nothing large, such as Mathlib, is waiting to be built beneath them.
-      if (!build && !(write && this.imports.length > 0 && this.imports.every(({ loaded }) => loaded))) throw error;
+      if (!build && !(write && this.imports.length > 0 && !this.imports.some(({ isUnread }) => isUnread))) throw error;
       await this.build(lean);
       await this.passes.discover(lean, this.planned.takes);
     }
@@ -120,7 +137,8 @@ class FileRun {
     if (ledger.pending.length > 0 || passes.conditional.size > 0) await this.withLean((lean) => this.load(lean));
     // Repairs may have uncovered more, which each round looks for.
     do {
-      const ends = await Promise.allSettled(ledger.pending.map((item) => this.withLean((lean) => passes.full(lean, item))));
+      const items = ledger.pending.sort((a, b) => ledger.lastBegun(a) - ledger.lastBegun(b));
+      const ends = await Promise.allSettled(items.map((item) => this.withLean((lean) => passes.full(lean, item))));
       for (const end of ends) if (end.status === 'rejected') throw end.reason;
       if (passes.conditional.size > 0 && mayChange()) await this.withLean((lean) => passes.retry(lean));
     } while (passes.mayUncover && (await this.withLean((lean) => this.load(lean).then(() => passes.rediscover(lean)))));
@@ -132,10 +150,8 @@ class FileRun {
     const { file } = this.planned;
     this.importsWrittenAt = Math.max(0, ...this.imports.flatMap(({ writtenAt, importsWrittenAt }) => [writtenAt, importsWrittenAt]));
     this.brokenImport = this.imports.map(({ broken }) => broken).find(Boolean);
-    if (!this.planned.wanted || this.failed || signal.aborted) return;
+    if (!this.planned.wanted || this.isRecalled || this.failed || signal.aborted || (pass === 'cheap' && this.isPutOff)) return;
     try {
-      // In a run that writes, the full pass may yet mend the import.
-      if (options.write && this.brokenImport && pass === 'cheap') return;
       if (options.write && this.brokenImport) throw this.blocked(this.brokenImport);
       await this[pass]();
     } catch (error) {
@@ -148,6 +164,7 @@ class FileRun {
   }
 
   finish(): void {
+    this.planned.file.unreached = this.isUnread && !this.failed;
     for (const item of this.ledger.pending) {
       this.ledger.settle(
         item,
@@ -177,16 +194,20 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
     );
     if (planned.file.problem) options.listener?.({ type: 'problem', file: planned.file });
   }
+  const inTurn = [...runs.values()].sort((a, b) => a.ledger.lastBegun('load') - b.ledger.lastBegun('load'));
   for (const pass of ['cheap', 'full'] as const) {
     const done = new Map<FileRun, Promise<void>>();
-    // With nothing written, a file gains nothing from its imports' full pass.
-    const before = (run: FileRun): Promise<void>[] => (pass === 'cheap' || options.write ? run.imports.map((each) => done.get(each)!) : []);
-    for (const run of runs.values())
-      done.set(
-        run,
-        Promise.all(before(run)).then(() => run.run(pass)),
-      );
-    await Promise.all(done.values());
+    const start = (run: FileRun): Promise<void> => {
+      // With nothing written, a file gains nothing from its imports' full pass.
+      const before = pass === 'cheap' || options.write ? run.imports : [];
+      if (!done.has(run))
+        done.set(
+          run,
+          Promise.all(before.map(start)).then(() => run.run(pass)),
+        );
+      return done.get(run)!;
+    };
+    await Promise.all(inTurn.map(start));
   }
 
   const stopped = options.signal.aborted ? 'cancelled' : signal.aborted ? 'time' : undefined;

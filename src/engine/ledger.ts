@@ -6,7 +6,7 @@ import type { Outcome } from '../provers/events';
 import type { Target } from '../syntax/target';
 import { columnAt, Lines, normalise } from '../text/text';
 import { costOf, Draft, isEmpty, moveOutcome, overlap } from './draft';
-import { Memory } from './resume';
+import { Memory, type Work } from './resume';
 import { asProblem } from './trouble';
 import type { BatchEvent, BatchFile, BatchOptions, Item } from './types';
 
@@ -19,18 +19,24 @@ export class Ledger {
   private unwritable = false;
   private readonly inTurn = pLimit(1);
 
-  /** `circumstances` is all but the file's text that a failure depends on. */
+  /** `circumstances` is all but the file's text that a failure depends on, and `basis` the same for its targets. */
   constructor(
     readonly file: BatchFile,
     private readonly options: BatchOptions,
     circumstances: unknown,
+    basis?: string,
   ) {
     this.draft = this.onDisk = new Draft(normalise(file.saved));
-    this.memory = options.journal && new Memory(options.journal, file, this.draft, circumstances);
+    this.memory = options.journal && new Memory(options.journal, file, this.draft, circumstances, basis);
   }
 
   get pending(): Item[] {
     return this.file.items.filter(({ outcome }) => !outcome);
+  }
+
+  /** When an earlier run last began the work, or 0 if none did. */
+  lastBegun(work: Work): number {
+    return this.memory?.lastBegun(work) ?? 0;
   }
 
   tell(event: BatchEvent): void {

@@ -5,10 +5,12 @@ import type { Outcome, RunEvent } from '../provers/events';
 import { findTargets, runTarget, timeoutOf } from '../provers/run';
 import { sweep } from '../provers/sweep';
 import { lex } from '../syntax/lexer';
+import { outline } from '../syntax/outline';
 import type { Target } from '../syntax/target';
 import { lineEnd, Lines, type Span } from '../text/text';
 import { isEmpty, moveOutcome, NO_COST, overlap, type Draft } from './draft';
 import type { Found, Ledger } from './ledger';
+import type { Survey } from './survey';
 import { asProblem } from './trouble';
 import type { BatchOptions, Item } from './types';
 
@@ -28,8 +30,12 @@ function isAbout({ kind, site, declaration }: Target, outcome: Outcome, text: st
 }
 
 export class Passes {
+  /** Whether the file's targets are known, from Lean or from the journal. */
+  isSurveyed = false;
   /** What the cheap pass took of each repair's time. */
   private readonly spentMs = new Map<Item, number>();
+  /** Proofs from the journal or a shard, which the gate has yet to see. */
+  private ungated = new Map<Item, Found>();
 
   constructor(
     private readonly ledger: Ledger,
@@ -47,13 +53,36 @@ export class Passes {
     this.ledger.tell({ type: 'event', item, event });
   }
 
-  /** Finds the targets in the declarations that `takes` picks by their order, and settles those that are known already. */
+  /** Takes the targets, and the failures that still hold, from an earlier run. It needs no Lean. */
+  recall(): void {
+    const survey = this.ledger.memory?.recallSurvey();
+    if (survey) this.adopt(survey);
+  }
+
+  private adopt({ targets }: Survey): void {
+    this.isSurveyed = true;
+    this.replay(this.ledger.add(targets));
+  }
+
+  /** Finds the targets, unless they were recalled, and settles those whose outcome is known. Trouble with the imports shows here. */
   async discover(lean: LeanFile, takes: (declaration: number) => boolean): Promise<void> {
+    const { draft, memory } = this.ledger;
+    if (this.isSurveyed) await lean.load(draft.base, outline(draft.base).headerEnd, this.signal);
+    else {
+      const survey = await this.survey(lean, takes);
+      memory?.recordSurvey(survey);
+      this.adopt(survey);
+    }
+    await this.gateReplayed(lean);
+  }
+
+  /** Has Lean look through the declarations that `takes` picks by their order. */
+  private async survey(lean: LeanFile, takes: (declaration: number) => boolean): Promise<Survey> {
     const { base } = this.ledger.draft;
     const start = this.options.line && new Lines(base).offsetAt({ line: this.options.line - 1, character: 0 });
     const targets = await this.find(lean, base, start === undefined ? undefined : { start, end: lineEnd(base, start) });
     const order = new Map([...new Set(targets.map(({ declaration }) => declaration.start))].map((at, index) => [at, index]));
-    await this.replay(lean, this.ledger.add(targets.filter(({ declaration }) => takes(order.get(declaration.start)!))));
+    return { targets: targets.filter(({ declaration }) => takes(order.get(declaration.start)!)) };
   }
 
   /** A repair can uncover errors below it, where Lean had given up. */
@@ -67,23 +96,30 @@ export class Passes {
     const { draft, file } = this.ledger;
     const targets = (await this.find(lean, draft.text)).map((target) => draft.backTarget(target));
     const fresh = targets.filter(({ declaration }) => !file.items.some(({ target }) => overlap(target.declaration, declaration)));
-    if (fresh.length > 0) await this.replay(lean, this.ledger.add(fresh));
-    return fresh.length > 0;
+    if (fresh.length === 0) return false;
+    this.replay(this.ledger.add(fresh));
+    await this.gateReplayed(lean);
+    return true;
   }
 
-  private async replay(lean: LeanFile, items: Item[]): Promise<void> {
+  private replay(items: Item[]): void {
     const { ledger, options } = this;
-    const found = new Map<Item, Found>();
     for (const item of items) {
       const earlier = options.merge ? options.merge(item) : ledger.memory?.recall(item);
       if (!earlier || !isAbout(item.target, earlier.outcome, ledger.draft.base)) continue;
       item.replayed = true;
       item.events = earlier.events;
-      if ('edit' in earlier.outcome) found.set(item, earlier.outcome);
+      if ('edit' in earlier.outcome) this.ungated.set(item, earlier.outcome);
       // Another shard's repair may have mended it, so a merge looks at it again.
       else if (!options.merge) ledger.settle(item, earlier.outcome);
     }
-    for (const [item, outcome] of await ledger.admit(lean, found, this.signal)) {
+  }
+
+  private async gateReplayed(lean: LeanFile): Promise<void> {
+    const { ledger, options } = this;
+    const others = await ledger.admit(lean, this.ungated, this.signal);
+    this.ungated = new Map();
+    for (const [item, outcome] of others) {
       if (options.merge || outcome.verdict === 'conditional') ledger.settle(item, outcome);
       else item.replayed = false;
     }
@@ -93,7 +129,9 @@ export class Passes {
     const { ledger, signal } = this;
     const { kind, settings, models, merge } = this.options;
     const items = ledger.pending;
-    if (merge || settings.automation === false || items.length === 0) return;
+    // If it was cut short, it may never fit in a run. The full pass covers the same ground a target at a time.
+    if (merge || settings.automation === false || items.length === 0 || ledger.lastBegun('cheap')) return;
+    ledger.memory?.recordBegun('cheap');
     if (kind === 'hole') {
       const { draft } = ledger;
       const byTarget = new Map(items.map((item) => [draft.forwardTarget(item.target), item]));
@@ -118,7 +156,8 @@ export class Passes {
   }
 
   async full(lean: LeanFile, item: Item): Promise<void> {
-    const { draft } = this.ledger;
+    const { draft, memory } = this.ledger;
+    memory?.recordBegun(item);
     const timeout = timeoutOf(this.options.settings, this.options.models) - (this.spentMs.get(item) ?? 0) / 1000;
     await this.ledger.take(lean, draft, new Map([[item, await this.attempt(lean, draft, item, 'full', timeout)]]), this.signal);
   }

@@ -7,6 +7,7 @@ import { proposeHoles } from '../syntax/holes';
 import { Lines, normalise } from '../text/text';
 import { builtFiles, importGraph } from './imports';
 import { inShard } from './shard';
+import { setupDigest, sourceDigests } from './survey';
 import { asProblem } from './trouble';
 import type { BatchFile, BatchOptions } from './types';
 
@@ -15,6 +16,8 @@ export interface Planned {
   /** The nearest files of the run that it imports, directly or not. */
   imports: BatchFile[];
   leanVersion?: string;
+  /** A digest of all, beside the text, that decides what Lean finds in the file. Absent if its imports were not read. */
+  basis?: string;
   /** Whether it can hold a target for this run. */
   wanted: boolean;
   /** Whether this shard takes the file's nth declaration with a target. */
@@ -75,14 +78,15 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     inShard(shard, positions.get(file)! + (isShared(file) ? declaration : 0));
 
   const planned: Planned[] = [];
-  const add = (file: BatchFile, imports: BatchFile[], toolchain?: Toolchain, idle = false): void => {
+  const add = (file: BatchFile, imports: BatchFile[], toolchain?: Toolchain, basis?: string, idle = false): void => {
     const wanted = !file.problem && !idle && (isShared(file) || takes(file, 0));
-    planned.push({ file, imports, leanVersion: toolchain?.version, wanted, takes: (declaration) => takes(file, declaration) });
+    planned.push({ file, imports, leanVersion: toolchain?.version, basis, wanted, takes: (declaration) => takes(file, declaration) });
   };
   for (const project of byProject(files, options)) {
     const toolchain = signal.aborted ? undefined : await toolchainOf(project, options);
     if (!toolchain?.lake || project.length === 1) {
-      for (const file of project) add(file, [], toolchain);
+      const basis = toolchain && !toolchain.lake ? setupDigest(toolchain) : undefined;
+      for (const file of project) add(file, [], toolchain, basis);
       continue;
     }
     const textsOf = (some: BatchFile[]): Map<string, string> => new Map(some.map(({ path, saved }) => [path, saved]));
@@ -90,6 +94,7 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     const built = await builtFiles(toolchain, textsOf(project.filter((file) => !holed.has(file))), graph, signal).catch(
       () => new Set<string>(),
     );
+    const digests = sourceDigests(toolchain, graph);
     const own = new Map(project.map((file) => [file.path, file]));
     const imported = new Set([...graph.values()].flat());
     // A library's root only gathers imports, and is not worth building them all for.
@@ -98,7 +103,7 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     for (const [path, imports] of graph) {
       nearest.set(path, [...new Set(imports.flatMap((each) => own.get(each) ?? nearest.get(each)!))]);
       const file = own.get(path);
-      if (file) add(file, nearest.get(path)!, toolchain, built.has(path) || isBareRoot(file));
+      if (file) add(file, nearest.get(path)!, toolchain, digests.get(path), built.has(path) || isBareRoot(file));
     }
   }
   return planned;

@@ -1,11 +1,13 @@
 // What a run keeps in its journal, and what a later run may take from it.
 // A proof is filed under its declaration's text, so it outlives changes elsewhere; the gate decides whether it still holds.
 // A failure holds only for the same file, imports and limits.
+// Work that was cut short leaves only the time at which it began, so that the next run does other work first.
 import { z } from 'zod';
 import { eventSchema, outcomeSchema } from '../provers/events';
 import { slice, type Edit } from '../text/text';
 import { moveOutcome, type Draft } from './draft';
 import { digest, openJournal, type Journal } from './journal';
+import { surveySchema, type Survey } from './survey';
 import type { BatchFile, BatchOptions, Earlier, Item } from './types';
 
 const entrySchema = z.object({ outcome: outcomeSchema, events: z.array(eventSchema), context: z.string() });
@@ -24,11 +26,15 @@ const by =
   (distance: number) =>
   (edit: Edit): Edit => ({ ...edit, start: edit.start + distance, end: edit.end + distance });
 
+/** Loading the file, the cheap pass over it, or the search for one of its targets. */
+export type Work = 'load' | 'cheap' | Item;
+
 /** One file's part of the journal. */
 export class Memory {
   /** Changes with the file, its imports and the limits, but not with what the run itself writes. */
   readonly context: string;
   private readonly origin: string;
+  private readonly surveyKey?: string;
   private keys = new Map<Item, string>();
 
   constructor(
@@ -36,10 +42,34 @@ export class Memory {
     private readonly file: BatchFile,
     private onDisk: Draft,
     circumstances: unknown,
+    basis?: string,
   ) {
     const own = digest(file.path, onDisk.text);
     this.origin = journal.get(own, z.string()) ?? own;
     this.context = digest(this.origin, circumstances);
+    this.surveyKey = basis && digest('survey', own, basis);
+  }
+
+  /** What Lean found in an earlier run, in the same text on the same basis. */
+  recallSurvey(): Survey | undefined {
+    return this.surveyKey ? this.journal.get(this.surveyKey, surveySchema) : undefined;
+  }
+
+  recordSurvey(survey: Survey): void {
+    if (this.surveyKey) this.journal.put(this.surveyKey, survey);
+  }
+
+  /** When an earlier run last began the work, or 0 if none did. */
+  lastBegun(work: Work): number {
+    return this.journal.get(this.workKey(work), z.number()) ?? 0;
+  }
+
+  recordBegun(work: Work): void {
+    this.journal.put(this.workKey(work), Date.now());
+  }
+
+  private workKey(work: Work): string {
+    return digest('begun', this.origin, typeof work === 'string' ? work : this.keys.get(work));
   }
 
   /** Call it when the file has new items, before they are recalled. */

@@ -8,6 +8,8 @@ export interface Tally extends Record<Outcome['verdict'], number>, Pick<Outcome,
   remaining: number;
   /** Files that could not be read, checked or written. */
   problems: number;
+  /** Files whose targets are unknown, as the run stopped first. */
+  unreached: number;
 }
 
 export function tally(files: readonly BatchFile[]): Tally {
@@ -20,10 +22,12 @@ export function tally(files: readonly BatchFile[]): Tally {
     cancelled: 0,
     remaining: 0,
     problems: 0,
+    unreached: 0,
     calls: 0,
     tokens: { prompt: 0, completion: 0 },
   };
-  for (const { items, problem } of files) {
+  for (const { items, problem, unreached } of files) {
+    if (unreached) sum.unreached++;
     if (problem) sum.problems++;
     for (const { outcome, accepted } of items) {
       sum.targets++;
@@ -51,12 +55,14 @@ export function describeTally(sum: Tally, kind: Item['target']['kind']): string 
     sum.failed && `${sum.failed} failed`,
     sum.unchecked && `${sum.unchecked} could not be checked`,
     sum.cancelled && `${sum.cancelled} not finished`,
+    sum.unreached && `${count(sum.unreached, 'file')} not reached`,
     sum.problems && `trouble with ${count(sum.problems, 'file')}`,
   ].filter(Boolean);
   const targets = count(sum.targets, kind === 'hole' ? 'hole' : 'declaration');
-  const head =
-    sum.targets > 0
-      ? `${verdictWord('proved', kind)} ${sum.proved} of ${targets}`
+  const none =
+    sum.unreached > 0
+      ? `Stopped before any ${kind === 'hole' ? 'hole' : 'error'} was found`
       : `Found ${kind === 'hole' ? 'no hole to prove' : 'no error to repair'}`;
+  const head = sum.targets > 0 ? `${verdictWord('proved', kind)} ${sum.proved} of ${targets}` : none;
   return `${head}${rest.length > 0 ? `; ${rest.join(', ')}` : ''}.`;
 }

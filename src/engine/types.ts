@@ -35,6 +35,8 @@ export interface BatchFile {
   items: Item[];
   /** Why it could not be read, checked or written. */
   problem?: Problem;
+  /** Whether the run stopped before it knew the file's targets. */
+  unreached?: boolean;
 }
 
 export type BatchEvent =

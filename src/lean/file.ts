@@ -8,7 +8,7 @@ import type { Site } from '../syntax/target';
 import { abridge, CUTS, type Abridged, type Cut } from './abridge';
 import { SiteChecker } from './checker';
 import { Lanes } from './lanes';
-import { isDependency, isInside } from './project';
+import { isDependency, isInside, PROJECT_FILES } from './project';
 import type { Reference } from './references';
 import { vetSource } from './source';
 import { firstError, isAtLeast, lakeBuild, type Toolchain } from './toolchain';
@@ -31,7 +31,6 @@ interface ReadOptions {
 const LOAD_LIMIT_MS = 360_000;
 /** Linters take two fifths of the time to load a Mathlib file. A search needs only the two whose warnings repair reads. */
 const HUSH = ['warn.sorry=false', 'linter.all=false', 'linter.deprecated=true', 'linter.unusedSimpArgs=true'];
-const PROJECT_FILES = ['lean-toolchain', 'lakefile.lean', 'lakefile.toml', 'lake-manifest.json'];
 
 const modified = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 export const isError = ({ severity }: Message): boolean => severity === 'error';

@@ -10,6 +10,9 @@ export interface Project {
   toolchain?: string;
 }
 
+/** The files that set a project up. */
+export const PROJECT_FILES = ['lean-toolchain', 'lakefile.lean', 'lakefile.toml', 'lake-manifest.json'];
+
 const holds = (folder: string, ...names: string[]): boolean => names.every((name) => existsSync(join(folder, name)));
 const hasLakefile = (folder: string): boolean => holds(folder, 'lakefile.lean') || holds(folder, 'lakefile.toml');
 const isLeanItself = (folder: string): boolean =>
