@@ -29,3 +29,13 @@ export async function inTime<T>(signal: AbortSignal, limitMs: number, work: (sig
     clearTimeout(timer);
   }
 }
+
+/** Waits for work that goes on whether or not anyone waits. It rejects when `signal` fires. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

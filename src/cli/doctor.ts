@@ -3,9 +3,10 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isTimeout, withTimeLimit } from '../clock';
 import { findFiles } from '../engine/files';
-import { importGraph, sourceOf, staleModules, textOnDisk } from '../engine/imports';
+import { buildStatus, importGraph, sourceOf, textOnDisk } from '../engine/imports';
 import { asProblem } from '../engine/trouble';
 import { defaultJobs } from '../engine/workers';
+import { runCanaries } from '../gate/canaries';
 import { LeanPool } from '../lean/pool';
 import { findProject, isDependency } from '../lean/project';
 import { readSource } from '../lean/source';
@@ -64,7 +65,7 @@ async function loadImports(path: string, saved: string, signal: AbortSignal): Pr
 /** A stale file matters only to those that import it. */
 async function vetBuild(toolchain: Toolchain, signal: AbortSignal): Promise<void> {
   // A name with a facet, such as `Demo:c.o`, is native code, which Lean's server does not load.
-  const stale = (await staleModules(toolchain, [], signal)).filter((name) => !name.includes(':'));
+  const stale = (await buildStatus(toolchain, [], signal)).stale.filter((name) => !name.includes(':'));
   if (stale.length === 0) return;
   const paths = await findFiles([toolchain.project.root]);
   const imported = new Set([...importGraph(toolchain, new Map(paths.map((path) => [path, textOnDisk(path)]))).values()].flat());
@@ -115,6 +116,14 @@ async function checkLean(findings: Findings, given: string): Promise<void> {
       `lean-toolchain asks for ${wanted}; install elan (https://lean-lang.org/install) and put it first on PATH, so that each project gets its own Lean.`,
     );
   }
+  const canaries = await findings.check(
+    'canaries',
+    () => runCanaries(toolchain, signal),
+    ({ total, lacking }) =>
+      `${total - lacking.length} of ${total} hold: a right proof passes; one on \`sorry\`, a wrong one and a hanging one do not.`,
+  );
+  for (const claim of canaries?.lacking ?? [])
+    findings.tell('warning', 'canaries', `This Lean fails the check that ${claim}, so such proofs are refused; update Lean Ratchet.`);
   const describe = (imports: number): string =>
     isFolder
       ? `Lean's server answers; this machine runs ${count(defaultJobs(), 'job')} at once.`

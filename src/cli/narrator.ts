@@ -1,7 +1,7 @@
 // Tells a run's story on standard error as it goes.
 import { relative } from 'node:path';
 import { LOST_MODEL, verdictWord } from '../engine/summary';
-import type { BatchEvent, Item } from '../engine/types';
+import type { BatchEvent, BatchFile, Item } from '../engine/types';
 import { isInside } from '../lean/project';
 import type { Outcome } from '../provers/events';
 import { columnAt, normalise, type Edit } from '../text/text';
@@ -18,6 +18,10 @@ const PAINT: Record<Outcome['verdict'], (text: string) => string> = {
   failed: red,
   unchecked: yellow,
   cancelled: dim,
+};
+const PASSED_OVER = {
+  error: 'It has an error, which is for `lean-ratchet repair`.',
+  data: 'Its `sorry` stands for a value, not a proof.',
 };
 
 export const shown = (path: string): string => plain(isInside(process.cwd(), path) ? relative(process.cwd(), path) : path);
@@ -73,6 +77,7 @@ export class Narrator {
         break;
       case 'found':
         for (const item of event.file.items) this.items.add(item);
+        this.namePassedOver(event.file);
         break;
       case 'started':
         if (event.pass !== this.pass) this.progress.restartClock();
@@ -97,6 +102,11 @@ export class Narrator {
 
   stop(): void {
     this.progress.stop();
+  }
+
+  private namePassedOver({ path, passedOver = [] }: BatchFile): void {
+    for (const { cause, name, line } of passedOver)
+      this.log(`${shown(path)}:${line}: ${yellow('passed over')} ${bold(plain(name))}: ${PASSED_OVER[cause]}`);
   }
 
   private result(item: Item, outcome: Outcome): void {

@@ -51,11 +51,12 @@ async function insert(session: Session, place: Place, script: string): Promise<v
   const objection = screen(script, { allowSorry: true });
   if (objection) throw new Problem('file', `This attempt was not inserted (${objection}); copy it instead, and read it before you use it.`);
   const { text, target } = place;
-  const site = target.kind === 'hole' ? target.site : wholeProof(text, target)?.site;
+  const never = new AbortController().signal;
+  const site = target.kind === 'hole' ? target.site : (await wholeProof(await session.workers.open(place.uri), text, target, never))?.site;
   if (!site) return;
   const document = await reveal(session, place);
   const proposal = { kind: target.kind, text, edit: splice(text, site, script), source: { site, script }, gate: 'waived' } as const;
-  const delivery = (await session.applier.apply(document, [proposal], new AbortController().signal))[0]!;
+  const delivery = (await session.applier.apply(document, [proposal], never))[0]!;
   if (delivery.verdict === 'applied') session.status.announce('insert', `Inserted an attempt at ${target.name}`);
   else notify('warn', `The attempt ${refusal(delivery)}`, { Copy: () => vscode.env.clipboard.writeText(script) });
 }

@@ -52,26 +52,33 @@ export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, str
   return graph;
 }
 
+interface BuildStatus {
+  stale: string[];
+  /** The files in which Lean warned of a `sorry` when they were built. */
+  withSorry: string[];
+}
+
 /**
  * Asks Lake, with nothing built, about the targets or else the default ones. It names only the first stale module along each chain of imports.
  * Throws a Problem if Lake cannot tell.
  */
-export async function staleModules(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<string[]> {
+export async function buildStatus(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<BuildStatus> {
   const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build', ...targets], placeOf(toolchain), signal);
   const named = ok ? [] : [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => module!);
-  if (ok || named.length > 0) return named;
+  const warned = [...(stdout + stderr).matchAll(/^(?:warning: )?(.+?):\d+:\d+: (?:warning: )?declaration uses .sorry/gm)];
+  if (ok || named.length > 0) return { stale: named, withSorry: warned.map(([, path]) => resolve(toolchain.project.root, path!)) };
   throw isAtLeast(toolchain, 23)
     ? new Problem('project', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`)
     : new Problem('unbuilt-import', 'Something is not built or is out of date; run `lake build`.');
 }
 
-/** Those of the files whose build is up to date with these texts. They have no error, so Lean need not read them again. */
+/** Those of the files whose build is up to date with these texts. They have no error, and each comes with whether it has a `sorry`. */
 export async function builtFiles(
   toolchain: Toolchain,
   texts: ReadonlyMap<string, string>,
   graph: Map<string, string[]>,
   signal: AbortSignal,
-): Promise<Set<string>> {
+): Promise<Map<string, { hasSorry: boolean }>> {
   // Older versions of Lake give these relative to the project.
   const libraries = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
   // Lake refuses the whole call if one file is in no library, and such a file has no .olean.
@@ -81,12 +88,15 @@ export async function builtFiles(
     );
   const candidates = [...texts].flatMap(([path, text]) => (hasOlean(path) && text === textOnDisk(path) ? [path] : []));
   const stale = new Set<string | undefined>();
+  const withSorry = new Set<string>();
   for (let from = 0; from < candidates.length; from += TARGETS_A_CALL) {
     const targets = candidates.slice(from, from + TARGETS_A_CALL).map((path) => relative(toolchain.project.root, path));
-    for (const module of await staleModules(toolchain, targets, signal)) stale.add(sourceOf(toolchain, module));
+    const status = await buildStatus(toolchain, targets, signal);
+    for (const module of status.stale) stale.add(sourceOf(toolchain, module));
+    for (const path of status.withSorry) withSorry.add(path);
     // A dependency is stale, and the graph does not show what imports it.
-    if (stale.has(undefined)) return new Set();
+    if (stale.has(undefined)) return new Map();
   }
   for (const [path, imports] of graph) if (imports.some((each) => stale.has(each))) stale.add(path);
-  return new Set(candidates.filter((path) => !stale.has(path)));
+  return new Map(candidates.filter((path) => !stale.has(path)).map((path) => [path, { hasSorry: withSorry.has(path) }]));
 }

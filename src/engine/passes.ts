@@ -1,16 +1,16 @@
 // What Lean and the provers do for one file: find its targets, try them cheaply, then try the rest in full.
 import type { LeanFile } from '../lean/file';
+import { survey } from '../lean/targets';
 import { Problem } from '../problem';
 import type { Outcome, RunEvent } from '../provers/events';
 import { findTargets, runTarget, timeoutOf } from '../provers/run';
 import { sweep } from '../provers/sweep';
 import { lex } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
-import type { Target } from '../syntax/target';
+import type { Survey, Target } from '../syntax/target';
 import { lineEnd, Lines, type Span } from '../text/text';
 import { isEmpty, moveOutcome, NO_COST, overlap, type Draft } from './draft';
 import type { Found, Ledger } from './ledger';
-import type { Survey } from './survey';
 import { asProblem } from './trouble';
 import type { BatchOptions, Item } from './types';
 
@@ -59,7 +59,8 @@ export class Passes {
     if (survey) this.adopt(survey);
   }
 
-  private adopt({ targets }: Survey): void {
+  private adopt({ targets, passedOver }: Survey): void {
+    this.ledger.file.passedOver = passedOver;
     this.isSurveyed = true;
     this.replay(this.ledger.add(targets));
   }
@@ -69,9 +70,9 @@ export class Passes {
     const { draft, memory } = this.ledger;
     if (this.isSurveyed) await lean.load(draft.base, outline(draft.base).headerEnd, this.signal);
     else {
-      const survey = await this.survey(lean, takes);
-      memory?.recordSurvey(survey);
-      this.adopt(survey);
+      const found = await this.survey(lean, takes);
+      memory?.recordSurvey(found);
+      this.adopt(found);
     }
     await this.gateReplayed(lean);
   }
@@ -80,9 +81,10 @@ export class Passes {
   private async survey(lean: LeanFile, takes: (declaration: number) => boolean): Promise<Survey> {
     const { base } = this.ledger.draft;
     const start = this.options.line && new Lines(base).offsetAt({ line: this.options.line - 1, character: 0 });
-    const targets = await this.find(lean, base, start === undefined ? undefined : { start, end: lineEnd(base, start) });
+    const within = start === undefined ? undefined : { start, end: lineEnd(base, start) };
+    const { targets, passedOver } = await survey(lean, base, this.options.kind, { signal: this.signal, within });
     const order = new Map([...new Set(targets.map(({ declaration }) => declaration.start))].map((at, index) => [at, index]));
-    return { targets: targets.filter(({ declaration }) => takes(order.get(declaration.start)!)) };
+    return { targets: targets.filter(({ declaration }) => takes(order.get(declaration.start)!)), passedOver };
   }
 
   /** A repair can uncover errors below it, where Lean had given up. */

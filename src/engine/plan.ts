@@ -91,19 +91,21 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     }
     const textsOf = (some: BatchFile[]): Map<string, string> => new Map(some.map(({ path, saved }) => [path, saved]));
     const graph = importGraph(toolchain, textsOf(project));
-    const built = await builtFiles(toolchain, textsOf(project.filter((file) => !holed.has(file))), graph, signal).catch(
-      () => new Set<string>(),
-    );
+    const built = await builtFiles(toolchain, textsOf(project.filter((file) => !holed.has(file))), graph, signal).catch(() => undefined);
     const digests = sourceDigests(toolchain, graph);
     const own = new Map(project.map((file) => [file.path, file]));
     const imported = new Set([...graph.values()].flat());
     // A library's root only gathers imports, and is not worth building them all for.
     const isBareRoot = ({ path, saved }: BatchFile): boolean => !imported.has(path) && kind === 'hole' && !/sorry|admit|by/.test(saved);
+    const isIdle = (file: BatchFile): boolean => {
+      const build = built?.get(file.path);
+      return build ? kind === 'repair' || !build.hasSorry : isBareRoot(file);
+    };
     const nearest = new Map<string, BatchFile[]>();
     for (const [path, imports] of graph) {
       nearest.set(path, [...new Set(imports.flatMap((each) => own.get(each) ?? nearest.get(each)!))]);
       const file = own.get(path);
-      if (file) add(file, nearest.get(path)!, toolchain, digests.get(path), built.has(path) || isBareRoot(file));
+      if (file) add(file, nearest.get(path)!, toolchain, digests.get(path), isIdle(file));
     }
   }
   return planned;

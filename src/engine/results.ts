@@ -8,6 +8,7 @@ import { eventSchema, outcomeSchema } from '../provers/events';
 import { normalise } from '../text/text';
 import type { Shard } from './shard';
 import { tally } from './summary';
+import { passedOverSchema } from './survey';
 import type { BatchOptions, BatchResult, Earlier, Item } from './types';
 
 export const RESULTS_VERSION = 1;
@@ -36,6 +37,7 @@ const resultsSchema = z.object({
       written: z.boolean(),
       problem: z.object({ kind: z.string(), message: z.string() }).optional(),
       targets: z.array(targetSchema),
+      passedOver: passedOverSchema.optional(),
     }),
   ),
 });
@@ -61,12 +63,13 @@ export function toResults(
     stopped,
     summary: { files: files.length, ...tally(files), ms },
     files: files
-      .filter(({ items, problem }) => problem || items.length > 0)
-      .map(({ path, saved, written, problem, items }) => ({
+      .filter(({ items, problem, passedOver }) => problem || items.length > 0 || passedOver?.length)
+      .map(({ path, saved, written, problem, items, passedOver }) => ({
         path: pathFrom(folder, path),
         sha256: sha256(saved),
         written: written !== saved,
         problem: problem && { kind: problem.kind, message: problem.message },
+        passedOver: passedOver?.length ? passedOver : undefined,
         targets: items.map(({ target, line, column, accepted, replayed, outcome, events }) => ({
           name: target.name,
           line,
@@ -105,7 +108,7 @@ export function mergeOptions(parts: readonly Results[], folder: string): Pick<Ba
   const hashes = new Map<string, Set<string>>();
   const known = new Map<string, Earlier>();
   const place = (path: string, { line, column }: Pick<Item, 'line' | 'column'>): string => JSON.stringify([path, line, column]);
-  for (const file of parts.flatMap(({ files }) => files)) {
+  for (const file of parts.flatMap(({ files }) => files).filter(({ targets, problem }) => problem || targets.length > 0)) {
     const path = resolve(folder, file.path);
     if (!hashes.has(path)) hashes.set(path, new Set());
     for (const target of file.targets) {

@@ -4,10 +4,11 @@
 // Work that was cut short leaves only the time at which it began, so that the next run does other work first.
 import { z } from 'zod';
 import { eventSchema, outcomeSchema } from '../provers/events';
+import type { Survey } from '../syntax/target';
 import { slice, type Edit } from '../text/text';
 import { moveOutcome, type Draft } from './draft';
 import { digest, openJournal, type Journal } from './journal';
-import { surveySchema, type Survey } from './survey';
+import { surveySchema } from './survey';
 import type { BatchFile, BatchOptions, Earlier, Item } from './types';
 
 const entrySchema = z.object({ outcome: outcomeSchema, events: z.array(eventSchema), context: z.string() });

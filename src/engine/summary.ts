@@ -1,4 +1,5 @@
 import type { Outcome } from '../provers/events';
+import type { PassedOver } from '../syntax/target';
 import { count, VERDICTS } from '../webview/words';
 import type { BatchFile, Item } from './types';
 
@@ -10,6 +11,8 @@ export interface Tally extends Record<Outcome['verdict'], number>, Pick<Outcome,
   problems: number;
   /** Files whose targets are unknown, as the run stopped first. */
   unreached: number;
+  /** What `prove` passed over: declarations with an error, and holes for values. */
+  passedOver: Record<PassedOver['cause'], number>;
 }
 
 export function tally(files: readonly BatchFile[]): Tally {
@@ -23,10 +26,12 @@ export function tally(files: readonly BatchFile[]): Tally {
     remaining: 0,
     problems: 0,
     unreached: 0,
+    passedOver: { error: 0, data: 0 },
     calls: 0,
     tokens: { prompt: 0, completion: 0 },
   };
-  for (const { items, problem, unreached } of files) {
+  for (const { items, problem, unreached, passedOver = [] } of files) {
+    for (const { cause } of passedOver) sum.passedOver[cause]++;
     if (unreached) sum.unreached++;
     if (problem) sum.problems++;
     for (const { outcome, accepted } of items) {
@@ -58,6 +63,9 @@ export function describeTally(sum: Tally, kind: Item['target']['kind']): string 
     sum.unreached && `${count(sum.unreached, 'file')} not reached`,
     sum.problems && `trouble with ${count(sum.problems, 'file')}`,
   ].filter(Boolean);
+  const { error, data } = sum.passedOver;
+  const passed = [error && `${count(error, 'declaration')} with an error`, data && `${count(data, 'hole')} for a value`].filter(Boolean);
+  if (passed.length > 0) rest.push(`passed over ${passed.join(' and ')}`);
   const targets = count(sum.targets, kind === 'hole' ? 'hole' : 'declaration');
   const none =
     sum.unreached > 0

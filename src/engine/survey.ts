@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { PROJECT_FILES } from '../lean/project';
 import type { Toolchain } from '../lean/toolchain';
-import type { Target } from '../syntax/target';
+import type { Survey, Target } from '../syntax/target';
 import { textOnDisk } from './imports';
 import { digest } from './journal';
 
@@ -15,8 +15,8 @@ const target: z.ZodType<Target> = z.looseObject({
   site: span.extend({ mode: z.enum(['term', 'tactic']) }),
 });
 
-export const surveySchema = z.object({ targets: z.array(target) });
-export type Survey = z.infer<typeof surveySchema>;
+export const passedOverSchema = z.array(z.object({ cause: z.enum(['error', 'data']), name: z.string(), line: z.int() }));
+export const surveySchema: z.ZodType<Survey> = z.object({ targets: z.array(target), passedOver: passedOverSchema });
 
 /** A digest of what every file of a project rests on: Lean's version, the options, and the versions of the dependencies. */
 export const setupDigest = ({ version, project }: Toolchain): string =>

@@ -3,7 +3,7 @@ import type { Models } from '../models/models';
 import type { Problem } from '../problem';
 import type { Outcome, RunEvent } from '../provers/events';
 import type { Settings } from '../settings';
-import type { Target } from '../syntax/target';
+import type { PassedOver, Target } from '../syntax/target';
 import type { Journal } from './journal';
 import type { Shard } from './shard';
 
@@ -35,6 +35,8 @@ export interface BatchFile {
   items: Item[];
   /** Why it could not be read, checked or written. */
   problem?: Problem;
+  /** What is unfinished there, and no target of this run. */
+  passedOver?: PassedOver[];
   /** Whether the run stopped before it knew the file's targets. */
   unreached?: boolean;
 }

@@ -2,7 +2,7 @@
 //
 // `dbg_trace` prints to standard error at once, which gives each script's start and result while Lean still runs.
 // `trace_state` outlives backtracking, which gives the goals that a script left.
-import { hang, indent, Lines, type Span } from '../text/text';
+import { hang, indent, Lines, startsIn, type Span } from '../text/text';
 import type { Message, ScriptError } from './types';
 
 export type Mark = 'start' | 'closed' | 'open' | 'end' | 'past';
@@ -75,8 +75,7 @@ export function layOut(scripts: readonly string[], { after, loud, focus }: Layou
   return { text, epilogue, frames, finish, read };
 }
 
-export const within = (messages: Message[], span: Span): Message[] =>
-  messages.filter(({ start }) => span.start <= start && start < span.end);
+export const within = <T extends Span>(items: T[], span: Span): T[] => items.filter((item) => startsIn(span, item));
 
 export const splitGoals = (printed: string): string[] =>
   printed

@@ -65,6 +65,8 @@ export class LeanFile {
   /** Abridged text whose errors are known to be in the true text too. */
   private trusted = '';
   lastUsed = Date.now();
+  /** Grows each time the processes are ended, after which the imports may be different. */
+  generation = 0;
   /** The longest that the true text has taken to elaborate. */
   longestMs = 0;
 
@@ -101,6 +103,7 @@ export class LeanFile {
   /** Ends the processes. They start again on demand; with a cause, so does the work that they were doing. */
   stop(cause?: string): void {
     for (const worker of [...this.truth.workers, ...this.search.workers]) worker.stop(cause);
+    this.generation++;
     this.read.clear();
     this.watch([]);
   }

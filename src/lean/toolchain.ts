@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { delimiter, join, relative, resolve } from 'node:path';
+import { delimiter, dirname, join, relative, resolve } from 'node:path';
 import which from 'which';
 import { Problem } from '../problem';
 import { run, type Place } from './process';
@@ -110,3 +110,10 @@ export async function lakeBuild(toolchain: Toolchain, targets: string[], signal:
   const { ok, stdout, stderr } = await run(toolchain.lake, ['build', ...targets], placeOf(toolchain), signal);
   if (!ok) throw new Problem('broken-import', `\`lake build\` failed (${firstError(stdout + stderr)}); mend that first.`);
 }
+
+/** The same Lean, for a file that belongs to no project. */
+export const withoutProject = ({ lake: _lake, env, ...toolchain }: Toolchain): Toolchain => ({
+  ...toolchain,
+  project: { root: tmpdir(), kind: 'lone' },
+  env: { ...env, LAKE: join(dirname(toolchain.lean), 'no-lake') },
+});

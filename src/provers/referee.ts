@@ -11,12 +11,13 @@ export interface Offer extends Change {
   stage: StageKind;
 }
 
-/** Once a proof is in hand but cannot be called proved, a better one is looked for this much longer. */
+/** Once a proof is in hand but cannot be called proved, automation looks for a better one this much longer. */
 const GRACE_MS = 5000;
 const OVERTIME_MS = 8000;
+const RANKS = ['failed', 'unchecked', 'conditional', 'proved'];
 
 export class Referee {
-  /** The first proved offer; else the first conditional one; else one that could not be checked. */
+  /** The best that the gate has said of any offer. One that failed counts only if nothing but a `#guard_msgs` is against it. */
   best?: Offer & Verdict;
   private deadline = Infinity;
   private readonly clock = new AbortController();
@@ -24,6 +25,9 @@ export class Referee {
   private readonly refusals = new Map<string, string>();
   /** Fires on cancel and when time is up. The gate has a little longer. */
   readonly signal: AbortSignal;
+  private readonly graceOver = new AbortController();
+  /** Fires once automation has had its time to better a conditional proof. Models go on. */
+  readonly automationSignal = this.graceOver.signal;
 
   constructor(
     private readonly run: Run,
@@ -57,15 +61,19 @@ export class Referee {
 
   /** Resolves to nothing if the offer is proved, else to why not. */
   async judge(offer: Offer): Promise<string | undefined> {
-    const { file, text, signal, settings } = this.run;
+    const { file, text, signal, settings, models } = this.run;
     const key = JSON.stringify(offer.edit);
     if (this.best?.verdict === 'proved') return undefined;
     if (this.refusals.has(key)) return this.refusals.get(key);
     const verdict = (await gate(file, text, [offer], { signal, allowedAxioms: settings.allowedAxioms, limitMs: this.leftMs }))[0]!;
-    const ranks = ['failed', 'unchecked', 'conditional', 'proved'];
-    if (ranks.indexOf(verdict.verdict) > ranks.indexOf(this.best?.verdict ?? 'failed')) this.best = { ...offer, ...verdict };
+    const isInHand = verdict.verdict !== 'failed' || verdict.breaksGuard;
+    if (isInHand && RANKS.indexOf(verdict.verdict) > RANKS.findIndex((rank) => rank === this.best?.verdict))
+      this.best = { ...offer, ...verdict };
     if (verdict.verdict === 'proved') return undefined;
-    if (verdict.verdict !== 'failed') this.allow(GRACE_MS);
+    // A model's one reply may take minutes, and only a conditional proof is likely to be bettered by it.
+    if (verdict.verdict === 'conditional' && models && settings.strategy !== 'automation')
+      this.timers.push(setTimeout(() => this.graceOver.abort(superseded()), GRACE_MS));
+    else if (isInHand) this.allow(GRACE_MS);
     const refusal =
       verdict.verdict === 'conditional' ? `It leans on ${verdict.leansOn.join(', ')}, which is not proved yet.` : verdict.reason;
     this.refusals.set(key, refusal);

@@ -1,10 +1,15 @@
 // One target, from its goal to a verdict. The editor, the command line and benchmarks all come through here.
-import { isTimeout, withTimeLimit } from '../clock';
+import { isTimeout, untilAborted, withTimeLimit } from '../clock';
+import { vetToolchain } from '../gate/canaries';
+import { findBody } from '../lean/body';
+import { firstLine } from '../lean/errors';
 import { isError, type LeanFile } from '../lean/file';
 import type { Models } from '../models/models';
 import { openLibrary, type Library } from '../premises/library';
 import { Problem } from '../problem';
 import type { Settings } from '../settings';
+import { helpersStart } from '../syntax/body';
+import { lex } from '../syntax/lexer';
 import { commandAt, extentAt } from '../syntax/outline';
 import { splice } from '../syntax/splice';
 import { blocksIn } from '../syntax/steps';
@@ -16,7 +21,6 @@ import { Referee } from './referee';
 import { refine } from './refine';
 import { repair } from './repair/repair';
 import { partialProof } from './repair/salvage';
-import { firstLine } from './repair/show';
 import { taskAt, type SiteTask } from './site';
 import { proverFor } from './strategy';
 import type { Context, Prover } from './task';
@@ -112,6 +116,7 @@ async function whyNoGoal({ file, text, target, signal }: Run): Promise<string> {
 }
 
 async function prove(run: Run, context: Context, referee: Referee, site: Site, prover: Prover): Promise<Failure> {
+  if (run.target.obstacle) return { reason: run.target.obstacle };
   const task = await taskAt({ ...context, signal: run.signal }, site, run.target.kind, referee, run.signal);
   task.signal = context.signal;
   if (task.goals.length === 0) return { verdict: 'unchecked', reason: await whyNoGoal(run) };
@@ -124,20 +129,27 @@ async function prove(run: Run, context: Context, referee: Referee, site: Site, p
   return { reason: reason + refusal, problem, partial, advice: problem ? undefined : adviceFor(context, partial !== undefined) };
 }
 
-/** A declaration's whole proof, as a site and as a script. */
-export function wholeProof(text: string, target: Target): { site: Site; script: string } | undefined {
-  const { body, tokens = [] } = commandAt(text, target.declaration.start) ?? {};
-  const own = tokens.filter(({ start }) => body && start >= body.start);
-  if (!body || own.length === 0 || !text.startsWith(':=', body.start - 2)) return undefined;
+/** A declaration's whole proof, as a site and as a script. There is none if Lean takes its body for a value. */
+export async function wholeProof(
+  file: LeanFile,
+  text: string,
+  target: Target,
+  signal: AbortSignal,
+): Promise<{ site: Site; script: string } | undefined> {
+  const command = commandAt(text, target.declaration.start);
+  const body = command && (await findBody(file, text, command, signal));
+  if (!body?.isProof || body.statementError || !text.startsWith(':=', body.start - 2)) return undefined;
+  const own = lex(text, { start: body.start, end: helpersStart(text, body) ?? body.end });
+  if (own.length === 0) return undefined;
   const block = own[0]!.text === 'by' ? blocksIn(text, body)[0] : undefined;
   if (block?.steps.length) return { site: { start: block.start, end: block.end, mode: 'tactic' }, script: unhang(text, block) };
-  const site: Site = { start: own[0]!.start, end: body.end, mode: 'term' };
+  const site: Site = { start: own[0]!.start, end: own.at(-1)!.end, mode: 'term' };
   return { site, script: `exact ${text.slice(site.start, site.end)}` };
 }
 
 async function mend(run: Run, context: Context, referee: Referee): Promise<Failure> {
   const { target, text, startFrom } = run;
-  const whole = wholeProof(text, target);
+  const whole = await wholeProof(run.file, text, target, run.signal);
   if (whole && startFrom !== undefined) return prove(run, context, referee, whole.site, proverFor(context, startFrom));
   // A rewrite needs some of the time.
   const signal = run.rewrite && whole ? withTimeLimit(context.signal, timeoutOf(run.settings, run.models) * 400) : context.signal;
@@ -175,15 +187,24 @@ export async function runTarget(run: Run): Promise<Outcome> {
     run.emit(event);
   });
   const end = (outcome: Outcome): Outcome => (trace.emit({ type: 'end', outcome }), outcome);
+  await vetToolchain(file.toolchain, signal);
   const referee = new Referee(run, timeoutOf(settings, models) * 1000);
   let indexing: Promise<Library> | undefined;
-  const late = new Promise<never>((_, reject) => referee.signal.addEventListener('abort', () => reject(referee.signal.reason as Error)));
-  late.catch(() => undefined);
   // Indexing outlasts the deadline, for the next run's sake, but no one waits for it past then.
   const library = (): Promise<Library> =>
-    Promise.race([(indexing ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })), late]);
+    untilAborted((indexing ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })), referee.signal);
   const hint = run.hint ?? commandAt(text, target.declaration.start)?.doc;
-  const context: Context = { file, text, settings, models, hint, trace, signal: referee.signal, library };
+  const context: Context = {
+    file,
+    text,
+    settings,
+    models,
+    hint,
+    trace,
+    signal: referee.signal,
+    automationSignal: referee.automationSignal,
+    library,
+  };
   trace.emit(startEvent(run));
   // The search begins at once, on the abridged text. Its time runs from when the true text is loaded.
   const allow = (): void => referee.allow();
@@ -197,7 +218,11 @@ export async function runTarget(run: Run): Promise<Outcome> {
     const { best } = referee;
     if (cost.calls > 0 && cost.tokens.completion === 0 && referee.isLate)
       warning ??= 'No model answered in that time; check its server, or allow more time.';
-    if (!best || best.verdict === 'failed')
+    if (best?.verdict === 'failed') {
+      const partial = target.kind === 'hole' ? { edit: best.edit, proof: best.proof, summary: 'The proof, which Lean accepts' } : undefined;
+      return end({ verdict: 'failed', reason: best.reason, partial, ...spent });
+    }
+    if (!best)
       return end(
         verdict === 'unchecked'
           ? { verdict, reason: failure.reason, ...spent }

@@ -1,6 +1,6 @@
 // Which provers a goal is given to, and when.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { superseded } from '../clock';
+import { isTimeout, superseded } from '../clock';
 import { Problem } from '../problem';
 import { automation, closeQuickly } from './automation/automation';
 import { modelSearch } from './model-search';
@@ -21,13 +21,23 @@ async function race(task: Task, provers: Prover[]): Promise<boolean> {
   return false;
 }
 
+async function automationBeside(task: Task): Promise<boolean> {
+  const { signal, automationSignal = signal } = task;
+  try {
+    return await automation({ ...task, signal: AbortSignal.any([signal, automationSignal]) });
+  } catch (error) {
+    if (signal.aborted || !isTimeout(error)) throw error;
+    return false;
+  }
+}
+
 /** Automation at once, and the models when its head start is over or it has given up. */
 function beside(withModels: Prover): Prover {
   return (task) => {
     let release = (): void => undefined;
     const gaveUp = new Promise<void>((resolve) => (release = resolve));
     let isProved = false;
-    const first: Prover = async (own) => (isProved = await automation(own).finally(() => setImmediate(release)));
+    const first: Prover = async (own) => (isProved = await automationBeside(own).finally(() => setImmediate(release)));
     const second: Prover = async (own) => {
       await Promise.race([gaveUp, sleep(HEAD_START_MS, undefined, { ref: false })]);
       own.signal.throwIfAborted();

@@ -70,7 +70,7 @@ async function pass({ file, text, signal }: Sweep, targets: Target[], closers: s
 export async function sweep(options: Sweep): Promise<Map<Target, Outcome>> {
   const { file, text, settings, signal } = options;
   const began = performance.now();
-  const holes = options.targets.filter(({ kind }) => kind === 'hole').sort((a, b) => a.site.start - b.site.start);
+  const holes = options.targets.filter(({ kind, obstacle }) => kind === 'hole' && !obstacle).sort((a, b) => a.site.start - b.site.start);
   if (holes.length === 0) return new Map();
   const available = await availableTactics(file, text, holes[0]!.site.start, signal);
   const closers = CLOSERS.filter((closer) => available.has(closer) && (settings.automation === true || !/grind|simp_all/.test(closer)));

@@ -22,6 +22,8 @@ export interface Context {
   trace: Trace;
   /** Fires on cancel, at the deadline, and when another prover has won. Provers let its reason propagate. */
   signal: AbortSignal;
+  /** Ends the automation that runs beside the models, and not them. */
+  automationSignal?: AbortSignal;
 }
 
 export interface Found {

@@ -40,24 +40,31 @@ function blockCommentEnd(text: string, start: number): number {
   return text.length;
 }
 
-/** In `s!"…{term}…"` the braces may hold strings of their own. */
-function stringEnd(text: string, start: number, interpolated: boolean): number {
-  let braces = 0;
-  for (let at = start + 1; at < text.length; at++) {
-    const character = text[at];
-    if (character === '\\') at++;
-    else if (character === '"' && braces === 0) return at + 1;
-    else if (interpolated && character === '{') braces++;
-    else if (braces > 0 && character === '}') braces--;
+/** Where the characters of a string end: after its closing quote, or before the brace that opens a term in `s!"…{term}…"`. */
+function stringEnd(text: string, from: number, isInterpolated: boolean): { end: number; opensTerm: boolean } {
+  for (let at = from; at < text.length; at++) {
+    if (text[at] === '\\') at++;
+    else if (text[at] === '"') return { end: at + 1, opensTerm: false };
+    else if (isInterpolated && text[at] === '{') return { end: at, opensTerm: true };
   }
-  return interpolated ? stringEnd(text, start, false) : text.length;
+  return { end: text.length, opensTerm: false };
 }
 
-/** Every token in the span, comments included. */
+const startsInterpolation = (previous: Token | undefined, quote: number): boolean =>
+  previous?.kind === 'name' && (previous.end === quote ? previous.text.endsWith('!') : /^[smf]!$/.test(previous.text));
+
+/** Every token in the span, comments included. An interpolated string comes in pieces, with the tokens of its terms between them. */
 export function scan(text: string, { start: from, end: to }: Span = { start: 0, end: text.length }): Token[] {
   const tokens: Token[] = [];
   let line = from === 0 ? 0 : text.lastIndexOf('\n', from - 1) + 1;
   let first = text.slice(line, from).trim() === '';
+  /** For each term of a string that we are in, how many braces are open. */
+  const braces: number[] = [];
+  const readString = (at: number, isInterpolated: boolean): number => {
+    const { end, opensTerm } = stringEnd(text, at, isInterpolated);
+    if (opensTerm) braces.push(0);
+    return end;
+  };
   for (let start = from, end: number; start < to; start = end) {
     NEXT.lastIndex = start;
     const [whole, space, comment, literal, , name, number] = NEXT.exec(text)!;
@@ -69,7 +76,7 @@ export function scan(text: string, { start: from, end: to }: Span = { start: 0, 
       continue;
     }
     if (whole === '/-') [kind, end] = [/[-!]/.test(text[end] ?? '') ? 'doc' : 'comment', blockCommentEnd(text, start)];
-    if (whole === '"') [kind, end] = ['string', stringEnd(text, start, text[start - 1] === '!')];
+    if (whole === '"') [kind, end] = ['string', readString(start + 1, startsInterpolation(tokens.at(-1), start))];
     tokens.push({
       kind,
       start,
@@ -78,6 +85,13 @@ export function scan(text: string, { start: from, end: to }: Span = { start: 0, 
       margin: first ? start - line : -1,
     });
     if (kind !== 'comment') first = false;
+    if (braces.length === 0 || (whole !== '{' && whole !== '}')) continue;
+    const open = braces.pop()! + (whole === '{' ? 1 : -1);
+    if (open > 0) braces.push(open);
+    else if (end < to) {
+      [start, end] = [end, readString(end, true)];
+      if (start < end) tokens.push({ kind: 'string', start, end, text: text.slice(start, end), margin: -1 });
+    }
   }
   return tokens;
 }
@@ -99,4 +113,26 @@ export function closing(tokens: readonly Token[], open: number): number {
   let depth = 0;
   for (let index = open; index < tokens.length; index++) if ((depth += nesting(tokens[index]!)) <= 0) return index;
   return tokens.length - 1;
+}
+
+const PAIRS: Record<string, string> = { ')': '(', ']': '[', "]'": '[', '}': '{', '⟩': '⟨', '⦄': '⦃', '⟧': '⟦', '›': '‹' };
+
+/** The index of each opening bracket's partner, for those that have one. */
+export function partnersOf(tokens: readonly Token[]): Map<number, number> {
+  const partners = new Map<number, number>();
+  const open: number[] = [];
+  for (const [index, token] of tokens.entries()) {
+    if (nesting(token) > 0) open.push(index);
+    const match = nesting(token) < 0 ? open.findLastIndex((at) => tokens[at]!.text.endsWith(PAIRS[token.text]!)) : -1;
+    if (match >= 0) partners.set(open.splice(match)[0]!, index);
+  }
+  return partners;
+}
+
+/** The tokens that no pair of brackets holds, with their indices. A notation may use a bracket with no partner. */
+export function outsideBrackets(tokens: readonly Token[]): [number, Token][] {
+  const partners = partnersOf(tokens);
+  const found: [number, Token][] = [];
+  for (let index = 0; index < tokens.length; index = (partners.get(index) ?? index) + 1) found.push([index, tokens[index]!]);
+  return found;
 }

@@ -1,7 +1,7 @@
 // Proposes where a file's commands and declarations lie, without running Lean. Nothing is trusted to it alone:
 // Lean confirms each hole, and the gate reads past the end of a declaration.
 import { countBefore, type Span } from '../text/text';
-import { closing, lex, nesting, type Token } from './lexer';
+import { closing, lex, nesting, outsideBrackets, type Token } from './lexer';
 
 export interface Command extends Span {
   /** `theorem`, `def`, `open`, `#check`, or the first token of a command that we do not know. */
@@ -16,7 +16,7 @@ export interface Command extends Span {
   /** The text inside `@[…]`, or empty. */
   attributes: string;
   modifiers: string[];
-  /** The proof or value: from after `:=`, or from the first `|` or `where`, to the end. All before it is the statement. */
+  /** The proof or value, as far as the tokens tell: from after `:=`, or from the first `|` or `where`, to the end. `findBody` asks Lean. */
   body?: Span;
   /** The namespace that the command stands in. */
   namespace: string;
@@ -146,19 +146,26 @@ function isOperator(tokens: Token[], bar: number): boolean {
 
 /** A statement may hold `:=` and `|` of its own, in `let`, `match` and `fun`, or as an absolute value. */
 function bodyStart(tokens: Token[]): number | undefined {
-  let depth = 0;
   let bindings = 0;
   let inMatch = false;
-  for (const [index, token] of tokens.entries()) {
-    depth += nesting(token);
-    if (depth > 0) continue;
-    if (BINDS.has(token.text) && tokens[index + 2]?.text !== '←') bindings++;
+  for (const [index, token] of outsideBrackets(tokens)) {
+    if (BINDS.has(token.text)) bindings++;
+    else if (token.text === '←' || token.text === '<-') bindings = Math.max(0, bindings - 1);
     else if (token.text === ':=' && bindings-- === 0) return token.end;
     else if (token.text === 'where') return token.start;
     else if (token.text === 'match' || (token.text === 'fun' && tokens[index + 1]?.text === '|')) inMatch = true;
     else if (!inMatch && opensArm(tokens, index) && !isOperator(tokens, index)) return token.start;
   }
   return undefined;
+}
+
+export const canHaveBody = (keyword: string): boolean => !OTHER_COMMANDS.has(keyword) && !/^(inductive|structure|class|#)/.test(keyword);
+
+/** Every place where a declaration's body could start, in order. By Lean's grammar it starts at one of them. */
+export function possibleBodyStarts({ tokens, keywordAt }: Command): number[] {
+  return outsideBrackets(tokens).flatMap(([index, { text, start, end }]) =>
+    start < keywordAt ? [] : text === ':=' ? [end] : text === 'where' || opensArm(tokens, index) ? [start] : [],
+  );
 }
 
 function declaredName(tokens: Token[]): Token | undefined {
@@ -227,7 +234,7 @@ function readCommand(tokens: Token[], first: number, scopes: Scope[]): [Command,
   const keyword = own[0]!.text === '#' ? `#${own[1]?.text ?? ''}` : own[0]!.kind === 'doc' ? '/-!' : own[0]!.text;
   const name = declaredName(own);
   const end = own.at(-1)!.end;
-  const body = OTHER_COMMANDS.has(keyword) || /^(inductive|structure|class|#)/.test(keyword) ? undefined : bodyStart(own);
+  const body = canHaveBody(keyword) ? bodyStart(own) : undefined;
   const command: Command = {
     ...lead,
     start: tokens[first]!.start,
@@ -274,6 +281,12 @@ export function commandAt(text: string, offset: number): Command | undefined {
   const { commands } = outline(text);
   return commands[countBefore(commands, ({ start }) => start <= offset) - 1];
 }
+
+/** Whether it stands under `#guard_msgs`, which compares what Lean says of it with its docstring. */
+export const isGuard = ({ tokens }: Command): boolean => tokens.some(({ text }) => text === 'guard_msgs');
+
+/** What Lean elaborates as one piece with the command: its `mutual` block, or itself. */
+export const extentOf = (command: Command): Span => command.mutual ?? command;
 
 /** What Lean elaborates as one piece at the offset: a command, or its whole `mutual` block. */
 export function extentAt(text: string, offset: number): Span {

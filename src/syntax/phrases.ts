@@ -1,7 +1,6 @@
 // Reads the parts of one tactic step: its lemma lists, its locations and its applications.
 import type { Span } from '../text/text';
-import { nesting, type Token } from './lexer';
-import { partnersOf } from './steps';
+import { nesting, partnersOf, type Token } from './lexer';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
 

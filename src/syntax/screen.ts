@@ -58,9 +58,9 @@ function offenceAt(tokens: Token[], index: number): string | undefined {
   if (token.text === '#' && touches(token, next) && HASH_COMMAND.test(next!.text)) return `\`#${next!.text}\` is a command`;
   if (token.text === '@[' || token.kind === 'doc') return 'an attribute or a docstring starts a command';
   // Whether a string is interpolated depends on what stands before it, so none may hold braces.
-  if (token.kind === 'string' && /^r?#*".*\{/s.test(token.text) && /\{[^]*[a-z][^]*\}|\{[^}]*$/.test(token.text))
-    return 'an interpolated string may hide code';
-  return undefined;
+  if (token.kind !== 'string') return undefined;
+  const holdsBraces = /^r?#*".*\{/s.test(token.text) && /\{[^]*[a-z][^]*\}|\{[^}]*$/.test(token.text);
+  return holdsBraces || (next?.text === '{' && touches(token, next)) ? 'an interpolated string may hide code' : undefined;
 }
 
 /** Words that must not reach Lean even where our reading of quotes and comments differs from its own. */

@@ -1,7 +1,7 @@
 // Proposes how a tactic proof divides into steps and blocks, by Lean's layout rules and without running Lean.
 // It accepts any text: a bracket with no partner counts as an ordinary token.
 import { columnAt, type Span } from '../text/text';
-import { lex, nesting, type Token } from './lexer';
+import { lex, partnersOf, type Token } from './lexer';
 import { opensArm } from './outline';
 
 export interface Step extends Span {
@@ -47,20 +47,6 @@ interface Reader {
 interface Around {
   end: number;
   inBrackets: boolean;
-}
-
-const PAIRS: Record<string, string> = { ')': '(', ']': '[', "]'": '[', '}': '{', '⟩': '⟨', '⦄': '⦃', '⟧': '⟦', '›': '‹' };
-
-/** The index of each opening bracket's partner, for those that have one. */
-export function partnersOf(tokens: readonly Token[]): Map<number, number> {
-  const partners = new Map<number, number>();
-  const open: number[] = [];
-  for (const [index, token] of tokens.entries()) {
-    if (nesting(token) > 0) open.push(index);
-    const match = nesting(token) < 0 ? open.findLastIndex((at) => tokens[at]!.text.endsWith(PAIRS[token.text]!)) : -1;
-    if (match >= 0) partners.set(open.splice(match)[0]!, index);
-  }
-  return partners;
 }
 
 function readerOf(text: string, span: Span): Reader {

@@ -20,4 +20,19 @@ export interface Target {
   /** The declaration's name as written, else its keyword. */
   name: string;
   declaration: Span;
+  /** Set for a `sorry` that Lean reports and that cannot be filled: why not. */
+  obstacle?: string;
+}
+
+/** A declaration that is unfinished in a way that `prove` leaves alone: it has an error, or a hole for a value. */
+export interface PassedOver {
+  cause: 'error' | 'data';
+  name: string;
+  /** From 1. */
+  line: number;
+}
+
+export interface Survey {
+  targets: Target[];
+  passedOver: PassedOver[];
 }

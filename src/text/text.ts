@@ -20,6 +20,8 @@ export const normalise = (saved: string): string => saved.replaceAll('\r\n', '\n
 
 export const contains = (outer: Span, offset: number): boolean => outer.start <= offset && offset <= outer.end;
 
+export const startsIn = (outer: Span, { start }: Span): boolean => outer.start <= start && start < outer.end;
+
 export const slice = (text: string, span: Span): string => text.slice(span.start, span.end);
 
 export const lineStart = (text: string, offset: number): number => (offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1);

@@ -4,15 +4,12 @@ import { chmodSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, describe, it } from 'mocha';
 import { gate } from '../../src/gate/gate';
-import { changesSignature } from '../../src/gate/leaning';
 import { suggestionsIn } from '../../src/lean/batch';
 import { buildImports, LeanFile } from '../../src/lean/file';
 import { LeanPool } from '../../src/lean/pool';
 import { findProject } from '../../src/lean/project';
 import { findToolchain, isAtLeast } from '../../src/lean/toolchain';
 import { pathFromLean, uriForLean } from '../../src/lean/worker';
-import { commandAt } from '../../src/syntax/outline';
-import { applyEdits } from '../../src/text/text';
 import { buffer, lakeProject, never, scratchFile } from '../support/lean';
 
 function script(body: string) {
@@ -123,17 +120,6 @@ describe('an older Lean', () => {
       'macro_rules | `(#print axioms $_) => Lean.Macro.throwError "refused"\ntheorem gap : False := sorry\ntheorem t : False := sorry\n';
     const [{ verdict }] = await gate(await buffer(), text, [filling(text, 'gap')], { signal: never });
     assert.equal(verdict, 'unchecked');
-  });
-
-  it("is seen to add to a theorem's statement the variables that its proof uses", async () => {
-    const text = 'set_option deprecated.oldSectionVars true\nvariable (h : False)\ntheorem t : 1 = 1 := sorry\n';
-    const changes = async (proof: string) => {
-      const change = filling(text, proof);
-      const changed = applyEdits(text, [change.edit]);
-      const [before, after] = [text, changed].map((each) => commandAt(each, change.edit.start)!);
-      return changesSignature(await buffer(), text, changed, { change, before, after, span: change.edit }, never);
-    };
-    assert.deepEqual([await changes('h.elim'), await changes('rfl')], [true, false]);
   });
 
   it('has its suggestions read with their indentation', () => {

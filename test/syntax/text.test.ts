@@ -144,8 +144,8 @@ describe('the scanner', () => {
     );
   });
 
-  it('proposes no hole in a comment, a string or a statement', () => {
-    assert.deepEqual(proposeHoles(`/- sorry -/ def s := "sorry" -- sorry\ntheorem t : xs[0]'sorry = x.sorry := rfl`), []);
+  it('proposes no hole in a comment, a string or a name', () => {
+    assert.deepEqual(proposeHoles(`/- sorry -/ def s := "sorry" -- sorry\ntheorem t : xs[0] = x.sorry := rfl`), []);
   });
 });
 

@@ -1,9 +1,11 @@
 // Repairs a red declaration by the smallest change that turns it green.
+import { findBody, type Body } from '../../lean/body';
+import { firstLine, groupByCommand } from '../../lean/errors';
 import { isError } from '../../lean/file';
-import { groupByCommand } from '../../lean/targets';
+import { IS_PROOF } from '../../lean/probe';
 import type { Message } from '../../lean/types';
 import type { Problem } from '../../problem';
-import { commandAt, THEOREMS, type Command } from '../../syntax/outline';
+import { commandAt, type Command } from '../../syntax/outline';
 import type { Site, Target } from '../../syntax/target';
 import { applyEdits, difference, lineEnd, Lines, lineStart, type Edit, type Span } from '../../text/text';
 import { Roster } from '../consult';
@@ -16,7 +18,6 @@ import { termScope, type Scope } from './fault';
 import { mend, type Mended, type MendOptions } from './mend';
 import { rootInProof, scopesAround } from './roots';
 import { rulesFor } from './rules';
-import { firstLine } from './show';
 
 export type Repaired =
   | { status: 'whole' }
@@ -30,14 +31,13 @@ export type Repaired =
 
 type Accept = (edit: Edit, summary: string) => Promise<string | undefined>;
 
-const IS_PROOF = 'refine (fun {p : Prop} (x : p) => x) ?_';
 const LEAST_LIMIT_MS = 5000;
 
 /** The declaration's own lines are the text being mended. */
-function declarationBench({ file, text: whole, signal }: Context, command: Command, extent: Span, accept: Accept): Bench {
+function declarationBench({ file, text: whole, signal }: Context, command: Command, body: Body, extent: Span, accept: Accept): Bench {
   const { start: base } = extent;
   const inFile = (text: string): string => applyEdits(whole, [{ ...extent, text }]);
-  const bodyOf = (text: string): Span => ({ start: command.body!.start - base, end: text.length });
+  const bodyOf = (text: string): Span => ({ start: body.start - base, end: text.length });
   const embed: Bench['embed'] = (text, site) => ({ text: inFile(text), site: { ...site, start: site.start + base, end: site.end + base } });
   const isProof = async (text: string, { start, end, mode }: Scope): Promise<boolean> => {
     const embedded = embed(text, { start, end, mode } as Site);
@@ -65,8 +65,7 @@ function declarationBench({ file, text: whole, signal }: Context, command: Comma
     },
     async rootOf(text, error) {
       const kind = classifyError(error.text);
-      if (THEOREMS.has(command.keyword) || (command.keyword === 'example' && kind === 'syntax'))
-        return rootInProof(text, bodyOf(text), error);
+      if (body.isProof) return rootInProof(text, bodyOf(text), error);
       if (kind === 'termination') return termScope(text, bodyOf(text), 'whole');
       for (const scope of scopesAround(text, bodyOf(text), error)) if (await isProof(text, scope)) return scope;
       return undefined;
@@ -87,13 +86,6 @@ function sentence(summaries: string[]): string {
   return `${shown.join('; ').replace(/^./, (letter) => letter.toUpperCase())}.`;
 }
 
-/** A statement is broken only if it fails whatever its proof: Lean also puts some of a proof's errors on the name. */
-async function statementError(bench: Bench, text: string, bodyStart: number, errors: Message[]): Promise<Message | undefined> {
-  if (errors.every(({ start }) => start >= bodyStart)) return undefined;
-  const statement = text.slice(0, bodyStart);
-  return (await bench.messages(`${statement}${statement.endsWith(':=') ? '' : ':='} sorry`))?.find(isError);
-}
-
 async function repairCommand(context: Context, command: Command, accept: Accept): Promise<Repaired> {
   const { text: whole, settings, models } = context;
   const extent = {
@@ -101,14 +93,19 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
     end: command.end + /^( *--.*)?/.exec(whole.slice(command.end, lineEnd(whole, command.end)))![0].length,
   };
   const text = whole.slice(extent.start, extent.end);
-  const bench = declarationBench(context, command, extent, accept);
+  const body = await findBody(context.file, whole, command, context.signal);
+  if (!body)
+    return { status: 'not-a-proof', reason: `The error is not in a proof: this \`${command.keyword}\` has none that Lean can read.` };
+  const bench = declarationBench(context, command, body, extent, accept);
   const at = (error: Message): string =>
     `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${firstLine(error)}`;
   const messages = (await bench.messages(text)) ?? [];
   const errors = messages.filter(isError);
   if (!errors[0]) return { status: 'stuck', reason: 'Lean reports no error in this declaration when it is checked alone.' };
-  const broken = await statementError(bench, text, command.body!.start - extent.start, errors);
-  if (broken) return { status: 'not-a-proof', reason: `The error is in the statement, which is never edited (${at(broken)}).` };
+  if (body.statementError) {
+    const error = { ...body.statementError, start: Math.min(body.statementError.start, body.start) - extent.start };
+    return { status: 'not-a-proof', reason: `The error is in the statement, which is never edited (${at(error)}).` };
+  }
   const draft = await readDraft(context, bench, text, messages);
   if (!draft) return { status: 'not-a-proof', reason: `The error is not in a proof (${at(errors[0])}).` };
 
@@ -132,11 +129,7 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
 /** `accept` is the gate: it resolves to nothing, or to why not, and the search then goes on. */
 export async function repair(context: Context, target: Target, accept: Accept): Promise<Repaired> {
   const command = commandAt(context.text, target.declaration.start);
-  if (!command?.body)
-    return {
-      status: 'not-a-proof',
-      reason: `The error is not in a proof: this ${command ? `\`${command.keyword}\`` : 'text'} has none that Lean can read.`,
-    };
+  if (!command) return { status: 'not-a-proof', reason: 'The error is not in a proof.' };
   try {
     return await repairCommand(context, command, accept);
   } catch (error) {

@@ -1,15 +1,10 @@
 // Puts a repair's reasoning on the trace.
 import { goalsIn } from '../../lean/batch';
+import { firstLine } from '../../lean/errors';
 import type { Message } from '../../lean/types';
 import { Lines } from '../../text/text';
 import type { Trace } from '../trace';
 import type { Draft } from './draft';
-
-export const firstLine = ({ text }: Message): string =>
-  text
-    .trim()
-    .split('\n')[0]!
-    .replace(/[:,.]$/, '');
 
 export function showAttempt(
   trace: Trace,

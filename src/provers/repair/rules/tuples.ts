@@ -1,6 +1,6 @@
 // Slips in `⟨…⟩`, as a term or as a pattern, and in the witness for `∃`.
+import { partnersOf } from '../../../syntax/lexer';
 import { spanOf, splitAtCommas } from '../../../syntax/phrases';
-import { partnersOf } from '../../../syntax/steps';
 import { slice, type Span } from '../../../text/text';
 import { insert, quote, ranked, removeFrom, replace, swap, type Fix } from '../fix';
 import { byClass, hypotheses, unknownToken, type Rule, type Scene } from '../scene';
