@@ -48,7 +48,12 @@ export const settingsSchema = z.strictObject({
     .array(z.string())
     .default([])
     .describe("Axioms that a proof may use, beyond Lean's three standard ones and the project's own."),
-  leanMemory: count(512, 1_048_576, 8192, 'Megabytes that one Lean process may use before it is replaced.'),
+  leanMemory: count(
+    512,
+    1_048_576,
+    8192,
+    'Megabytes that one Lean process may hold, not counting the compiled libraries that it imports, before it is replaced.',
+  ),
   ...modelSettings,
 });
 

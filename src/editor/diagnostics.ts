@@ -11,7 +11,7 @@ import {
 } from 'vscode-languageclient/node';
 import { kill, start } from '../lean/process';
 import { findProject, type Project } from '../lean/project';
-import { findToolchain, placeOf } from '../lean/toolchain';
+import { ensureManifest, findToolchain, placeOf, type Toolchain } from '../lean/toolchain';
 import { messageOf } from '../problem';
 import { extraPath } from './config';
 import { folderOf, hasTab, isLean, LEAN_DOCUMENTS, pathOf } from './documents';
@@ -22,6 +22,7 @@ const LINGER_MS = 60_000;
 
 interface Server {
   client: LanguageClient;
+  toolchain: Toolchain;
   /** The documents that it has been told of. */
   open: Set<vscode.TextDocument>;
   stop(): Promise<void>;
@@ -63,6 +64,7 @@ async function startServer(project: Project, onRunning: () => void): Promise<Ser
     },
   };
   const launch = async (): Promise<{ reader: NodeJS.ReadableStream; writer: NodeJS.WritableStream }> => {
+    await ensureManifest(toolchain);
     child = toolchain.lake
       ? start(toolchain.lake, ['serve', '--'], placeOf(toolchain))
       : start(toolchain.lean, ['--server'], placeOf(toolchain));
@@ -78,10 +80,10 @@ async function startServer(project: Project, onRunning: () => void): Promise<Ser
   };
   await client.start();
   client.onDidChangeState(({ newState }) => newState === State.Running && onRunning());
-  return { client, open, stop };
+  return { client, toolchain, open, stop };
 }
 
-async function sync({ client, open }: Server, documents: vscode.TextDocument[]): Promise<void> {
+async function sync({ client, toolchain, open }: Server, documents: vscode.TextDocument[]): Promise<void> {
   const converter = client.code2ProtocolConverter;
   for (const document of [...open].filter((each) => !documents.includes(each))) {
     open.delete(document);
@@ -89,6 +91,7 @@ async function sync({ client, open }: Server, documents: vscode.TextDocument[]):
     client.diagnostics?.delete(document.uri);
   }
   for (const document of documents.filter((each) => !open.has(each))) {
+    await ensureManifest(toolchain).catch((error: unknown) => log.debug(messageOf(error)));
     open.add(document);
     const params = { ...converter.asOpenTextDocumentParams(document), dependencyBuildMode: 'never' };
     await client.sendNotification(DidOpenTextDocumentNotification.type, params);

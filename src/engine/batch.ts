@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { withTimeLimit } from '../clock';
 import { buildImports, type LeanFile } from '../lean/file';
+import { removeLeftovers } from '../lean/replace-file';
 import { Problem } from '../problem';
 import { NO_COST } from './draft';
 import { Ledger } from './ledger';
@@ -182,6 +183,7 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
   const signal = withTimeLimit(options.signal, options.limitMs ?? Infinity);
   const shared: Shared = { options, signal, workers: new Workers(options.pools), withLake: pLimit(1), clock: 0 };
 
+  removeLeftovers(options.files);
   const runs = new Map<BatchFile, FileRun>();
   for (const planned of await plan(options, signal)) {
     runs.set(

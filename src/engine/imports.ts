@@ -1,9 +1,8 @@
 // Which of a project's files import which, and which of them Lake has already checked.
 import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, relative, resolve } from 'node:path';
-import { run } from '../lean/process';
+import { relative, resolve } from 'node:path';
 import { isDependency } from '../lean/project';
-import { firstError, isAtLeast, placeOf, type Toolchain } from '../lean/toolchain';
+import { firstError, isAtLeast, libraryFolders, runLake, type Toolchain } from '../lean/toolchain';
 import { locate } from '../premises/modules';
 import { Problem } from '../problem';
 import { readOutline } from '../syntax/outline';
@@ -63,7 +62,7 @@ interface BuildStatus {
  * Throws a Problem if Lake cannot tell.
  */
 export async function buildStatus(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<BuildStatus> {
-  const { ok, stdout, stderr } = await run(toolchain.lake!, ['build', '--no-build', ...targets], placeOf(toolchain), signal);
+  const { ok, stdout, stderr } = await runLake(toolchain, ['build', '--no-build', ...targets], signal);
   const named = ok ? [] : [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => module!);
   const warned = [...(stdout + stderr).matchAll(/^(?:warning: )?(.+?):\d+:\d+: (?:warning: )?declaration uses .sorry/gm)];
   if (ok || named.length > 0) return { stale: named, withSorry: warned.map(([, path]) => resolve(toolchain.project.root, path!)) };
@@ -79,12 +78,11 @@ export async function builtFiles(
   graph: Map<string, string[]>,
   signal: AbortSignal,
 ): Promise<Map<string, { hasSorry: boolean }>> {
-  // Older versions of Lake give these relative to the project.
-  const libraries = (toolchain.env.LEAN_PATH ?? '').split(delimiter).filter(Boolean);
+  const libraries = libraryFolders(toolchain);
   // Lake refuses the whole call if one file is in no library, and such a file has no .olean.
   const hasOlean = (path: string): boolean =>
     ownRoots(toolchain).some((root) =>
-      libraries.some((library) => existsSync(resolve(toolchain.project.root, library, relative(root, path).replace(/lean$/, 'olean')))),
+      libraries.some((library) => existsSync(resolve(library, relative(root, path).replace(/lean$/, 'olean')))),
     );
   const candidates = [...texts].flatMap(([path, text]) => (hasOlean(path) && text === textOnDisk(path) ? [path] : []));
   const stale = new Set<string | undefined>();

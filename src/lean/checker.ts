@@ -33,7 +33,8 @@ interface Observed {
   results: { mark: Mark; ms: number }[];
   /** The script that was running last: -1 before the first, the count after the last, undefined if Lean never got here. */
   running?: number;
-  stopped?: 'timeout' | 'died' | 'enough';
+  /** `disturbed`: Lean died, but perhaps of earlier work, so the script is run again. */
+  stopped?: 'timeout' | 'died' | 'disturbed';
 }
 
 /** One call of `check`. */
@@ -156,7 +157,7 @@ export class SiteChecker implements Checker {
     return { ...blank('open', ms), goals: left, after };
   }
 
-  /** Settles at least one script, unless the call is done. */
+  /** Settles at least one script, unless the call is done or the process was disturbed. */
   private async runBatch(call: Call, indices: number[], loud: boolean): Promise<void> {
     const scripts = indices.map((index) => call.scripts[index]!);
     const observed = await this.observe(
@@ -200,6 +201,7 @@ export class SiteChecker implements Checker {
         this.record(call, index, { ...this.passed(call, index, [], ms), ...said });
       else if (mark === 'open' && state) this.record(call, index, { ...this.passed(call, index, splitGoals(state.text), ms), ...said });
     }
+    if (stopped === 'disturbed') return;
     if (call.done.signal.aborted || indices.some((index) => call.checks[index] ?? (!loud && call.doubted.has(index)))) return;
     const cause = messages.find((message) => isError(message) && message.start >= this.start)?.text ?? 'Lean did not run it.';
     for (const index of running === undefined || running < 0 ? indices : [indices[Math.min(running, indices.length - 1)]!])
@@ -268,7 +270,7 @@ export class SiteChecker implements Checker {
       const blamed = observed?.results[observed.running ?? -1];
       if (died && !blamed && mayRetry) return await this.observe({ head, tail }, scripts, layout, { signal, limitMs, onResult }, false);
       if (!blamed || signal.aborted || !(died || late.signal.aborted)) throw error;
-      observed.stopped = died ? 'died' : 'timeout';
+      observed.stopped = died ? (error.mayBeEarlier ? 'disturbed' : 'died') : 'timeout';
       blamed.ms = died ? 0 : limitMs;
     } finally {
       clearTimeout(timer);

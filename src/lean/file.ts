@@ -11,9 +11,9 @@ import { Lanes } from './lanes';
 import { isDependency, isInside, PROJECT_FILES } from './project';
 import type { Reference } from './references';
 import { vetSource } from './source';
-import { firstError, isAtLeast, lakeBuild, type Toolchain } from './toolchain';
+import { ensureManifest, firstError, isAtLeast, lakeBuild, type Toolchain } from './toolchain';
 import type { Checker, Message } from './types';
-import { headerError, Worker, WorkerDied, type Job } from './worker';
+import { headerError, OUT_OF_MEMORY, Worker, WorkerDied, type Job } from './worker';
 
 export interface FileOptions {
   memoryMb: number;
@@ -251,15 +251,18 @@ export class LeanFile {
   private async within(limitMs: number, worker: Worker, job: Job, retry = !job.onMark): Promise<Message[] | undefined> {
     vetSource(this.path, job.text);
     vetHeader(this, job.text.slice(0, job.headerEnd));
+    await ensureManifest(this.toolchain, job.signal);
     try {
       const messages = await inTime(job.signal, limitMs, (signal) => worker.elaborate({ ...job, signal }));
       // What runs this long may never heed an edit, and would keep one of Lean's few threads for good.
       if (!messages) return void worker.stop();
       const problem = importProblem(this.path, messages, job.headerEnd);
       const exhausted = messages.some(({ text }) => /excessive memory consumption/.test(text));
-      if (problem || exhausted) worker.stop();
-      if (problem) throw problem;
-      if (exhausted) throw new WorkerDied('it ran out of memory');
+      if (problem) {
+        worker.stop();
+        throw problem;
+      }
+      if (exhausted) throw worker.stop(OUT_OF_MEMORY);
       return messages;
     } catch (error) {
       if (error instanceof WorkerDied && retry && !error.onPurpose) return await this.within(limitMs, worker, job, false);

@@ -1,8 +1,8 @@
-import { constants, readFileSync, writeFileSync } from 'node:fs';
+import { constants, readFileSync } from 'node:fs';
 import { access, readFile, realpath, stat } from 'node:fs/promises';
-import writeFileAtomic from 'write-file-atomic';
 import { messageOf, Problem } from '../problem';
 import { isDependency } from './project';
+import { replaceFile } from './replace-file';
 
 /** About 200,000 lines; the longest files in Lean's and Mathlib's libraries have under a twentieth of that. */
 const MAX_SOURCE_SIZE = 10_000_000;
@@ -53,10 +53,6 @@ export async function readSource(path: string): Promise<string> {
     throw explain(path, error);
   }
 }
-
-/** write-file-atomic takes a short write, as on a full disk, for a whole one, so Node's own loop fills its temporary file. */
-export const replaceFile = (path: string, data: string | Buffer): void =>
-  writeFileAtomic.sync(path, '', { tmpfileCreated: (temporary) => writeFileSync(temporary, data) });
 
 /** Replaces the file in one step, unless it no longer holds `expected`. */
 export async function writeSource(path: string, expected: string, saved: string): Promise<void> {

@@ -3,6 +3,8 @@ import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, join, relative, resolve } from 'node:path';
 import which from 'which';
 import { Problem } from '../problem';
+import { hasManifest, runLakeEnv } from './manifest';
+import { canWatchMemory, compiledMb } from './memory';
 import { run, type Place } from './process';
 import { isInside, type Project } from './project';
 
@@ -16,6 +18,10 @@ export interface Toolchain {
   env: NodeJS.ProcessEnv;
   /** Where modules' sources are: the project's, its packages' and Lean's own. */
   sourceRoots: string[];
+  /** Whether Lake keeps a manifest for the project. Older versions keep none where there is no dependency. */
+  keepsManifest?: boolean;
+  /** The size of all that Lean could import. It is measured only where a process's own memory cannot be watched. */
+  importableMb?: number;
 }
 
 const EXE = process.platform === 'win32' ? '.exe' : '';
@@ -57,8 +63,8 @@ function asInProject({ root }: Project, listed: string): string {
   return base === undefined ? path : join(root, relative(base, path));
 }
 
-async function lakeEnv(lake: string, place: Place): Promise<NodeJS.ProcessEnv> {
-  const { ok, stdout, stderr } = await run(lake, ['env'], place);
+async function lakeEnv(lake: string, place: Place, signal?: AbortSignal): Promise<NodeJS.ProcessEnv> {
+  const { ok, stdout, stderr } = await runLakeEnv(lake, place, signal);
   if (!ok)
     throw new Problem(
       'project',
@@ -67,6 +73,24 @@ async function lakeEnv(lake: string, place: Place): Promise<NodeJS.ProcessEnv> {
   const settings = [...stdout.matchAll(/^(\w+)=(.*?)\r?$/gm)].map(([, name, value]) => [name!, value || undefined] as const);
   return { ...place.env, ...Object.fromEntries(settings) };
 }
+
+/** Call it before starting Lake, or a Lean that will. With a manifest in place, Lake changes no file of the user's. */
+export async function ensureManifest(toolchain: Toolchain, signal?: AbortSignal): Promise<void> {
+  const { lake, keepsManifest, project } = toolchain;
+  if (lake && keepsManifest && !hasManifest(project.root)) await lakeEnv(lake, placeOf(toolchain), signal);
+}
+
+export async function runLake(toolchain: Toolchain, args: string[], signal: AbortSignal): ReturnType<typeof run> {
+  await ensureManifest(toolchain, signal);
+  return run(toolchain.lake!, args, placeOf(toolchain), signal);
+}
+
+/** The folders of compiled modules on Lean's search path. Older versions of Lake give them relative to the project. */
+export const libraryFolders = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): string[] =>
+  (env.LEAN_PATH ?? '')
+    .split(delimiter)
+    .filter(Boolean)
+    .map((folder) => resolve(project.root, folder));
 
 export async function findToolchain(project: Project, extraPath: string[] = []): Promise<Toolchain> {
   const place = placeOf({ project, env: searchEnv(extraPath) });
@@ -100,6 +124,8 @@ export async function findToolchain(project: Project, extraPath: string[] = []):
     lake,
     env,
     sourceRoots: [...new Set([...listed.map((root) => asInProject(project, root)), join(home, 'src', 'lean')])],
+    keepsManifest: hasManifest(project.root),
+    importableMb: canWatchMemory() ? undefined : await compiledMb([...libraryFolders({ project, env }), join(home, 'lib', 'lean')]),
   };
 }
 
@@ -107,7 +133,7 @@ export async function findToolchain(project: Project, extraPath: string[] = []):
 export async function lakeBuild(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<void> {
   if (!toolchain.lake)
     throw new Problem('project', 'This file is in no Lake project, so nothing can be built; move it into one, or remove the import.');
-  const { ok, stdout, stderr } = await run(toolchain.lake, ['build', ...targets], placeOf(toolchain), signal);
+  const { ok, stdout, stderr } = await runLake(toolchain, ['build', ...targets], signal);
   if (!ok) throw new Problem('broken-import', `\`lake build\` failed (${firstError(stdout + stderr)}); mend that first.`);
 }
 

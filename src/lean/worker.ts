@@ -7,6 +7,7 @@ import { createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/
 import { isTimeout } from '../clock';
 import { Problem } from '../problem';
 import { difference, Lines, type Position } from '../text/text';
+import { watchMemory } from './memory';
 import { kill, start } from './process';
 import { readReferences, type Reference, type ReferenceIndex } from './references';
 import { isAtLeast, placeOf, type Toolchain } from './toolchain';
@@ -47,7 +48,11 @@ interface Published {
 export class WorkerDied extends Problem {
   readonly onPurpose: boolean;
 
-  constructor(cause?: string) {
+  /** With `mayBeEarlier`, the process had been given other work that may never have stopped, so the job in hand is not to blame. */
+  constructor(
+    cause?: string,
+    readonly mayBeEarlier = false,
+  ) {
     super(
       'lean-failed',
       `Lean stopped (${cause ?? 'it was shut down'}); run again, and if it keeps stopping, raise the \`leanMemory\` setting or check that \`lean\` itself gets through this file.`,
@@ -68,6 +73,7 @@ export const headerError = (messages: Message[], headerEnd: number): Message | u
       severity === 'error' && (headerEnd > 0 ? start < headerEnd : start === 0 && /imports|`.*lake|-D parameter|\bInit\b/i.test(text)),
   );
 
+export const OUT_OF_MEMORY = 'it ran out of memory';
 const STOP_GRACE_MS = 700;
 /** A process that takes this long to get back to where it has just been has no thread left. */
 const HUNG_MS = 8000;
@@ -86,6 +92,10 @@ export class Worker {
   private readonly uri: string;
   /** The fallback of the last job that was given up in mid-tactic. Such a tactic may never have stopped. */
   private abandoned?: string;
+  /** Whether this process has had any job given up. */
+  private hasLooseEnds = false;
+  /** The last line on standard error during this job, which may say why the process ended. */
+  private lastWords = '';
   private marked = false;
   private watchdog?: NodeJS.Timeout;
 
@@ -118,6 +128,7 @@ export class Worker {
       this.current = { job, fail, succeed, poll: () => job.enough?.(this.messages) && succeed() };
       job.signal.addEventListener('abort', abort);
       this.marked = false;
+      this.lastWords = '';
       if (job.fallback === this.abandoned) this.watchdog = setTimeout(() => this.stop('it hung'), HUNG_MS);
       void this.send(job.text).then((finished) => finished && succeed());
     });
@@ -128,15 +139,19 @@ export class Worker {
     return this.index?.version === this.version ? readReferences(this.index.references, this.lines) : [];
   }
 
-  stop(cause?: string): void {
+  /** Ends the process. Gives the error with which the job in hand, if there is one, fails. */
+  stop(cause?: string): WorkerDied {
     const { process } = this;
+    const died = new WorkerDied(cause, this.hasLooseEnds);
     this.process = undefined;
     this.text = '';
     this.abandoned = undefined;
-    if (!process) return;
+    this.hasLooseEnds = false;
+    if (!process) return died;
     process.rpc.dispose();
     kill(process.child);
-    this.current?.fail(new WorkerDied(cause));
+    this.current?.fail(died);
+    return died;
   }
 
   /** Resolves to whether Lean finished this very text. */
@@ -172,6 +187,7 @@ export class Worker {
 
   private giveUp({ fallback, signal }: Job): void {
     const { version, process } = this;
+    this.hasLooseEnds = process !== undefined;
     const untouched = (): boolean => process !== undefined && process === this.process && !this.current;
     // The next job usually follows at once, and then does the same.
     setTimeout(() => {
@@ -191,24 +207,31 @@ export class Worker {
     // 4.8 rebuilt the worker, with these options and the notice of imports. Lean does not start with an option that it lacks.
     const isRebuilt = isAtLeast(toolchain, 8);
     const prompt = isRebuilt ? ['-Dserver.reportDelayMs=0', '-DstderrAsMessages=false'] : ['-Dserver.stderrAsMessages=false'];
-    const args = ['--worker', `-M${memoryMb}`, ...prompt, ...flags, this.uri];
+    // 0 lifts Lean's own limit, where `watchMemory` takes its place.
+    const residentMb = toolchain.importableMb === undefined ? 0 : memoryMb + toolchain.importableMb;
+    const args = ['--worker', `-M${residentMb}`, ...prompt, ...flags, this.uri];
     log(`lean ${args.join(' ')}`);
     const startedAt = Date.now();
     const child = start(toolchain.lean, args, placeOf(toolchain));
     const rpc = createMessageConnection(child.stdout, child.stdin);
     const isOurs = (): boolean => this.process?.child === child;
-    let lastWords = '';
+    let cause: string | undefined;
+    // The job fails only once the pipes are read to the end, as the last marks show which script was running.
+    watchMemory(child, memoryMb, () => {
+      cause = OUT_OF_MEMORY;
+      kill(child);
+    });
     createInterface({ input: child.stderr }).on('line', (line) => {
       if (!isOurs()) return;
       if (line.includes('ratchet:')) {
         this.marked = true;
         clearTimeout(this.watchdog);
-      } else if (line.trim()) log((lastWords = line.slice(0, 300)));
+      } else if (line.trim()) log((this.lastWords = line.slice(0, 300)));
       this.current?.job.onMark?.(line);
       this.current?.poll();
     });
     child.on('error', (error) => isOurs() && this.stop(error.message));
-    child.on('close', (code, signal) => isOurs() && this.stop(lastWords || (signal ?? `exit code ${code}`)));
+    child.on('close', (code, signal) => isOurs() && this.stop(cause ?? (this.lastWords || (signal ?? `exit code ${code}`))));
     rpc.onNotification('textDocument/publishDiagnostics', (published: Published) => void (isOurs() && this.receive(published)));
     rpc.onNotification('$/lean/ileanInfoFinal', (index: Worker['index']) => void (isOurs() && (this.index = index)));
     const imports = new Promise<void>((resolve) => {

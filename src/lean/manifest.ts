@@ -1,0 +1,34 @@
+// In a project with no manifest, any Lake command first does a `lake update`, which may rewrite the user's `lean-toolchain`.
+// Lean starts Lake itself, with no way to add a flag. So the manifest is made here, before anything else starts Lake.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { run, type Place } from './process';
+
+/** Two updates at once would fetch into the same folders. */
+const inTurn = pLimit(1);
+
+export const hasManifest = (root: string): boolean => existsSync(join(root, 'lake-manifest.json'));
+
+/** Runs `lake env`, and leaves `lean-toolchain` as it is. `place.cwd` is the project's root. */
+export function runLakeEnv(lake: string, place: Place, signal?: AbortSignal): ReturnType<typeof run> {
+  if (hasManifest(place.cwd)) return run(lake, ['env'], place, signal);
+  return inTurn(async () => {
+    // A Lake that does not know the flag refuses it, and does not update the toolchain either.
+    const flags = (await run(lake, ['--keep-toolchain', 'help'], place, signal)).ok ? ['--keep-toolchain'] : [];
+    const pin = join(place.cwd, 'lean-toolchain');
+    const readPin = (): string | undefined => (existsSync(pin) ? readFileSync(pin, 'utf8') : undefined);
+    const pinned = readPin();
+    // A dependency's `post_update` hook heeds no flag.
+    const restore = (): void => {
+      if (pinned !== undefined && readPin() !== pinned) writeFileSync(pin, pinned);
+    };
+    process.on('exit', restore);
+    try {
+      return await run(lake, [...flags, 'env'], place, signal);
+    } finally {
+      process.off('exit', restore);
+      restore();
+    }
+  });
+}

@@ -1,0 +1,58 @@
+// Replaces a file in one step, by renaming a temporary file over it. That file's name marks it as ours and names its writer,
+// so that one which a kill left behind can be removed with no risk to a file of the user's.
+import { randomUUID } from 'node:crypto';
+import { chmodSync, chownSync, existsSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+const TEMPORARY = /^\.lean-ratchet-(\d+)-[\da-f-]{36}\.tmp$/;
+/** No write takes this long, so an older file's process id has gone to another process. */
+const LONGEST_WRITE_MS = 60_000;
+
+const followLinks = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+
+function attempt(action: () => void): void {
+  try {
+    action();
+  } catch {
+    // The folder or the disk does not allow it, and no write depends on it.
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+/** Removes what killed writes left beside these files. */
+export function removeLeftovers(paths: readonly string[]): void {
+  for (const folder of new Set(paths.map((path) => dirname(followLinks(path)))))
+    attempt(() => {
+      for (const name of readdirSync(folder)) {
+        const writer = Number(TEMPORARY.exec(name)?.[1]);
+        const path = join(folder, name);
+        if (writer && (!isRunning(writer) || Date.now() - statSync(path).mtimeMs > LONGEST_WRITE_MS)) rmSync(path);
+      }
+    });
+}
+
+/** The file keeps its owner and its permissions, where the disk allows. */
+export function replaceFile(path: string, data: string | Buffer): void {
+  const real = followLinks(path);
+  removeLeftovers([real]);
+  const old = statSync(real, { throwIfNoEntry: false });
+  const temporary = join(dirname(real), `.lean-ratchet-${process.pid}-${randomUUID()}.tmp`);
+  try {
+    writeFileSync(temporary, data, { flag: 'wx', mode: old?.mode, flush: true });
+    if (old) {
+      attempt(() => chownSync(temporary, old.uid, old.gid));
+      attempt(() => chmodSync(temporary, old.mode));
+    }
+    renameSync(temporary, real);
+  } catch (error) {
+    attempt(() => rmSync(temporary));
+    throw error;
+  }
+}
