@@ -83,6 +83,7 @@ function nextSteps(
 ): string[] {
   const items = files.flatMap((file) => file.items);
   const unwritten = files.some(({ result, written }) => result !== written);
+  const unfinished = items.filter(({ outcome }) => outcome?.verdict === 'cancelled');
   const where = diffFolder === process.cwd() ? '' : ` in ${plain(diffFolder)}`;
   const foundNothing = items.length === 0 && !stopped && !files.some(({ problem }) => problem);
   return [
@@ -98,7 +99,10 @@ function nextSteps(
       'Where no small repair was found, --rewrite tries a new proof.',
     stopped && `${stopped === 'time' ? 'The time ran out' : 'Stopped'}; the same command carries on from here.`,
     stopped === 'time' &&
-      items.some(({ outcome }) => outcome?.verdict === 'cancelled') &&
+      unfinished.some(({ replayed }) => replayed) &&
+      'Proofs from earlier runs were not all checked again in that time; raise --max-time, or pass --write to keep each as it is checked.',
+    stopped === 'time' &&
+      unfinished.some(({ replayed }) => !replayed) &&
       'A search that was cut short starts again, after the others; one that needs longer than --max-time never ends.',
   ].filter((step) => typeof step === 'string');
 }

@@ -8,7 +8,7 @@ import { columnAt, Lines, normalise } from '../text/text';
 import { costOf, Draft, isEmpty, moveOutcome, overlap } from './draft';
 import { Memory, type Work } from './resume';
 import { asProblem } from './trouble';
-import type { BatchEvent, BatchFile, BatchOptions, Item } from './types';
+import type { BatchEvent, BatchFile, BatchOptions, Earlier, Item } from './types';
 
 export type Found = Extract<Outcome, { edit: unknown }>;
 
@@ -65,9 +65,14 @@ export class Ledger {
     return items;
   }
 
+  /** What the earlier outcome cost counts at once, before other targets can spend the budget. */
+  markReplayed(item: Item, { outcome, events }: Earlier): void {
+    item.replayed = true;
+    item.events = events;
+    this.options.models?.budget.charge(outcome.calls, outcome.tokens);
+  }
+
   settle(item: Item, outcome: Outcome): void {
-    // A resumed run has already paid for what it replays.
-    if (item.replayed && !item.outcome) this.options.models?.budget.charge(outcome.calls, outcome.tokens);
     item.outcome = outcome;
     if (this.options.keepEvents) {
       const { kind, name } = item.target;

@@ -109,8 +109,7 @@ export class Passes {
     for (const item of items) {
       const earlier = options.merge ? options.merge(item) : ledger.memory?.recall(item);
       if (!earlier || !isAbout(item.target, earlier.outcome, ledger.draft.base)) continue;
-      item.replayed = true;
-      item.events = earlier.events;
+      ledger.markReplayed(item, earlier);
       if ('edit' in earlier.outcome) this.ungated.set(item, earlier.outcome);
       // Another shard's repair may have mended it, so a merge looks at it again.
       else if (!options.merge) ledger.settle(item, earlier.outcome);

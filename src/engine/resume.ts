@@ -70,7 +70,9 @@ export class Memory {
   }
 
   private workKey(work: Work): string {
-    return digest('begun', this.origin, typeof work === 'string' ? work : this.keys.get(work));
+    // A file whose survey no longer holds counts as never loaded, so it is read in the first round.
+    if (work === 'load') return digest(work, this.origin, this.surveyKey);
+    return digest('begun', this.origin, work === 'cheap' ? work : this.keys.get(work));
   }
 
   /** Call it when the file has new items, before they are recalled. */

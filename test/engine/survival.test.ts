@@ -43,7 +43,8 @@ describe("a file's ledger", () => {
   it('counts what it replays against the budget, once', () => {
     const budget = new Budget({});
     const { ledger, items } = ledgerOn({ models: { budget } });
-    items[1].replayed = true;
+    ledger.markReplayed(items[1], { outcome: failure, events: [] });
+    assert.equal(budget.calls, 2);
     for (const item of [...items, items[1]]) ledger.settle(item, failure);
     assert.deepEqual([budget.calls, budget.tokens], [2, failure.tokens]);
   });
