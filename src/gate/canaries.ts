@@ -8,7 +8,7 @@ import envPaths from 'env-paths';
 import { z } from 'zod';
 import { untilAborted } from '../clock';
 import { LeanFile } from '../lean/file';
-import { replaceFile } from '../lean/source';
+import { replaceFile } from '../lean/replace-file';
 import { withoutProject, type Toolchain } from '../lean/toolchain';
 import { Problem } from '../problem';
 import { judge } from './judge';
