@@ -1,50 +1,38 @@
 // The one place that changes the user's text.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import pLimit, { type LimitFunction } from 'p-limit';
 import * as vscode from 'vscode';
 import { gate } from '../gate/gate';
 import type { Verdict } from '../gate/verdict';
 import { isDependency } from '../lean/project';
 import { Problem } from '../problem';
-import { lex } from '../syntax/lexer';
-import { commandAt } from '../syntax/outline';
-import { splice } from '../syntax/splice';
-import type { Site, Target } from '../syntax/target';
+import type { Target } from '../syntax/target';
 import { applyEdits, difference, Lines, shift, slice, type Edit } from '../text/text';
 import { readSettings } from './config';
 import { pathOf, rangesIn, textOf } from './documents';
 import { verdictStands } from './history';
+import { placeAgain, type Placement } from './placement';
 import type { Tracker } from './tracker';
 import type { Workers } from './workers';
 
 /** How long news of a keystroke may take to reach the extension after the editor has refused an edit because of it. */
 const KEYSTROKE_MS = 250;
 
-export interface Proposal {
+export interface Proposal extends Placement {
   kind: Target['kind'];
-  /** The text that `edit` is against. */
-  text: string;
-  edit: Edit;
-  /** What the edit was made from, so that it can be fitted again if its surroundings change. */
-  source?: { site: Site; script: string };
-  /** `passed`: the gate has just passed it in `text`. `waived`: it is known to be unfinished, and the user wants it so. */
+  /** `passed`: Lean has just checked it in `text`. `waived`: it is known to be unfinished, and the user wants it so. */
   gate: 'passed' | 'needed' | 'waived';
   /** Whether it is to be written even if it leans on an unproved lemma. */
   evenConditional?: boolean;
 }
 
-/** `line` is where the change begins. `overwritten`: the user has changed the text that it was to replace. */
+/** `line` is where the change begins. `overwritten`: its place has been changed or filled. */
 export type Delivery = { verdict: 'applied'; line: number } | { verdict: 'overwritten' } | Exclude<Verdict, { verdict: 'proved' }>;
 
 export function refuseDependency(uri: vscode.Uri): void {
   if (isDependency(pathOf(uri)))
     throw new Problem('file', "This file belongs to a dependency, and those are never edited; work in that package's own repository.");
-}
-
-/** Whether the text that an edit replaces is still whole tokens: `sorry` is not, once it has become `sorry_free`. */
-function isWhole(text: string, { start, end }: Edit): boolean {
-  const tokens = commandAt(text, start)?.tokens ?? lex(text);
-  return !tokens.some((token) => [start, end].some((edge) => token.start < edge && edge < token.end));
 }
 
 export class Applier {
@@ -105,15 +93,12 @@ export class Applier {
 
   /** The proposal against the document's present text. */
   private move(document: vscode.TextDocument, text: string, proposal: Proposal): Proposal | undefined {
-    const { text: before, source } = proposal;
+    const { text: before, edit } = proposal;
     if (before === text) return proposal;
-    const span = this.tracker.follow(document, before, source?.site ?? proposal.edit);
-    if (!span) return undefined;
-    const stands = verdictStands(before, text, proposal.edit.start);
-    const moved = source && { ...source, site: { ...source.site, ...span } };
-    const edit = stands ? proposal.edit : moved ? splice(text, moved.site, moved.script) : { ...proposal.edit, ...span };
-    if (isWhole(before, proposal.edit) && !isWhole(text, edit)) return undefined;
-    return { ...proposal, text, edit, source: moved, gate: proposal.gate === 'passed' && !stands ? 'needed' : proposal.gate };
+    const moved = placeAgain(proposal, text, (span) => this.tracker.follow(document, before, span));
+    if (!moved) return undefined;
+    const stands = verdictStands(before, text, edit.start) && isDeepStrictEqual(moved.edit, edit);
+    return { ...proposal, ...moved, gate: proposal.gate === 'passed' && !stands ? 'needed' : proposal.gate };
   }
 
   /** For each proposal, why it cannot be written, if so. */

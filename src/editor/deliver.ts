@@ -93,7 +93,7 @@ async function deliverFailure(
   const rewrite = canRewrite && (() => again(session, run, { rewrite: true }));
   // No gate can vouch for one step of a red proof, so it goes in unasked only where nothing has changed under it.
   if (kind === 'repair' && partial && !finished.importsChanged && verdictStands(place.text, textOf(document), partial.edit.start)) {
-    if (!(await write(session, finished, proposalOf(place, outcome)!, signal))) return;
+    if (!(await write(session, finished, { ...proposalOf(place, outcome)!, gate: 'passed' }, signal))) return;
     return notify('info', `${sentence(partial.summary)} That step of ${name} now passes, but more is red.`, {
       'Rewrite Proof': rewrite,
       ...showTree(run),

@@ -1,5 +1,5 @@
 // Follows a place through what the user types. Comparing texts would not do: one `· sorry` looks like the next.
-import { commandAt, outline, THEOREMS, type Command } from '../syntax/outline';
+import { commandAt, DECLARATIONS, OTHER_COMMANDS, outline, THEOREMS, type Command } from '../syntax/outline';
 import { slice, type Edit, type Span } from '../text/text';
 
 /** How many earlier texts of one document can be followed exactly. */
@@ -29,12 +29,21 @@ function byDeclaration(before: string, now: string, span: Span): Span | undefine
 export class History {
   private readonly edits: Edit[] = [];
   private readonly marks = new Map<string, number>();
+  /** Stretches of `edits` that led back to the text they began with, as an undo does: from each one's first index to its end. */
+  private readonly detours = new Map<number, number>();
 
   /** Notes that the document holds this text now. */
   mark(text: string): void {
+    const earlier = this.marks.get(text);
+    if (earlier !== undefined && earlier < this.edits.length) this.detours.set(earlier, this.edits.length);
     this.marks.delete(text);
     this.marks.set(text, this.edits.length);
     if (this.marks.size > MOST_MARKS) this.marks.delete(this.marks.keys().next().value!);
+  }
+
+  /** Notes that the document holds this text again, if it is one that was marked. */
+  revisit(text: string): void {
+    if (this.marks.has(text)) this.mark(text);
   }
 
   /** Each edit is against the text that the one before it left. */
@@ -46,19 +55,39 @@ export class History {
   follow(before: string, now: string, span: Span): Span | undefined {
     if (before === now) return { start: span.start, end: span.end };
     const mark = this.marks.get(before);
-    const followed =
-      mark === undefined ? undefined : this.edits.slice(mark).reduce<Span | undefined>((at, edit) => at && across(at, edit), span);
-    return followed ?? byDeclaration(before, now, span);
+    return (mark === undefined ? undefined : this.replay(mark, span)) ?? byDeclaration(before, now, span);
+  }
+
+  private replay(from: number, span: Span): Span | undefined {
+    let moved: Span | undefined = span;
+    for (let index = from; moved && index < this.edits.length;) {
+      const detourEnd = this.detours.get(index);
+      if (detourEnd === undefined) moved = across(moved, this.edits[index]!);
+      index = detourEnd ?? index + 1;
+    }
+    return moved && { start: moved.start, end: moved.end };
   }
 }
 
 /**
- * Whether Lean's verdict on the declaration at `offset` still stands. It does if only later commands changed and this
- * one is a theorem: a definition's new body can affect what follows.
+ * Cuts a text below the theorem at `offset`, at the first command that Lean cannot read as more of its proof. Comments
+ * and unknown commands before that stay above the cut. There is no cut below a definition, whose body can affect what follows.
  */
+function cutBelowTheorem(text: string, offset: number): { above: string; below: string } | undefined {
+  const own = commandAt(text, offset);
+  if (!own || own.mutual || !(THEOREMS.has(own.keyword) || own.keyword === 'example')) return undefined;
+  const next = outline(text).commands.find(
+    ({ start, keyword }) => start >= own.end && (DECLARATIONS.has(keyword) || OTHER_COMMANDS.has(keyword)),
+  );
+  const above = text.slice(0, next?.start).replace(/\n\s*$/, '');
+  return { above, below: text.slice(above.length) };
+}
+
+/** Whether Lean's verdict on the declaration at `offset` still stands: it is a theorem, and only later commands changed. */
 export function verdictStands(before: string, now: string, offset: number): boolean {
   if (before === now) return true;
-  const [was, is] = [commandAt(before, offset), commandAt(now, offset)];
-  if (!was || was.mutual || !(THEOREMS.has(was.keyword) || was.keyword === 'example')) return false;
-  return is?.end === was.end && now.startsWith(before.slice(0, was.end));
+  const [was, is] = [cutBelowTheorem(before, offset), cutBelowTheorem(now, offset)];
+  if (!was || was.above !== is?.above) return false;
+  // A `#guard_msgs` can tell one proof from another, so the gate reads on to it.
+  return ![was, is].some(({ below }) => below.includes('#guard_msgs'));
 }

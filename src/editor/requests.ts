@@ -55,7 +55,8 @@ async function insert(session: Session, place: Place, script: string): Promise<v
   const site = target.kind === 'hole' ? target.site : (await wholeProof(await session.workers.open(place.uri), text, target, never))?.site;
   if (!site) return;
   const document = await reveal(session, place);
-  const proposal = { kind: target.kind, text, edit: splice(text, site, script), source: { site, script }, gate: 'waived' } as const;
+  const source = { site, script, isWholeProof: target.kind === 'repair' };
+  const proposal = { kind: target.kind, text, edit: splice(text, site, script), source, gate: 'waived' } as const;
   const delivery = (await session.applier.apply(document, [proposal], never))[0]!;
   if (delivery.verdict === 'applied') session.status.announce('insert', `Inserted an attempt at ${target.name}`);
   else notify('warn', `The attempt ${refusal(delivery)}`, { Copy: () => vscode.env.clipboard.writeText(script) });

@@ -7,7 +7,7 @@ import { History } from './history';
 export class Tracker implements vscode.Disposable {
   private readonly histories = new WeakMap<vscode.TextDocument, History>();
 
-  private readonly subscription = vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+  private readonly subscription = vscode.workspace.onDidChangeTextDocument(({ document, contentChanges, reason }) => {
     // The editor gives every line of a document the same ending.
     const carriageReturns = document.eol === vscode.EndOfLine.CRLF ? 1 : 0;
     for (const { range, rangeOffset, rangeLength, text } of contentChanges) {
@@ -17,6 +17,7 @@ export class Tracker implements vscode.Disposable {
         text: text.replaceAll('\r\n', '\n'),
       });
     }
+    if (reason === vscode.TextDocumentChangeReason.Undo) this.histories.get(document)?.revisit(textOf(document));
   });
 
   /** The document's text, whose spans can be followed from now on. */

@@ -1,6 +1,6 @@
 // Fits a script to its site, so that it reads as if it had been typed there.
 import { columnAt, hang, indent, indentAt, lineEnd, lineStart, type Edit } from '../text/text';
-import { closing, lex, nesting, type Token } from './lexer';
+import { closing, lex, nesting, scan, type Token } from './lexer';
 import { commandAt } from './outline';
 import type { Site } from './target';
 
@@ -64,7 +64,7 @@ function around(text: string, site: Site): Around {
 
 const fits = (text: string, at: number, line: string): boolean => !line.includes('\n') && columnAt(text, at) + [...line].length <= WIDTH;
 const isOneStep = (script: string): boolean => !script.includes('\n') && !lex(script).some(({ text }) => /^(;|<;>|·|\||by|=>)$/.test(text));
-const closesTerm = (token?: Token): boolean => !token || nesting(token) < 0 || token.text === ',';
+export const closesTerm = (token?: Token): boolean => !token || nesting(token) < 0 || token.text === ',';
 
 function spliceTerm(text: string, site: Site, script: string): string {
   const { before, after, endsLine, nested } = around(text, site);
@@ -94,7 +94,8 @@ function append(text: string, site: Site, script: string): Edit {
     // Comments that stand in the block lead up to what is still to be written.
     const comments = new RegExp(`(?:\n {${column},}--.*)*`, 'y');
     comments.lastIndex = end;
-    const at = endsLine && /^\s*(\/-.*-\/\s*)?(--.*)?$/.test(text.slice(site.end, end)) ? end + comments.exec(text)![0].length : site.end;
+    const onlyCommentsFollow = scan(text, { start: site.end, end }).every((token) => token.kind === 'comment' && token.end <= end);
+    const at = onlyCommentsFollow ? end + comments.exec(text)![0].length : site.end;
     return { start: at, end: at, text: `\n${indent(wrap(script, column), column)}` };
   };
   const here = (inserted: string): Edit => ({ start: site.start, end: site.end, text: inserted });

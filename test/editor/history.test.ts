@@ -45,6 +45,19 @@ describe('following a place through edits', () => {
     assert.equal(new History().follow(text, text + text, middle), undefined);
   });
 
+  it('passes over an edit that was undone', () => {
+    const history = new History();
+    const type = (before: string, needle: string, inserted: string): string => {
+      const edit = replace(needle, inserted)(before);
+      history.record(edit);
+      return applyEdits(before, [edit]);
+    };
+    history.mark(text);
+    history.revisit(type(type(text, 'sorry', 'simp'), 'simp', 'sorry'));
+    const now = type(text, 'by', 'by -- again');
+    assert.deepEqual(history.follow(text, now, spanOf(text, 'sorry')), spanOf(now, 'sorry'));
+  });
+
   it('keeps to the same characters under any edits, or gives up', () => {
     const edit = fc.tuple(fc.nat(), fc.nat(4), fc.string({ unit: fc.constantFrom('a', '\n', ' ') }));
     const property = fc.property(fc.array(edit, { maxLength: 8 }), (edits) => {
@@ -67,11 +80,20 @@ describe('following a place through edits', () => {
 describe('whether a verdict stands', () => {
   const theorem = 'def k := 1\ntheorem t : k = 1 := by\n  sorry\n';
   const definition = 'def d : Fin 2 := ⟨1, sorry⟩\n';
+  const later = 'theorem u : True := trivial\n';
+  const guard = '#guard_msgs in\n#print axioms t\n';
   const cases: [string, string, string, boolean][] = [
     ['a later command is added', theorem, `${theorem}\ntheorem u : True := trivial\n`, true],
     ['a definition above changes', theorem, theorem.replace(':= 1', ':= 2'), false],
     ['the statement changes', theorem, theorem.replace('= 1 :=', '= 2 :='), false],
     ['the proof goes on', theorem, `${theorem}  rfl\n`, false],
+    ['a comment is typed after the proof', theorem, theorem.replace('sorry', 'sorry -- why'), false],
+    ['a comment below the proof grows', `${theorem}  -- why\n`, `${theorem}  -- why not\n`, false],
+    ['a line that may be more of the proof is added', theorem, `${theorem}rfl\n`, false],
+    ['a later theorem changes', `${theorem}${later}`, `${theorem}${later.replace('trivial', 'sorry')}`, true],
+    ['a later theorem loses its keyword', `${theorem}${later}`, `${theorem}${later.replace('theorem', 'th')}`, false],
+    ['a `#guard_msgs` is added further down', `${theorem}${later}`, `${theorem}${later}${guard}`, false],
+    ['the text above a later `#guard_msgs` changes', `${theorem}${later}${guard}`, `${theorem}${later}open Nat\n${guard}`, false],
     ['a later command is added below a definition', definition, `${definition}example : d = d := rfl\n`, false],
   ];
   for (const [name, before, now, stands] of cases)

@@ -51,6 +51,17 @@ describe('files and projects', () => {
     assert.equal(await toast('no longer holds').count(), 0);
   });
 
+  it('keeps comments that were typed after the run apart from the results', async () => {
+    const text = 'theorem one : True := by -- first\n\ntheorem two : True := by\n  skip -- second\n';
+    const document = await open(text, 'one');
+    await configure({ reviewFileRuns: true });
+    await execute('ratchet.proveFile');
+    await retype(document, 'second', 'second thought');
+    await retype(document, 'first', 'first thought');
+    await execute('ratchet.applyAll');
+    assert.match(document.getText(), /^.* by -- first thought\n {2}\w+\n\n.* by\n {2}skip -- second thought\n {2}\w+\n$/);
+  });
+
   it('runs a project, and applies results one by one from their reviews, or all', async () => {
     const { A, B } = lakeProject('whole', { A: hole('first') + hole('second') + hole('third'), B: hole('fourth') });
     const a = await show(await vscode.workspace.openTextDocument(A));

@@ -26,6 +26,7 @@ export async function run(): Promise<void> {
   mocha.suite.emit('pre-require', globalThis, '', mocha);
   await import('./prove');
   await import('./typing');
+  await import('./random-typing');
   await import('./repair');
   await import('./tree');
   await import('./batch');

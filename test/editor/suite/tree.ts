@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { choosePath, execute, fenced, open, palette, root, toast, tree, until, useModel, write } from './support';
+import { choosePath, execute, fenced, open, palette, root, retype, toast, tree, undo, until, useModel, write } from './support';
 
 const TEXT = 'theorem goal (a b : Nat) : a + b = b + a := by\n  sorry\n';
 
@@ -78,4 +78,31 @@ describe('the proof tree', () => {
     await until('the proof', () => document.getText() === TEXT.replace('sorry', 'omega'));
     assert.match(server.requests.at(-1)!.prompt, /first_idea/);
   });
+
+  const insertions = [
+    ['an empty block', 'by\n', 'exact first_idea', 'by\n  exact first_idea\n'],
+    ['an unfinished proof', 'by\n  skip -- todo\n', 'exact first_idea', 'by\n  skip -- todo\n  exact first_idea\n'],
+    ['a `sorry` that it keeps', 'by\n  sorry\n', 'have := first_idea\nsorry', 'by\n  have := first_idea\n  sorry\n'],
+  ];
+  for (const [place, proof, script, inserted] of insertions)
+    it(`inserts an attempt only once into ${place}, and again after Undo`, async () => {
+      const statement = 'theorem goal (a b : Nat) : a + b = b + a := ';
+      const document = await open(statement + proof, 'goal');
+      await useModel(() => fenced(script), { rounds: 0, salvage: false });
+      await execute('ratchet.showTree');
+      await execute('ratchet.prove', document.uri, new vscode.Position(0, 0));
+      await execute('notifications.clearAll');
+      await row(/Draft/).click();
+      await row(/first_idea/).click();
+      await button('Insert').click();
+      await until('the attempt', () => document.getText() === statement + inserted);
+      await button('Insert').click();
+      await toast('The attempt was not written').waitFor();
+      assert.equal(document.getText(), statement + inserted);
+      await execute('notifications.clearAll');
+      await undo(document);
+      await retype(document, 'goal', 'goal₂');
+      await button('Insert').click();
+      await until('the attempt again', () => document.getText() === statement.replace('goal', 'goal₂') + inserted);
+    });
 });
