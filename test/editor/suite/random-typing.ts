@@ -48,7 +48,9 @@ function errorsIn(text: string): string[] {
   const { stdout, error } = spawnSync('lean', ['--stdin', '--json'], { input: text, encoding: 'utf8' });
   assert.ifError(error);
   const messages = stdout.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
-  return messages.filter(({ severity }) => severity === 'error').map(({ data }) => data.split('\n')[0]);
+  const errors = messages.filter(({ severity }) => severity === 'error').map(({ data }) => data.split('\n')[0]);
+  // A comment left open also breaks the token before it, so the text is judged as it will be once that is closed.
+  return errors.includes('unterminated comment') ? errorsIn(`${text}\n-/`) : errors;
 }
 
 const commentsIn = (text: string): string[] => scan(text).flatMap((token) => (token.kind === 'comment' ? token.text : []));
@@ -56,7 +58,7 @@ const codeIn = (text: string): string[] => scan(text).flatMap((token) => (token.
 
 function checkWritten(original: string, typed: string, written: string): void {
   assert.deepEqual(commentsIn(written), commentsIn(typed), `A comment changed:\n${written}`);
-  assert.deepEqual(codeIn(written.replace(SCRIPT, '')), codeIn(typed.replace(REPLACED, '')), `Other code changed:\n${written}`);
+  assert.deepEqual(codeIn(written.replace(new RegExp(`(; )?${SCRIPT}`), '')), codeIn(typed.replace(REPLACED, '')), `Other code changed:\n${written}`);
   assert.doesNotMatch(codeIn(written).join(' '), /decide \+/, `The result took in what was typed:\n${written}`);
   const errors = errorsIn(written);
   if (errors.length === 0) return;
