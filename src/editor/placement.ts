@@ -1,6 +1,6 @@
 // Finds an edit's place again after the user has typed. Whether it still proves anything there is for the gate to say.
 import { isDeepStrictEqual } from 'node:util';
-import { lex, scan, type Token } from '../syntax/lexer';
+import { lex, nesting, scan, type Token } from '../syntax/lexer';
 import { commandAt } from '../syntax/outline';
 import { closesTerm, splice } from '../syntax/splice';
 import type { Site } from '../syntax/target';
@@ -58,12 +58,15 @@ function cutTokens({ text, edit }: Placement): string[][] {
   return [cutBy(text, edit), cutBy(applyEdits(text, [edit]), placed([edit])[0]!)];
 }
 
+/** Unlike an argument, an operator continues the line above from any column. */
+const isOperator = (token: Token): boolean => token.kind === 'symbol' && nesting(token) === 0 && !/^[·.|#]$/.test(token.text);
+
 /** Whether new code follows the edit so closely that Lean would read it as more of the last step, or has filled an empty site. */
 function runsIntoNewCode(was: Placement, { text, edit, source }: Placement, follow: Follow): boolean {
   const [old, next] = [codeAfter(was.text, was.edit), codeAfter(text, edit)];
   if (!next || closesTerm(next) || (old && follow(old)?.start === next.start)) return false;
   const column = source?.site.column ?? columnAt(applyEdits(text, [edit]), edit.start + edit.text.search(/\S|$/));
-  return next.margin < 0 || next.margin > column || (isEmpty(edit) && next.margin === column);
+  return isOperator(next) || next.margin < 0 || next.margin > column || (isEmpty(edit) && next.margin === column);
 }
 
 /** How many copies of the edit's code lie over its place. A partial proof leaves its `sorry`, so that place outlives the writing. */

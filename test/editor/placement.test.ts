@@ -64,6 +64,7 @@ describe('placing an edit again', () => {
     ['a repaired step is commented out', repair('by\n  «foo»', 'rfl'), 'by\n  -- foo'],
     ['an argument follows the hole', sorry, 'by\n  sorry [h]'],
     ['an argument follows on a deeper line', sorry, 'by\n  sorry\n    at h'],
+    ['an operator follows on a line further left', hole('by\n  «sorry»', 'exact a'), 'by\n  sorry\n ▸ b'],
     ['the empty block has been filled', empty, 'by -- todo\n  omega'],
     ['the unfinished proof has been continued', unfinished, 'by\n  intro x\n  simp'],
     ['a partial proof is there already', hole('by\n  «sorry»', 'intro x\nsorry'), 'by\n  intro x\n  sorry'],

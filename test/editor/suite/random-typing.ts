@@ -58,7 +58,11 @@ const codeIn = (text: string): string[] => scan(text).flatMap((token) => (token.
 
 function checkWritten(original: string, typed: string, written: string): void {
   assert.deepEqual(commentsIn(written), commentsIn(typed), `A comment changed:\n${written}`);
-  assert.deepEqual(codeIn(written.replace(new RegExp(`(; )?${SCRIPT}`), '')), codeIn(typed.replace(REPLACED, '')), `Other code changed:\n${written}`);
+  assert.deepEqual(
+    codeIn(written.replace(new RegExp(`(; )?${SCRIPT}`), '')),
+    codeIn(typed.replace(REPLACED, '')),
+    `Other code changed:\n${written}`,
+  );
   assert.doesNotMatch(codeIn(written).join(' '), /decide \+/, `The result took in what was typed:\n${written}`);
   const errors = errorsIn(written);
   if (errors.length === 0) return;
