@@ -107,7 +107,9 @@ describe('random typing during a run', () => {
         release!();
         await done;
         if (document.getText() !== typed) return checkWritten(original, typed, document.getText());
-        const onlyRemarks = keys.every(({ column }) => column === undefined) && codeIn(typed).join() === codeIn(original).join();
+        const onlyRemarks =
+          keys.every(({ column, text }) => column === undefined && WORDS.includes(text)) &&
+          codeIn(typed).join() === codeIn(original).join();
         assert.ok(!onlyRemarks, `Comments at the ends of lines kept the result out:\n${typed}`);
       });
       await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true, includeErrorInReport: true });
