@@ -12,7 +12,7 @@ import { failed, unchecked, type GateOptions, type Subject, type Verdict } from 
 const STANDARD = new Set(['propext', 'Classical.choice', 'Quot.sound']);
 /** Lean declares these itself, for trusting compiled code. */
 const LEANS_OWN = /^(Lean\.(ofReduce\w+|trustCompiler)|lc[A-Z]\w*|Quot\.lcInv|isScalarObj)$/;
-const LEAVES_SORRY = 'It leaves a `sorry` in the proof.';
+const LEAVES_SORRY = 'It leaves a `sorry` in the proof, or in the proof that its recursion ends.';
 const CIRCULAR = 'It uses the theorem itself, and Lean has not shown that the recursion ends.';
 
 export const isStandard = (axiom: string, { allowedAxioms = [] }: GateOptions): boolean =>
@@ -72,7 +72,7 @@ async function weigh(subject: Subject, { environment, own, given, declared }: Re
   const foreign = unusual.filter((name) => name !== SORRY && !inPlay.has(name));
   const { open } = await environment.traceSorry(fresh, (await environment.traceSorry(unusual.includes(SORRY) ? given : [])).reached);
   const isOwn = (name: string): boolean => declared.some((each) => sourceName(each) === sourceName(name));
-  if (open.some(isOwn)) return failed(innerUses(subject).length > 0 ? CIRCULAR : LEAVES_SORRY);
+  if (open.some(isOwn)) return failed(LEAVES_SORRY);
   const intruder = await intruderAmong(subject, foreign);
   // A theorem that the kernel rejects is kept as an axiom, so that the file can go on.
   return intruder ? failed(`It brings in the axiom \`${intruder}\`.`) : [...open, ...foreign.filter(subject.isRed)];

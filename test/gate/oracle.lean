@@ -108,6 +108,7 @@ def elaborate (start : Start) (case : Case) (middle : String) : IO Side := do
   let outside := terms.toList.filter (!isInside span ·.info.stx)
   -- A declaration that the kernel rejected has no binder in the tree, but its parts still name it as their parent.
   let declared := (outside.filterMap (·.declares?) ++ (outside.filterMap (·.parent?)).filter env.contains).eraseDups
+    |>.removeAll (terms.toList.filter (isInside span ·.info.stx) |>.filterMap (·.declares?))
   return { map := input.fileMap, span, commands, subject, terms, declared, env, imported := start.imported }
 
 /-! ## Names -/
@@ -126,6 +127,9 @@ def isFromLean (name : Name) : Bool :=
 def isAuxiliary (name : Name) : Bool :=
   !(side.subject.envBefore.setExporting false).contains name && !side.imported.contains name && !side.declared.contains name
     && !isReservedName side.env name
+
+/-- A `module` cannot look into an imported proof, so the theorem itself is what can be named. -/
+def isSealed (name : Name) : Bool := side.env.header.isModule && (side.imported.find? name).any (·.isTheorem)
 
 /-- The declaration, as the user names it, that a generated constant belongs to. -/
 partial def ownerOf (name : Name) : Name :=
@@ -225,7 +229,7 @@ partial def walk (side : Side) (stopAt : Name → Bool) (parts : Parts) (owner :
     let some info := side.find? name | continue
     if info matches .axiomInfo _ then modify fun support => { support with axioms := support.axioms.insert name }
     if side.isFromLean name || stopAt name then continue
-    let owner := if side.isAuxiliary name then owner else some (side.ownerOf name)
+    let owner := if side.isAuxiliary name || owner.any side.isSealed then owner else some (side.ownerOf name)
     if (← get).seen.contains (name, owner) then continue
     modify fun support => { support with seen := support.seen.insert (name, owner) }
     walk side stopAt (partsOfConstant info) owner
@@ -271,6 +275,11 @@ partial def Side.leadsTo (side : Side) (goal : Name) (seen : List Name) (name : 
 partial def terminationProofs (stx : Syntax) : Array Syntax.Range :=
   if stx.isOfKind ``Parser.Termination.decreasingBy then stx.getRange?.toArray else stx.getArgs.flatMap terminationProofs
 
+partial def bodies (stx : Syntax) : Array Syntax.Range :=
+  if [``Parser.Command.declValSimple, ``Parser.Command.declValEqns, ``Parser.Command.whereStructInst].contains stx.getKind then
+    stx.getRange?.toArray
+  else stx.getArgs.flatMap bodies
+
 /-- When Lean cannot show termination, it still adds the declaration: opaque, or with `sorry` for its whole value. -/
 def Side.terminates (side : Side) (host : Name) : Bool := Id.run do
   let some info := side.find? host | return false
@@ -290,6 +299,7 @@ def judge (case : Case) (old new : Side) : ExceptT String IO Judgement := do
   unless (oldErrors.foldl List.erase new.errors.toList).isEmpty do throw "a new error"
   if case.isRepair && !(new.errors #[new.subject]).isEmpty then throw "an error is left"
 
+  if case.isRepair && !(bodies new.subject.stx).any (·.contains new.span.start) then throw "a repair of the statement"
   if old.declared.isEmpty then throw "the old text declares nothing to compare with"
   for name in old.declared do
     if (← meaning old name) != (← meaning new name) then throw s!"a statement or data changes: {name}"
@@ -314,9 +324,11 @@ def judge (case : Case) (old new : Side) : ExceptT String IO Judgement := do
       [supportOf old (whole old ++ named old.terms) (· == host), supportOf new (named (new.terms.filter (!isNew ·))) (· == host)]
     else [supportOf new ((steps.take 1).map (·.given))]
 
-  if support.sorries.any fun sorryTerm => (new.originOf? sorryTerm).all (new.span.contains ·) then throw "a sorry of its own"
+  -- One that unfolding copies from another declaration counts too: Lean warns of it here.
+  let isUsersHole := fun origin => !new.span.contains origin && new.subject.stx.getRange?.any (·.contains origin)
+  if support.sorries.any fun sorryTerm => !(new.originOf? sorryTerm).any isUsersHole then throw "a sorry of its own"
   for name in support.axioms do
-    let isAllowed := [``propext, ``Classical.choice, ``Quot.sound].contains name || !(new.isFromLean name || isGenerated name)
+    let isAllowed := [``propext, ``Classical.choice, ``Quot.sound].contains name || !(new.isFromLean name || new.isAuxiliary name)
     unless isAllowed || given.any (·.axioms.contains name) do throw s!"a new axiom: {name}"
 
   let newRoots := fun (support : Support) => support.roots.toArray.filter fun root => !given.any (·.roots.contains root)
