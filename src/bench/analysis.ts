@@ -1,6 +1,6 @@
 // Turns trials into tables and plots. Methods are compared only on the tasks that all of them finished.
-import type { Plot, Point, Table } from '../webview/report/data';
-import { count } from '../webview/words';
+import { count } from '../engine/words';
+import type { Plot, Point, Table } from './figures';
 import type { BenchResults, Trial } from './results';
 import { capped, mcNemar, sum, turningPoints, wilson, type Rate, type Spending } from './statistics';
 

@@ -1,12 +1,7 @@
 // A method is a preset of the settings. Only the baselines bring a prover of their own.
 import type { Role } from '../models/settings';
 import { Problem } from '../problem';
-import { AUTOSOLVE } from '../provers/automation/moves';
-import { availableTactics, canRun } from '../provers/automation/tactics';
-import { withinBudget } from '../provers/consult';
-import { draft } from '../provers/refine';
-import { search, type Source } from '../provers/search';
-import type { Prover, Task } from '../provers/task';
+import type { Baseline, Drafter } from '../provers/baselines';
 import { parseSettings, type Settings } from '../settings';
 
 export interface Method {
@@ -18,34 +13,13 @@ export interface Method {
   needs: Role[];
   /** A role that it does without, though another role's model could fill it. */
   without?: Role;
-  prover?: Prover;
+  prover?: Baseline;
 }
 
 type Preset = Omit<Method, 'name' | 'settings'> & { settings: Partial<Settings> };
-type Drafter = Parameters<typeof draft>[1];
 
-const BUILT_INS = [[...AUTOSOLVE, 'grind', 'aesop'], ['exact?'], ['try?'], ['hint']];
-const BUILT_IN_LIMIT_MS = 20_000;
 const MOST_DRAFTS = 10_000;
 const MOST_METHODS = 256;
-
-/** Each tactic alone on the first goal. The search checks and submits what they suggest. */
-const builtIns: Prover = async (task) => {
-  const available = await availableTactics(task.file, task.text, task.site.start, task.signal);
-  const sources = BUILT_INS.map((tactics): Source => ({
-    author: 'built-ins',
-    propose: async () => tactics.filter((tactic) => canRun(tactic, available)).map((tactic) => ({ tactic, score: 0 })),
-    cheap: { limitMs: BUILT_IN_LIMIT_MS, rate: () => 0, worth: ({ depth }) => (depth === 0 ? 0 : undefined) },
-  }));
-  return search(task, task.trace.stage('automation', "Lean's built-ins"), sources);
-};
-
-/** Stopping at the first proof gives pass@j for every smaller j from the one run. */
-async function drafts(task: Task, roles: Drafter[], count: number): Promise<boolean> {
-  const stage = task.trace.stage('draft', 'Independent drafts');
-  for (let round = 0; round < count; round++) for (const role of roles) if ((await draft(task, role, stage)).proved) return true;
-  return false;
-}
 
 const NO_MODEL = { strategy: 'automation', automation: true, models: {} } as const;
 
@@ -73,7 +47,7 @@ const ABLATIONS: Record<string, Partial<Preset>> = {
 function presetFor(name: string, base: Settings): Preset | undefined {
   if (name === 'default') return { settings: {}, needs: [] };
   if (name === 'automation') return { settings: NO_MODEL, needs: [] };
-  if (name === 'builtins') return { settings: NO_MODEL, needs: [], prover: builtIns };
+  if (name === 'builtins') return { settings: NO_MODEL, needs: [], prover: { kind: 'built-ins' } };
 
   const [, drafter, count] = /^(generalist|specialist|both)@([1-9]\d*)$/.exec(name) ?? [];
   if (drafter && Number(count) <= MOST_DRAFTS) {
@@ -81,7 +55,7 @@ function presetFor(name: string, base: Settings): Preset | undefined {
     return {
       settings: { ...firstPaper(base), automation: false },
       needs,
-      prover: (task) => withinBudget(task, drafts(task, needs, Number(count))),
+      prover: { kind: 'drafts', roles: needs, count: Number(count) },
     };
   }
 

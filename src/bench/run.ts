@@ -1,19 +1,14 @@
-// Runs every method on every task. A task's methods run in turn on one pool, which loads its text once.
+// Runs every method on every task. A task's methods run in turn on the same processes, which load its text once.
 import pLimit from 'p-limit';
 import { version } from '../../package.json';
+import type { Engine } from '../engine/engine';
 import { digest, type Journal } from '../engine/journal';
-import { LOST_MODEL } from '../engine/summary';
-import { asProblem } from '../engine/trouble';
-import { Workers } from '../engine/workers';
-import { buildImports, isError, type LeanFile } from '../lean/file';
-import type { LeanPool } from '../lean/pool';
+import type { OpenFile } from '../engine/open-file';
 import { Budget, BudgetSpent } from '../models/budget';
 import type { Models } from '../models/models';
 import type { Role } from '../models/settings';
-import { openLibrary } from '../premises/library';
-import { Problem } from '../problem';
+import { asProblem, Problem } from '../problem';
 import type { RunEvent } from '../provers/events';
-import { findTargets, runTarget } from '../provers/run';
 import { outline } from '../syntax/outline';
 import type { Target } from '../syntax/target';
 import { Lines } from '../text/text';
@@ -35,7 +30,7 @@ export interface BenchOptions {
   methods: readonly Method[];
   models?: Models;
   budget: BenchBudget;
-  pools: readonly LeanPool[];
+  engine: Engine;
   journal: Journal;
   /** Build imports that are missing. */
   build?: boolean;
@@ -65,7 +60,7 @@ const MOST_MODEL_TROUBLES = 3;
 
 /** Provers go on without a model that fails, and then the run is no longer the method's. */
 const lostModel = (events: RunEvent[]): string | undefined =>
-  events.flatMap((event) => (event.type === 'note' && event.level === 'warning' && LOST_MODEL.test(event.text) ? [event.text] : []))[0];
+  events.flatMap((event) => (event.type === 'note' && event.lostModel ? [event.text] : []))[0];
 
 class Bench {
   readonly result: BenchRun = { trials: [], dropped: [] };
@@ -80,7 +75,7 @@ class Bench {
   }
 
   async run(): Promise<BenchRun> {
-    const { tasks, pools, listener } = this.options;
+    const { tasks, engine, listener } = this.options;
     // All that the journal holds is taken first, so that a run that stops again still reports it, and its calls count against the budget.
     const open = new Map<BenchTask, Method[]>();
     for (const [position, task] of tasks.entries()) {
@@ -90,12 +85,10 @@ class Bench {
       });
     }
     listener({ type: 'planned', open: open.size });
-    const workers = new Workers(pools);
-    const work = async ([task, methods]: [BenchTask, Method[]]): Promise<void> => {
-      await workers.run(task.path, (pool) => this.guarded(task, () => this.attempt(task, methods, pool)));
+    await engine.forEach([...open.keys()], async (task, openFile) => {
+      await this.guarded(task, async () => this.attempt(task, open.get(task)!, await openFile()));
       listener({ type: 'task-done' });
-    };
-    await Promise.all([...open].map(work));
+    });
     return this.result;
   }
 
@@ -141,47 +134,38 @@ class Bench {
   }
 
   /** Loads the text and indexes the library before any clock starts, and finds the hole. */
-  private async prepare(file: LeanFile, text: string): Promise<Target> {
+  private async prepare(file: OpenFile, text: string): Promise<Target> {
     const { signal } = this;
     const { start, end } = outline(text).commands.at(-1)!;
-    const messages = await file.messages(text, { signal }).catch(async (error: unknown) => {
+    const [error] = await file.errors(text, signal).catch(async (error: unknown) => {
       if (!this.options.build || !(error instanceof Problem) || error.kind !== 'unbuilt-import') throw error;
-      await this.withLake(() => buildImports(file, text, signal));
-      return file.messages(text, { signal });
+      await this.withLake(() => file.buildImports(text, signal));
+      return file.errors(text, signal);
     });
-    const error = messages.find(isError);
     if (error) {
       const place =
         error.start >= start ? 'The statement' : `Line ${new Lines(text).positionAt(error.start).line + 1}, above the statement,`;
       throw new Problem('file', `${place} does not compile: ${error.text.split('\n')[0]}`);
     }
-    file.warm(text, start, signal);
-    await openLibrary(file.toolchain, file.path, text, start, { signal });
-    const target = (await findTargets(file, text, 'hole', { signal, within: { start: end, end } })).find(({ site }) => site.end === end);
+    await file.prepare(text, start, signal);
+    const target = (await file.targetsAt(text, end, 'hole', signal)).find(({ site }) => site.end === end);
     if (!target) throw new Problem('file', 'It asks for data, not for a proof.');
     return target;
   }
 
-  private async attempt(task: BenchTask, methods: Method[], pool: LeanPool): Promise<void> {
+  private async attempt(task: BenchTask, methods: Method[], file: OpenFile): Promise<void> {
     const { models, budget, journal, listener } = this.options;
-    const [text, file] = [await task.text(), await pool.open(task.path)];
+    const text = await task.text();
     const target = await this.prepare(file, text);
     for (const method of methods) {
       const { settings, prover, without } = method;
       const events: RunEvent[] = [];
       const own =
         models && settings.strategy !== 'automation' ? { ...models, has: (role: Role) => role !== without && models.has(role) } : undefined;
-      const outcome = await runTarget({
-        file,
-        text,
-        target,
-        settings,
-        prover,
-        models: own,
-        hint: task.hint,
-        signal: this.signal,
-        emit: (event) => events.push(event),
-      });
+      const outcome = await file.run(
+        { text, target, settings, baseline: prover, hint: task.hint },
+        { models: own, signal: this.signal, emit: (event) => events.push(event) },
+      );
       if (outcome.verdict === 'cancelled') return;
       if (own && budget.refusal) return this.stop(new Problem('limit', budget.refusal));
       const trouble = (outcome.verdict === 'failed' ? outcome.problem?.message : undefined) ?? lostModel(events);

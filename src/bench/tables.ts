@@ -1,4 +1,4 @@
-import type { Table } from '../webview/report/data';
+import type { Table } from './figures';
 
 type Cell = Table['rows'][number][number];
 

@@ -10,18 +10,17 @@ import { FORMAT, mergeResults, type BenchResults } from '../bench/results';
 import { BenchBudget, runBench, type BenchEvent } from '../bench/run';
 import { toCsv, toText } from '../bench/tables';
 import { maskedTasks, sample, type BenchTask } from '../bench/tasks';
+import { Engine } from '../engine/engine';
 import { digest, Journal } from '../engine/journal';
-import { renderReport } from '../engine/report';
 import { inShard, parseShard, type Shard } from '../engine/shard';
-import { defaultJobs } from '../engine/workers';
-import { LeanPool } from '../lean/pool';
+import { count, duration } from '../engine/words';
 import { replaceFile } from '../lean/replace-file';
 import { readSource } from '../lean/source';
 import { messageOf, Problem } from '../problem';
 import { serialiseRun } from '../webview/saved';
-import { count, duration } from '../webview/words';
 import { loadModels, loadSettings, type SettingsFlags } from './options';
 import { Progress } from './progress';
+import { renderReport } from './report';
 import { ASSETS } from './run';
 import { colours, interruption, plain, print, printJson, say } from './terminal';
 
@@ -116,21 +115,21 @@ async function run(sources: string[], flags: BenchFlags, shard?: Shard): Promise
   const progress = new Progress();
   const journal = new Journal(join(flags.out, fileName('journal', shard, 'jsonl')), (message) => progress.log(plain(message)));
   if (flags.fresh) journal.clear();
-  const pools = Array.from({ length: flags.jobs ?? defaultJobs() }, () => new LeanPool({ memoryMb: settings.leanMemory }));
+  const engine = new Engine({ jobs: flags.jobs, memoryMb: settings.leanMemory });
   const ours = tasks.filter((_, position) => inShard(shard, position));
   const { stopped, ...found } = await runBench({
     tasks: ours,
     methods,
     models,
     budget,
-    pools,
+    engine,
     journal,
     build: flags.build,
     signal: interruption(),
     listener: narrate(progress, flags),
   }).finally(() => {
     progress.stop();
-    for (const pool of pools) pool.dispose();
+    engine.dispose();
   });
   const results: BenchResults = {
     ...FORMAT,
@@ -140,7 +139,7 @@ async function run(sources: string[], flags: BenchFlags, shard?: Shard): Promise
     methods: methods.map((method) => ({ name: method.name, baseline: method.baseline, settings: identityOf(method) })),
     prices: Object.fromEntries(endpoints.flatMap(({ model, price }) => (price ? [[model, price]] : []))),
     machines: [
-      `${cpus()[0]?.model.trim() ?? process.arch}, ${count(availableParallelism(), 'core')}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${count(pools.length, 'job')}, Lean Ratchet ${version}`,
+      `${cpus()[0]?.model.trim() ?? process.arch}, ${count(availableParallelism(), 'core')}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${count(engine.jobs, 'job')}, Lean Ratchet ${version}`,
     ],
     ...found,
   };

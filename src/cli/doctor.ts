@@ -2,22 +2,20 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isTimeout, withTimeLimit } from '../clock';
+import { Engine } from '../engine/engine';
 import { findFiles } from '../engine/files';
 import { buildStatus, importGraph, sourceOf, textOnDisk } from '../engine/imports';
-import { asProblem } from '../engine/trouble';
-import { defaultJobs } from '../engine/workers';
-import { runCanaries } from '../gate/canaries';
-import { LeanPool } from '../lean/pool';
+import type { OpenFile } from '../engine/open-file';
+import { count, duration, number } from '../engine/words';
 import { findProject, isDependency } from '../lean/project';
 import { readSource } from '../lean/source';
-import { findToolchain, type Toolchain } from '../lean/toolchain';
+import type { Toolchain } from '../lean/toolchain';
 import { probeEndpoint } from '../models/models';
 import type { Endpoint } from '../models/settings';
-import { Problem } from '../problem';
+import { asProblem, Problem } from '../problem';
 import type { Settings } from '../settings';
 import { outline } from '../syntax/outline';
 import { normalise } from '../text/text';
-import { count, duration, number } from '../webview/words';
 import { configPath, userConfigPath } from './config';
 import { keyFor, loadSettings, type SettingsFlags } from './options';
 import { colours, interruption, plain, print } from './terminal';
@@ -50,16 +48,11 @@ class Findings {
 }
 
 /** Loads only the imports, through the same server as a run. */
-async function loadImports(path: string, saved: string, signal: AbortSignal): Promise<number> {
+async function loadImports(file: OpenFile, saved: string, signal: AbortSignal): Promise<number> {
   const text = normalise(saved);
   const { headerEnd, imports } = outline(text);
-  const pool = new LeanPool();
-  try {
-    await (await pool.open(path)).messages(`${text.slice(0, headerEnd)}\n`, { signal });
-    return imports.length;
-  } finally {
-    pool.dispose();
-  }
+  await file.errors(`${text.slice(0, headerEnd)}\n`, signal);
+  return imports.length;
 }
 
 /** A stale file matters only to those that import it. */
@@ -80,7 +73,7 @@ async function vetBuild(toolchain: Toolchain, signal: AbortSignal): Promise<void
     );
 }
 
-async function checkLean(findings: Findings, given: string): Promise<void> {
+async function checkLean(findings: Findings, engine: Engine, given: string): Promise<void> {
   const { signal } = findings;
   const isFolder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
   // A folder is checked through an empty file in it, which is never saved.
@@ -100,14 +93,15 @@ async function checkLean(findings: Findings, given: string): Promise<void> {
         ? `The Lake project in ${root}.`
         : `No Lake project holds ${root}, so files there can import only Lean's own library.`,
   );
-  const toolchain =
+  const file =
     project &&
     (await findings.check(
       'lean',
-      () => findToolchain(project),
-      ({ version, lean }) => `Lean ${version}, at ${lean}.`,
+      () => engine.open(path),
+      ({ toolchain: { version, lean } }) => `Lean ${version}, at ${lean}.`,
     ));
-  if (!toolchain) return;
+  if (!file) return;
+  const { toolchain } = file;
   const wanted = /:v?(\d+\.\d+\.\d+\S*)$/.exec(project.toolchain ?? '')?.[1];
   if (wanted && wanted !== toolchain.version) {
     findings.tell(
@@ -118,7 +112,7 @@ async function checkLean(findings: Findings, given: string): Promise<void> {
   }
   const canaries = await findings.check(
     'canaries',
-    () => runCanaries(toolchain, signal),
+    () => file.runCanaries(signal),
     ({ total, lacking }) =>
       `${total - lacking.length} of ${total} hold: a right proof passes; one on \`sorry\`, a wrong one and a hanging one do not.`,
   );
@@ -126,9 +120,9 @@ async function checkLean(findings: Findings, given: string): Promise<void> {
     findings.tell('warning', 'canaries', `This Lean fails the check that ${claim}, so such proofs are refused; update Lean Ratchet.`);
   const describe = (imports: number): string =>
     isFolder
-      ? `Lean's server answers; this machine runs ${count(defaultJobs(), 'job')} at once.`
+      ? `Lean's server answers; this machine runs ${count(engine.jobs, 'job')} at once.`
       : `Lean's server loads the file's ${count(imports, 'import')}.`;
-  if (saved !== undefined) await findings.check(isFolder ? 'server' : 'imports', () => loadImports(path, saved, signal), describe);
+  if (saved !== undefined) await findings.check(isFolder ? 'server' : 'imports', () => loadImports(file, saved, signal), describe);
   if (isFolder && toolchain.lake)
     await findings.check(
       'imports',
@@ -176,7 +170,8 @@ export async function doctor(path: string, flags: SettingsFlags): Promise<number
     () => loadSettings(flags),
     () => (config ? `Read from ${config}.` : `There is no ${userConfigPath()}, so the defaults hold.`),
   );
-  await checkLean(findings, path);
+  const engine = new Engine();
+  await checkLean(findings, engine, path).finally(() => engine.dispose());
   if (settings) await checkModels(findings, settings);
   return findings.faults > 0 ? 2 : 0;
 }

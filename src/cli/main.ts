@@ -2,7 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { RESULTS_VERSION } from '../engine/results';
-import { asProblem } from '../engine/trouble';
+import { asProblem } from '../problem';
 import { addBenchCommand } from './bench';
 import { userConfigPath } from './config';
 import { addConfigOptions, addModelOptions, addSettingsOptions, jobCount, positiveInt, seconds, type SettingsFlags } from './options';
@@ -54,7 +54,7 @@ function addProveCommand(name: 'prove' | 'repair', summary: string, details: str
     .option('--line <n>', 'only the declaration on this line, counted from 1', positiveInt)
     .addHelpText('after', `${examples(...usage)}\n${EXIT_CODES}`)
     .action(async (paths: string[], flags: ProveFlags) => {
-      process.exitCode = await (await import('./prove')).prove(name === 'prove' ? 'hole' : 'repair', paths, flags);
+      process.exitCode = await (await import('./prove')).prove(name, paths, flags);
     })
     .option('--rewrite', `${name === 'prove' ? 'for repair: ' : ''}where no small repair is found, look for a new proof`);
   addMachineOptions(addSettingsOptions(addOutputOptions(command)))

@@ -1,11 +1,12 @@
 // Tells a run's story on standard error as it goes.
 import { relative } from 'node:path';
-import { LOST_MODEL, verdictWord } from '../engine/summary';
+import { JOB_KINDS } from '../engine/job-kinds';
+import { verdictWord } from '../engine/summary';
 import type { BatchEvent, BatchFile, Item } from '../engine/types';
+import { cost, explanation, shortened } from '../engine/words';
 import { isInside } from '../lean/project';
 import type { Outcome } from '../provers/events';
 import { columnAt, normalise, type Edit } from '../text/text';
-import { cost, explanation, shortened } from '../webview/words';
 import { Progress } from './progress';
 import { colours, plain } from './terminal';
 
@@ -29,7 +30,7 @@ export const shown = (path: string): string => plain(isInside(process.cwd(), pat
 const brief = (text: string): string => plain(shortened(text, LONGEST_REASON));
 
 function gist({ target }: Item, outcome: Outcome): string {
-  if (outcome.verdict === 'proved' && target.kind === 'hole') return outcome.proof.replaceAll('\n', ' ⏎ ');
+  if (outcome.verdict === 'proved' && JOB_KINDS[target.kind].fillsSite) return outcome.proof.replaceAll('\n', ' ⏎ ');
   // The cause is told once, on a line of its own.
   return outcome.verdict === 'failed' && outcome.problem ? 'A model could not be used.' : explanation(outcome);
 }
@@ -70,7 +71,7 @@ export class Narrator {
     switch (event.type) {
       case 'event':
         // A model's trouble is news even where automation then finds the proof. It is the same in whichever role it shows.
-        if (event.event.type === 'note' && event.event.level === 'warning') this.warn(event.event.text.replace(LOST_MODEL, ''));
+        if (event.event.type === 'note' && event.event.level === 'warning') this.warn(event.event.lostModel ?? event.event.text);
         return;
       case 'loading':
         this.doing = `reading ${shown(event.file.path)}`;

@@ -1,5 +1,5 @@
 import { MultiBar } from 'cli-progress';
-import { duration } from '../webview/words';
+import { duration } from '../engine/words';
 import { isTerminal, plain, say } from './terminal';
 
 const BAR_WIDTH = 20;

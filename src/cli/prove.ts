@@ -1,4 +1,5 @@
 import { findFiles } from '../engine/files';
+import { kindOf } from '../engine/job-kinds';
 import { parseShard } from '../engine/shard';
 import { Problem } from '../problem';
 import { loadModels, loadSettings, type SettingsFlags } from './options';
@@ -11,7 +12,7 @@ export interface ProveFlags extends SettingsFlags, RunFlags {
   maxTime?: number;
 }
 
-export async function prove(kind: 'hole' | 'repair', paths: string[], flags: ProveFlags): Promise<number> {
+export async function prove(command: Parameters<typeof kindOf>[0], paths: string[], flags: ProveFlags): Promise<number> {
   const shard = flags.shard === undefined ? undefined : parseShard(flags.shard);
   if (shard && flags.write)
     throw new Problem(
@@ -30,5 +31,5 @@ export async function prove(kind: 'hole' | 'repair', paths: string[], flags: Pro
     throw new Problem('setting', `${cause}, and no model is set; add --base-url URL --model NAME, or --config FILE.`);
   }
   const { line, rewrite, maxTime } = flags;
-  return runAndReport({ files, kind, settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000 }, flags);
+  return runAndReport({ files, kind: kindOf(command), settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000 }, flags);
 }

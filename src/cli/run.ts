@@ -2,19 +2,20 @@
 import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { runBatch, type BatchOptions, type BatchResult } from '../engine/batch';
+import { Engine } from '../engine/engine';
 import { toResults } from '../engine/results';
 import { openRunJournal } from '../engine/resume';
 import { describeTally, tally, type Tally } from '../engine/summary';
-import { defaultJobs } from '../engine/workers';
-import { LeanPool } from '../lean/pool';
+import type { BatchHost, BatchRequest, BatchResult } from '../engine/types';
+import { cost } from '../engine/words';
 import { replaceFile } from '../lean/replace-file';
 import { writeSource } from '../lean/source';
 import { messageOf, Problem } from '../problem';
-import { cost } from '../webview/words';
 import { colourDiff, unifiedDiff } from './diff';
 import { Narrator, shown } from './narrator';
 import { colours, interruption, plain, print, printJson, say } from './terminal';
+
+type BatchOptions = BatchRequest & BatchHost;
 
 export interface RunFlags {
   write?: boolean;
@@ -45,7 +46,7 @@ async function vetReport(path: string): Promise<void> {
 }
 
 async function writeReport(path: string, { files }: BatchResult, title: string, summary: string): Promise<void> {
-  const { renderReport } = await import('../engine/report');
+  const { renderReport } = await import('./report');
   const runs = files.flatMap((file) =>
     file.items.map(({ events }) => ({
       events: events.map((event) => (event.type === 'start' ? { ...event, file: shown(file.path) } : event)),
@@ -107,7 +108,7 @@ function nextSteps(
   ].filter((step) => typeof step === 'string');
 }
 
-export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal' | 'listener'>, flags: RunFlags): Promise<number> {
+export async function runAndReport(task: Omit<BatchOptions, 'signal'>, flags: RunFlags): Promise<number> {
   if (flags.report !== undefined) await vetReport(flags.report);
   const signal = interruption();
   const narrator = new Narrator(task.kind, Boolean(flags.quiet));
@@ -117,15 +118,15 @@ export async function runAndReport(task: Omit<BatchOptions, 'pools' | 'signal' |
     ...task,
     signal,
     journal,
-    pools: Array.from({ length: flags.jobs ?? defaultJobs() }, () => new LeanPool({ memoryMb: task.settings.leanMemory })),
     build: flags.build,
     write: flags.write ? writeSource : undefined,
     keepEvents: flags.events || flags.report !== undefined,
     listener: (event) => narrator.hear(event),
   };
-  const result = await runBatch(options).finally(() => {
+  const engine = new Engine({ jobs: flags.jobs, memoryMb: task.settings.leanMemory });
+  const result = await engine.runFiles(options, options).finally(() => {
     narrator.stop();
-    for (const pool of options.pools) pool.dispose();
+    engine.dispose();
   });
 
   const changes = result.files.map(({ path, saved, written, result: after }) => ({ path, before: flags.diff ? saved : written, after }));

@@ -3,11 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit, { type LimitFunction } from 'p-limit';
 import * as vscode from 'vscode';
-import { gate } from '../gate/gate';
+import type { Candidate } from '../gate/admit';
 import type { Verdict } from '../gate/verdict';
 import { isDependency } from '../lean/project';
 import { Problem } from '../problem';
-import type { Target } from '../syntax/target';
 import { applyEdits, difference, Lines, shift, slice, type Edit } from '../text/text';
 import { readSettings } from './config';
 import { pathOf, rangesIn, textOf } from './documents';
@@ -19,12 +18,9 @@ import type { Workers } from './workers';
 /** How long news of a keystroke may take to reach the extension after the editor has refused an edit because of it. */
 const KEYSTROKE_MS = 250;
 
-export interface Proposal extends Placement {
-  kind: Target['kind'];
+export interface Proposal extends Placement, Candidate {
   /** `passed`: Lean has just checked it in `text`. `waived`: it is known to be unfinished, and the user wants it so. */
   gate: 'passed' | 'needed' | 'waived';
-  /** Whether it is to be written even if it leans on an unproved lemma. */
-  evenConditional?: boolean;
 }
 
 /** `line` is where the change begins. `overwritten`: its place has been changed or filled. */
@@ -51,31 +47,27 @@ export class Applier {
     return inTurn(async () => {
       const deliveries: Delivery[] = [];
       const standing = new Map(proposals.entries());
-      const drop = (index: number, delivery: Delivery): void => {
-        deliveries[index] = delivery;
-        standing.delete(index);
-        // The others were judged with this one in place.
-        for (const [other, proposal] of standing) if (proposal.gate === 'passed') standing.set(other, { ...proposal, gate: 'needed' });
-      };
       // Each time round, the user may have typed while Lean or the editor was at work.
       while (standing.size > 0) {
         signal.throwIfAborted();
         const text = this.tracker.snapshot(document);
+        const { size } = standing;
         for (const [index, proposal] of standing) {
           const moved = this.move(document, text, proposal);
           if (moved) standing.set(index, moved);
-          else drop(index, { verdict: 'overwritten' });
+          else if (standing.delete(index)) deliveries[index] = { verdict: 'overwritten' };
         }
-        const edits = [...standing.values()].map(({ edit }) => edit);
-        if ([...standing.values()].some((proposal) => proposal.gate === 'needed')) {
-          const refusals = await this.judge(document, text, [...standing.values()], signal);
-          const entries = [...standing];
-          for (const [index, proposal] of entries) standing.set(index, { ...proposal, gate: 'passed' });
-          for (const [at, [index, proposal]] of entries.entries()) {
-            if (!refusals[at]) continue;
+        const proposals = [...standing.values()];
+        const edits = proposals.map(({ edit }) => edit);
+        // Those that passed did so with the overwritten ones in place.
+        if (proposals.some(({ gate }) => gate === 'needed' || (gate === 'passed' && standing.size < size))) {
+          const admissions = await (await this.workers.open(document.uri)).admit(text, proposals, readSettings(document.uri), signal);
+          for (const [at, [index, proposal]] of [...standing].entries()) {
+            const { isAdmitted, ...verdict } = admissions[at]!;
             // A half-typed line may be to blame, so a refusal counts only on text that is still there.
-            if (verdictStands(text, textOf(document), proposal.edit.start)) drop(index, refusals[at]);
-            else standing.set(index, proposal);
+            if (isAdmitted || verdict.verdict === 'proved') standing.set(index, { ...proposal, gate: 'passed' });
+            else if (!verdictStands(text, textOf(document), proposal.edit.start)) standing.set(index, { ...proposal, gate: 'needed' });
+            else if (standing.delete(index)) deliveries[index] = verdict;
           }
         } else if (edits.length > 0 && (await this.write(document, text, edits))) {
           const lines = new Lines(applyEdits(text, edits));
@@ -99,25 +91,6 @@ export class Applier {
     if (!moved) return undefined;
     const stands = verdictStands(before, text, edit.start) && isDeepStrictEqual(moved.edit, edit);
     return { ...proposal, ...moved, gate: proposal.gate === 'passed' && !stands ? 'needed' : proposal.gate };
-  }
-
-  /** For each proposal, why it cannot be written, if so. */
-  private async judge(
-    document: vscode.TextDocument,
-    text: string,
-    proposals: Proposal[],
-    signal: AbortSignal,
-  ): Promise<(Delivery | undefined)[]> {
-    const file = await this.workers.open(document.uri);
-    const verdicts = await gate(
-      file,
-      text,
-      proposals.map(({ kind, edit }) => ({ kind, edit })),
-      { signal, allowedAxioms: readSettings(document.uri).allowedAxioms },
-    );
-    return verdicts.map((verdict, at) =>
-      verdict.verdict === 'proved' || (verdict.verdict === 'conditional' && proposals[at]!.evenConditional) ? undefined : verdict,
-    );
   }
 
   /** Resolves to false if the user typed first: the editor refuses an edit against a version that it no longer has. */

@@ -2,12 +2,11 @@
 import { realpathSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { runBatch } from '../engine/batch';
 import { findFiles } from '../engine/files';
+import { JOB_KINDS } from '../engine/job-kinds';
 import { openRunJournal } from '../engine/resume';
 import { describeTally, tally } from '../engine/summary';
 import type { BatchEvent, BatchFile, BatchResult, Item } from '../engine/types';
-import { defaultJobs } from '../engine/workers';
 import { findProject } from '../lean/project';
 import { readSource } from '../lean/source';
 import type { Target } from '../syntax/target';
@@ -22,7 +21,6 @@ import { applyRows } from './review';
 import { newRun, outcomeOf } from './runs';
 import type { Session } from './session';
 import type { FileRow, TargetRow } from './targets-view';
-import { newPool } from './workers';
 
 type Kind = Target['kind'];
 
@@ -109,16 +107,13 @@ async function run(
   const settings = readSettings(uris.values().next().value);
   const files = [...uris.keys()];
   const mirror = new Mirror(session, uris);
-  // A run on one document starts from the processes that already hold it.
-  const lent = document ? [session.workers.pool] : [];
-  const pools = Array.from({ length: defaultJobs() - lent.length }, newPool);
   for (const key of keys) {
     targets.busy.add(key);
     targets.files.delete(key);
   }
   targets.message = undefined;
   if (!document) void targets.show();
-  const title = `${kind === 'hole' ? 'Proving' : 'Repairing'} ${name}`;
+  const title = `${JOB_KINDS[kind].doing} ${name}`;
   const result = await jobs.run(
     { title, detail: 'Waiting for Lean', uri: document, owns: (id) => mirror.rows.some((row) => row.run.id === id) },
     (signal, say) => {
@@ -136,24 +131,12 @@ async function run(
         return open ? tracker.snapshot(open) : readSource(path);
       };
       const journal = openRunJournal({ files, kind, settings }, (message) => log.warn(message));
-      return runBatch({
-        files,
-        kind,
-        settings,
-        pools: [...lent, ...pools],
-        keepLoaded: document !== undefined,
-        models: modelsFor(session, settings),
-        signal,
-        read,
-        listener,
-        journal,
-        keepEvents: true,
-        keepProofs: !document,
-        workspaceFolder: folderOf,
-      });
+      return session.workers.engine.runFiles(
+        { files, kind, settings, keepLoaded: document !== undefined, keepEvents: true, keepProofs: !document },
+        { models: modelsFor(session, settings), signal, read, listener, journal },
+      );
     },
   );
-  for (const pool of pools) pool.dispose();
   for (const key of keys) targets.busy.delete(key);
   targets.message = result && describeTally(tally(result.files), kind);
   targets.refresh();

@@ -2,7 +2,6 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { buildImports } from '../lean/file';
 import type { Settings } from '../settings';
 import type { Target } from '../syntax/target';
 import { runFile, runPaths, runProject } from './batch';
@@ -48,7 +47,7 @@ async function build(session: Session, { document }: Cursor): Promise<void> {
   const name = basename(document.uri.path);
   try {
     const built = await withCancel(`Building the imports of ${name}`, async (signal) =>
-      buildImports(await session.workers.open(document.uri), textOf(document), signal).then(() => true),
+      (await session.workers.open(document.uri)).buildImports(textOf(document), signal).then(() => true),
     );
     if (!built) return;
   } catch (error) {

@@ -1,14 +1,14 @@
 // What happens to a run's outcome: it is written, or offered, or explained.
 import * as vscode from 'vscode';
+import { JOB_KINDS } from '../engine/job-kinds';
 import { verdictWord } from '../engine/summary';
+import { capitalised, explanation } from '../engine/words';
 import type { Outcome } from '../provers/events';
-import { capitalised, explanation } from '../webview/words';
 import type { Delivery, Proposal } from './apply';
 import { readSettings } from './config';
 import { textOf } from './documents';
 import { verdictStands } from './history';
 import { command, cureFor, log, notify, type Buttons } from './notify';
-import { again, applyOutcome, repairAround } from './requests';
 import type { Place, RunRecord } from './runs';
 import type { Session } from './session';
 
@@ -30,7 +30,7 @@ export function proposalOf({ text, target: { kind, site } }: Place, outcome: Out
   const found = 'edit' in outcome ? outcome : outcome.verdict === 'failed' ? outcome.partial : undefined;
   if (!found) return undefined;
   // Where several blocks stop at one place, the proof is only the innermost's part of the edit.
-  const source = kind === 'hole' && found.proof !== undefined && !site.outer ? { site, script: found.proof } : undefined;
+  const source = JOB_KINDS[kind].fillsSite && found.proof !== undefined && !site.outer ? { site, script: found.proof } : undefined;
   return { kind, text, edit: found.edit, source, gate: found === outcome ? 'needed' : 'waived' };
 }
 
@@ -56,9 +56,9 @@ function explainRefusal(
 ): void {
   const { kind, name } = place.target;
   const isConditional = delivery.verdict === 'conditional';
-  notify(isConditional ? 'info' : 'warn', `The ${kind === 'hole' ? 'proof' : 'repair'} of ${name} ${refusal(delivery)}`, {
-    'Insert Anyway': isConditional && (() => applyOutcome(session, run)),
-    'Check Again': !isConditional && delivery.verdict !== 'overwritten' && 'edit' in outcome && (() => applyOutcome(session, run)),
+  notify(isConditional ? 'info' : 'warn', `The ${JOB_KINDS[kind].result} of ${name} ${refusal(delivery)}`, {
+    'Insert Anyway': isConditional && (() => session.applyOutcome(run)),
+    'Check Again': !isConditional && delivery.verdict !== 'overwritten' && 'edit' in outcome && (() => session.applyOutcome(run)),
     Copy: () => vscode.env.clipboard.writeText(script),
     ...showTree(run),
   });
@@ -76,7 +76,10 @@ export async function write(session: Session, finished: Finished, proposal: Prop
   const summary = outcome.verdict === 'failed' ? outcome.partial!.summary : explanation(outcome);
   const headline = `${verdictWord('proved', kind)} ${name}${outcome.verdict === 'failed' ? ' in part' : outcome.verdict === 'conditional' ? ' conditionally' : ''}`;
   session.runs.markApplied(run);
-  session.status.announce(outcome.verdict === 'proved' ? 'check' : 'warning', kind === 'hole' ? headline : `${headline}: ${summary}`);
+  session.status.announce(
+    outcome.verdict === 'proved' ? 'check' : 'warning',
+    JOB_KINDS[kind].fillsSite ? headline : `${headline}: ${summary}`,
+  );
   session.status.annotate(document, delivery.line, summary);
   return true;
 }
@@ -90,9 +93,14 @@ async function deliverFailure(
   const { run, place, document } = finished;
   const { kind, name } = place.target;
   const { partial, problem, canRewrite, reason, advice } = outcome;
-  const rewrite = canRewrite && (() => again(session, run, { rewrite: true }));
+  const rewrite = canRewrite && (() => session.rewrite(run));
   // No gate can vouch for one step of a red proof, so it goes in unasked only where nothing has changed under it.
-  if (kind === 'repair' && partial && !finished.importsChanged && verdictStands(place.text, textOf(document), partial.edit.start)) {
+  if (
+    !JOB_KINDS[kind].fillsSite &&
+    partial &&
+    !finished.importsChanged &&
+    verdictStands(place.text, textOf(document), partial.edit.start)
+  ) {
     if (!(await write(session, finished, { ...proposalOf(place, outcome)!, gate: 'passed' }, signal))) return;
     return notify('info', `${sentence(partial.summary)} That step of ${name} now passes, but more is red.`, {
       'Rewrite Proof': rewrite,
@@ -100,11 +108,11 @@ async function deliverFailure(
     });
   }
   const hasModel = Object.keys(readSettings(place.uri).models).length > 0;
-  const said = [`Could not ${kind === 'hole' ? 'prove' : 'repair'} ${name}`, problem?.message ?? reason, problem ? undefined : advice];
+  const said = [`Could not ${JOB_KINDS[kind].command} ${name}`, problem?.message ?? reason, problem ? undefined : advice];
   notify(problem ? 'error' : 'warn', [...new Set(said)].flatMap((part) => (part ? sentence(part) : [])).join(' '), {
-    'Insert Partial Proof': partial && (() => applyOutcome(session, run)),
+    'Insert Partial Proof': partial && (() => session.applyOutcome(run)),
     'Rewrite Proof': rewrite,
-    ...(problem ? cureFor(problem.kind) : { 'Set Up a Model': !hasModel && kind === 'hole' && command('ratchet.setUpModel') }),
+    ...(problem ? cureFor(problem.kind) : { 'Set Up a Model': !hasModel && JOB_KINDS[kind].fillsSite && command('ratchet.setUpModel') }),
     ...showTree(run),
   });
 }
@@ -117,7 +125,7 @@ export async function deliver(session: Session, finished: Finished, signal: Abor
       return;
     case 'unchecked':
       return notify('error', `Could not check ${place.target.name}. ${sentence(outcome.reason)}`, {
-        'Repair First': /repair/.test(outcome.reason) && place.target.kind === 'hole' && (() => repairAround(session, place)),
+        'Repair First': outcome.needsRepair && (() => session.repairAround(place)),
         ...showTree(run),
         'Show Log': () => log.show(),
       });

@@ -34,6 +34,8 @@ export class Engine {
 
   private start(): Promise<Session> {
     const reloadDiagnostics = async (): Promise<void> => (await this.diagnostics)?.restart();
-    return (this.session ??= import('./session').then(({ startSession }) => startSession(this.context, this.offers, reloadDiagnostics)));
+    return (this.session ??= import('./start-session').then(({ startSession }) =>
+      startSession(this.context, this.offers, reloadDiagnostics),
+    ));
   }
 }

@@ -1,4 +1,5 @@
 // Follows a place through what the user types. Comparing texts would not do: one `· sorry` looks like the next.
+import { LRUCache } from 'lru-cache';
 import { commandAt, DECLARATIONS, OTHER_COMMANDS, outline, THEOREMS, type Command } from '../syntax/outline';
 import { slice, type Edit, type Span } from '../text/text';
 
@@ -28,7 +29,7 @@ function byDeclaration(before: string, now: string, span: Span): Span | undefine
 /** The edits made to one document, from the texts that runs were started on. */
 export class History {
   private readonly edits: Edit[] = [];
-  private readonly marks = new Map<string, number>();
+  private readonly marks = new LRUCache<string, number>({ max: MOST_MARKS });
   /** Stretches of `edits` that led back to the text they began with, as an undo does: from each one's first index to its end. */
   private readonly detours = new Map<number, number>();
 
@@ -36,9 +37,7 @@ export class History {
   mark(text: string): void {
     const earlier = this.marks.get(text);
     if (earlier !== undefined && earlier < this.edits.length) this.detours.set(earlier, this.edits.length);
-    this.marks.delete(text);
     this.marks.set(text, this.edits.length);
-    if (this.marks.size > MOST_MARKS) this.marks.delete(this.marks.keys().next().value!);
   }
 
   /** Notes that the document holds this text again, if it is one that was marked. */

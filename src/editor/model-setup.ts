@@ -1,11 +1,11 @@
 // Server, address, key, model, role, test call. Escape at any step leaves everything as it was.
 import * as vscode from 'vscode';
+import { duration, number } from '../engine/words';
 import { SUITED, TRAITS } from '../models/formats';
 import { formatFor, listModels, probeEndpoint } from '../models/models';
 import { ROLES, type Endpoint } from '../models/settings';
 import { Problem } from '../problem';
 import type { Settings } from '../settings';
-import { duration, number } from '../webview/words';
 import { command, notify, openSettings, plainLabel, withCancel } from './notify';
 import { editorModelName, editorProvider } from './providers';
 import type { Session } from './session';

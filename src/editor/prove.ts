@@ -2,14 +2,11 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import * as vscode from 'vscode';
 import { NO_COST } from '../engine/draft';
-import { isUnsolved } from '../lean/batch';
-import { isError } from '../lean/file';
-import type { Message } from '../lean/types';
+import { JOB_KINDS } from '../engine/job-kinds';
+import type { OpenFile } from '../engine/open-file';
 import { messageOf } from '../problem';
-import { findTargets, runTarget, type Run } from '../provers/run';
-import { commandAt } from '../syntax/outline';
+import type { JobHost, JobRequest } from '../provers/run';
 import type { Target } from '../syntax/target';
-import { contains, lineEnd, lineStart } from '../text/text';
 import { refuseDependency } from './apply';
 import { readSettings } from './config';
 import { deliver } from './deliver';
@@ -27,7 +24,7 @@ export interface Cursor {
   position: vscode.Position;
 }
 
-export type Steering = Pick<Run, 'hint' | 'rewrite' | 'startFrom'>;
+export type Steering = Pick<JobRequest, 'hint' | 'rewrite' | 'startFrom'>;
 
 /** A code lens or quick fix gives its own place; the palette, keys and menus mean the cursor's. */
 export async function cursorAt(uri?: vscode.Uri, position?: vscode.Position): Promise<Cursor | undefined> {
@@ -79,20 +76,20 @@ export async function start(
   const run = newRun(place);
   runs.add(run);
   tree.select(run.id);
-  const title = `${target.kind === 'hole' ? 'Proving' : 'Repairing'} ${target.name}`;
+  const title = `${JOB_KINDS[target.kind].doing} ${target.name}`;
   await jobs.run({ title, detail: 'Starting', uri, run: run.id }, async (signal, say) => {
     try {
       const file = await workers.open(uri);
-      const emit: Run['emit'] = (event) => {
+      const emit: JobHost['emit'] = (event) => {
         runs.push(run, event);
         if (event.type === 'stage') say(event.title);
       };
       const outcome = await inTurn(() =>
-        runTarget({ file, text, target, settings, models: modelsFor(session, settings), signal, emit, ...steering }),
+        file.run({ text, target, settings, ...steering }, { models: modelsFor(session, settings), signal, emit }),
       );
       if (signal.aborted) return session.status.announce('circle-slash', `Cancelled ${target.name}`);
       say('Checking the result');
-      await deliver(session, { run, place, document, outcome, importsChanged: file.isStale }, signal);
+      await deliver(session, { run, place, document, outcome, importsChanged: file.importsChanged }, signal);
     } catch (error) {
       if (run.events.length === 0) runs.remove(run);
       else if (!outcomeOf(run)) {
@@ -108,56 +105,29 @@ export async function start(
   });
 }
 
-/** The declaration at the cursor, as Lean sees it. */
-interface Survey {
-  offset: number;
-  find(kind: Target['kind']): Promise<Target[]>;
-  errors(): Promise<Message[]>;
-}
-
 /** Runs the targets that `choose` picks from the declaration at the cursor. Resolves to false if it picked none. */
 async function runAt(
   session: Session,
   { document, position }: Cursor,
   steering: Steering,
-  choose: (survey: Survey) => Promise<Target[]>,
+  choose: (file: OpenFile, text: string, offset: number, signal: AbortSignal) => Promise<Target[]>,
 ): Promise<boolean> {
   const { uri } = document;
   refuseDependency(uri);
   keepOpen(document);
   const text = session.tracker.snapshot(document);
   const offset = offsetOf(text, position);
-  // In a line's indentation, the cursor means what the line holds.
-  const firstOnLine = lineStart(text, offset) + text.slice(lineStart(text, offset), lineEnd(text, offset)).search(/\S|$/);
-  const at = commandAt(text, Math.max(offset, firstOnLine))?.keywordAt ?? offset;
-  const targets = await session.jobs.run({ title: 'Ratchet', detail: 'Waiting for Lean', uri }, async (signal) => {
-    const file = await session.workers.open(uri);
-    return choose({
-      offset,
-      find: (kind) => findTargets(file, text, kind, { signal, within: { start: at, end: at } }),
-      errors: async () => (await file.declarationMessages(text, at, { signal }))?.filter(isError) ?? [],
-    });
-  });
+  const targets = await session.jobs.run({ title: 'Ratchet', detail: 'Waiting for Lean', uri }, async (signal) =>
+    choose(await session.workers.open(uri), text, offset, signal),
+  );
   const inTurn = pLimit(HOLES_AT_ONCE);
   await Promise.all((targets ?? []).map((target) => start(session, document, { uri, text, target }, steering, inTurn)));
   return targets?.length !== 0;
 }
 
-async function meantByProve({ offset, find, errors }: Survey): Promise<Target[]> {
-  const holes = await find('hole');
-  if (holes.length === 0) return find('repair');
-  const under = holes.find(({ site }) => contains(site, offset));
-  if (under && under.site.start < under.site.end) return [under];
-  // A red step hides the holes after it from Lean, and often makes its proof look as if it stopped early.
-  const isRed = (await errors()).some(
-    (error) => !isUnsolved(error.text) && (error.start < holes.at(-1)!.site.start || (!under && contains(error, offset))),
-  );
-  return isRed ? find('repair') : under ? [under] : holes;
-}
-
 export async function prove(session: Session, cursor: Cursor, steering: Steering = {}): Promise<void> {
   const { document } = cursor;
-  const found = await runAt(session, cursor, steering, meantByProve);
+  const found = await runAt(session, cursor, steering, (file, ...place) => file.targetsToProveAt(...place));
   if (!found)
     notify('info', 'There is no goal to prove here. Put the cursor in a proof that has a `sorry` or an error.', {
       'Prove All in File': command('ratchet.proveFile', document.uri),
@@ -165,7 +135,7 @@ export async function prove(session: Session, cursor: Cursor, steering: Steering
 }
 
 export async function repair(session: Session, cursor: Cursor, steering: Steering = {}): Promise<void> {
-  if (await runAt(session, cursor, steering, ({ find }) => find('repair'))) return;
+  if (await runAt(session, cursor, steering, (file, text, offset, signal) => file.targetsAt(text, offset, 'repair', signal))) return;
   notify('info', 'Lean reports no error here, so there is nothing to repair.', {
     'Repair All in File': command('ratchet.repairFile', cursor.document.uri),
   });

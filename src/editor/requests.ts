@@ -1,7 +1,7 @@
 // What the user asks of a run afterwards, from the proof tree or from a notification.
 import * as vscode from 'vscode';
+import { JOB_KINDS } from '../engine/job-kinds';
 import { Problem } from '../problem';
-import { wholeProof } from '../provers/run';
 import { commandAt, outline } from '../syntax/outline';
 import { screen } from '../syntax/screen';
 import { splice } from '../syntax/splice';
@@ -52,10 +52,10 @@ async function insert(session: Session, place: Place, script: string): Promise<v
   if (objection) throw new Problem('file', `This attempt was not inserted (${objection}); copy it instead, and read it before you use it.`);
   const { text, target } = place;
   const never = new AbortController().signal;
-  const site = target.kind === 'hole' ? target.site : (await wholeProof(await session.workers.open(place.uri), text, target, never))?.site;
+  const site = await (await session.workers.open(place.uri)).siteOf(text, target, never);
   if (!site) return;
   const document = await reveal(session, place);
-  const source = { site, script, isWholeProof: target.kind === 'repair' };
+  const source = { site, script, isWholeProof: !JOB_KINDS[target.kind].fillsSite };
   const proposal = { kind: target.kind, text, edit: splice(text, site, script), source, gate: 'waived' } as const;
   const delivery = (await session.applier.apply(document, [proposal], never))[0]!;
   if (delivery.verdict === 'applied') session.status.announce('insert', `Inserted an attempt at ${target.name}`);
@@ -78,7 +78,7 @@ export async function repairAround(session: Session, place: Place, steering?: St
 export async function again(session: Session, { place }: RunRecord, steering: Steering): Promise<void> {
   if (!place) return;
   const { target } = place;
-  if (target.kind === 'repair') return repairAround(session, place, { ...steering, rewrite: true });
+  if (JOB_KINDS[target.kind].targetsErrors) return repairAround(session, place, { ...steering, rewrite: true });
   const { tracker } = session;
   const document = await reveal(session, place, true);
   const text = tracker.snapshot(document);

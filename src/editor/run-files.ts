@@ -1,10 +1,10 @@
 // A run outside the tree: as a transcript, and as a file.
 import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
+import { cost, VERDICTS } from '../engine/words';
 import { messageOf, Problem } from '../problem';
 import { parseRun, serialiseRun } from '../webview/saved';
 import { transcript } from '../webview/transcript';
-import { cost, VERDICTS } from '../webview/words';
 import { pathOf } from './documents';
 import { command, notify, plainLabel, report } from './notify';
 import { newRun, outcomeOf, startOf, type RunRecord } from './runs';

@@ -1,18 +1,15 @@
-// Puts the extension's parts together, when the first command needs them.
-import * as vscode from 'vscode';
-import { Applier } from './apply';
-import { sameUri } from './documents';
-import { Jobs } from './jobs';
-import { Keys } from './keys';
-import type { Busy, Offers } from './offers';
-import { ReadOnlyDocuments } from './read-only';
-import { answerPage } from './requests';
-import { Runs } from './runs';
-import { Status } from './status';
-import { TargetsView } from './targets-view';
-import { Tracker } from './tracker';
-import { TreeView } from './tree-view';
-import { Workers } from './workers';
+// The extension's parts, which every command is given.
+import type * as vscode from 'vscode';
+import type { Applier } from './apply';
+import type { Jobs } from './jobs';
+import type { Keys } from './keys';
+import type { ReadOnlyDocuments } from './read-only';
+import type { Place, RunRecord, Runs } from './runs';
+import type { Status } from './status';
+import type { TargetsView } from './targets-view';
+import type { Tracker } from './tracker';
+import type { TreeView } from './tree-view';
+import type { Workers } from './workers';
 
 export interface Session {
   context: vscode.ExtensionContext;
@@ -29,46 +26,8 @@ export interface Session {
   reviews: ReadOnlyDocuments;
   /** Has the server that brings Lean's messages, if it is ours, load the open files again. */
   reloadDiagnostics(): Promise<void>;
-}
-
-/** Has the code lenses show which places are being worked on. */
-function showBusyPlaces({ jobs, runs, tracker }: Session, offers: Offers): vscode.Disposable {
-  offers.busyIn = (document) =>
-    [...jobs.all].flatMap(({ run }): Busy[] => {
-      const place = run && runs.get(run)?.place;
-      if (!place || !sameUri(place.uri, document.uri)) return [];
-      const span = tracker.follow(document, place.text, place.target.site);
-      return span ? [{ span, run, title: place.target.kind === 'hole' ? 'Proving' : 'Repairing' }] : [];
-    });
-  let shown = '';
-  return jobs.onChange(() => {
-    const running = [...jobs.all].map(({ run }) => run).join('');
-    if (running !== shown) offers.changed.fire();
-    shown = running;
-  });
-}
-
-export function startSession(context: vscode.ExtensionContext, offers: Offers, reloadDiagnostics: () => Promise<void>): Session {
-  const own = <Part extends vscode.Disposable>(part: Part): Part => {
-    context.subscriptions.push(part);
-    return part;
-  };
-  const [jobs, workers, tracker, runs] = [own(new Jobs()), own(new Workers()), own(new Tracker()), own(new Runs())];
-  const session: Session = {
-    context,
-    workers,
-    tracker,
-    applier: new Applier(workers, tracker),
-    jobs,
-    status: own(new Status(jobs)),
-    runs,
-    tree: own(new TreeView(vscode.Uri.joinPath(context.extensionUri, 'dist'), runs, (message) => answerPage(session, message))),
-    targets: own(new TargetsView(runs)),
-    keys: new Keys(context),
-    transcripts: own(new ReadOnlyDocuments('ratchet-transcript')),
-    reviews: own(new ReadOnlyDocuments('ratchet-review')),
-    reloadDiagnostics,
-  };
-  own(showBusyPlaces(session, offers));
-  return session;
+  /** What the buttons of a notification may ask for next. */
+  applyOutcome(run: RunRecord): Promise<void>;
+  rewrite(run: RunRecord): Promise<void>;
+  repairAround(place: Place): Promise<void>;
 }

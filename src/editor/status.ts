@@ -1,6 +1,6 @@
 // How Ratchet speaks without interrupting: the status bar, and a note beside the line that it changed.
 import * as vscode from 'vscode';
-import { shortened } from '../webview/words';
+import { shortened } from '../engine/words';
 import type { Jobs } from './jobs';
 import { log, plainLabel } from './notify';
 

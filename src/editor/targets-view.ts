@@ -2,10 +2,11 @@
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { isEmpty } from '../engine/draft';
+import { JOB_KINDS } from '../engine/job-kinds';
 import { verdictWord } from '../engine/summary';
 import type { BatchFile, Item } from '../engine/types';
+import { cost, explanation, oneLine } from '../engine/words';
 import type { Outcome } from '../provers/events';
-import { cost, explanation, oneLine } from '../webview/words';
 import type { RunRecord, Runs } from './runs';
 
 /** A cheap pass settles hundreds of targets at once. */
@@ -74,7 +75,11 @@ function targetItem(row: TargetRow): vscode.TreeItem {
   const at = new vscode.Range(line - 1, 0, line - 1, 0);
   return {
     label: target.name,
-    description: [standing, `line ${line}`, oneLine(outcome?.verdict === 'proved' && target.kind === 'hole' ? outcome.proof : why)]
+    description: [
+      standing,
+      `line ${line}`,
+      oneLine(outcome?.verdict === 'proved' && JOB_KINDS[target.kind].fillsSite ? outcome.proof : why),
+    ]
       .filter(Boolean)
       .join(' · '),
     tooltip: [`${target.name}, line ${line}: ${standing}`, why, outcome && cost(outcome).join(' · ')].filter(Boolean).join('\n'),

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { LeanFile } from '../lean/file';
-import { LeanPool } from '../lean/pool';
+import { Engine } from '../engine/engine';
+import type { OpenFile } from '../engine/open-file';
 import { extraPath, readSettings } from './config';
 import { folderOf, hasTab, pathOf, tabUri } from './documents';
 import { log } from './notify';
@@ -8,34 +8,39 @@ import { log } from './notify';
 /** Long enough to think between two goals; with Mathlib imported, a file's processes hold gigabytes. */
 const IDLE_MS = 5 * 60_000;
 
-export const newPool = (): LeanPool =>
-  new LeanPool({ extraPath: extraPath(), memoryMb: readSettings().leanMemory, idleMs: IDLE_MS, log: (line) => log.debug(line) });
+const newEngine = (): Engine =>
+  new Engine({
+    extraPath: extraPath(),
+    memoryMb: readSettings().leanMemory,
+    idleMs: IDLE_MS,
+    log: (line) => log.debug(line),
+    workspaceFolder: folderOf,
+  });
 
 /** The Lean processes of the open documents. They start on demand, and end when idle or when their document is closed. */
 export class Workers implements vscode.Disposable {
-  private current?: LeanPool;
+  private current?: Engine;
 
   private readonly subscriptions = [
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
       for (const uri of closed.map(tabUri)) if (uri && !hasTab(uri)) this.close(uri);
     }),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      // Runs that are going on keep their processes, which the old pool ends once they are idle.
+      // Runs that are going on keep their processes, which the old engine ends once they are idle.
       if (!change.affectsConfiguration('ratchet.leanMemory') && !change.affectsConfiguration('lean4.envPathExtensions')) return;
       if (this.current) this.retired.push(this.current);
       this.current = undefined;
     }),
   ];
 
-  private readonly retired: LeanPool[] = [];
+  private readonly retired: Engine[] = [];
 
-  get pool(): LeanPool {
-    return (this.current ??= newPool());
+  get engine(): Engine {
+    return (this.current ??= newEngine());
   }
 
-  open(uri: vscode.Uri): Promise<LeanFile> {
-    const path = pathOf(uri);
-    return this.pool.open(path, folderOf(path));
+  open(uri: vscode.Uri): Promise<OpenFile> {
+    return this.engine.open(pathOf(uri));
   }
 
   close(uri: vscode.Uri): void {
@@ -44,7 +49,7 @@ export class Workers implements vscode.Disposable {
 
   /** Ends every process, and forgets which toolchain each project has. */
   reset(): void {
-    for (const pool of [this.current, ...this.retired.splice(0)]) pool?.dispose();
+    for (const engine of [this.current, ...this.retired.splice(0)]) engine?.dispose();
     this.current = undefined;
   }
 

@@ -7,6 +7,7 @@ import { buildImports, type LeanFile } from '../lean/file';
 import { removeLeftovers } from '../lean/replace-file';
 import { Problem } from '../problem';
 import { NO_COST } from './draft';
+import { JOB_KINDS } from './job-kinds';
 import { Ledger } from './ledger';
 import { Passes } from './passes';
 import { plan, type Planned } from './plan';
@@ -71,7 +72,7 @@ class FileRun {
     const { file } = this.planned;
     const stillRed = file.items.some(
       ({ target: { kind, site }, accepted }) =>
-        (kind === 'repair' || site.start === site.end) && (!accepted || file.written !== file.result),
+        (JOB_KINDS[kind].targetsErrors || site.start === site.end) && (!accepted || file.written !== file.result),
     );
     return this.brokenImport ?? (stillRed || file.problem?.kind === 'broken-import' ? file : undefined);
   }

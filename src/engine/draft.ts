@@ -2,6 +2,8 @@ import type { Outcome } from '../provers/events';
 import type { Target } from '../syntax/target';
 import { applyEdits, shift, slice, type Edit, type Span } from '../text/text';
 
+export type Found = Extract<Outcome, { edit: unknown }>;
+
 export const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
 
 /** The edit of a declaration that a repair above it has mended. The gate would take it for a change to the statement. */

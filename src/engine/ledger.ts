@@ -1,16 +1,15 @@
 // The state of one file in a run: its targets, the edits accepted so far, and what is on disk. Every result enters here.
 import pLimit from 'p-limit';
-import { gate } from '../gate/gate';
+import { admit } from '../gate/admit';
 import type { LeanFile } from '../lean/file';
+import { asProblem } from '../problem';
 import type { Outcome } from '../provers/events';
 import type { Target } from '../syntax/target';
 import { columnAt, Lines, normalise } from '../text/text';
-import { costOf, Draft, isEmpty, moveOutcome, overlap } from './draft';
+import { costOf, Draft, isEmpty, moveOutcome, overlap, type Found } from './draft';
 import { Memory, type Work } from './resume';
-import { asProblem } from './trouble';
+import { startEvent } from './start-event';
 import type { BatchEvent, BatchFile, BatchOptions, Earlier, Item } from './types';
-
-export type Found = Extract<Outcome, { edit: unknown }>;
 
 export class Ledger {
   draft: Draft;
@@ -75,16 +74,7 @@ export class Ledger {
   settle(item: Item, outcome: Outcome): void {
     item.outcome = outcome;
     if (this.options.keepEvents) {
-      const { kind, name } = item.target;
-      const start = {
-        type: 'start',
-        at: 0,
-        kind,
-        name,
-        file: this.file.path,
-        line: item.line,
-        strategy: this.options.settings.strategy,
-      } as const;
+      const start = { ...startEvent(this.file.path, item.target, item.line, this.options.settings), at: 0 };
       item.events = [
         start,
         ...item.events.filter(({ type }) => type !== 'start' && type !== 'end'),
@@ -95,25 +85,27 @@ export class Ledger {
     this.tell({ type: 'settled', item });
   }
 
-  /** Takes outcomes that were reached, and gated together, on `seen`. If another worker has moved the draft on since, they are gated again. */
-  take(lean: LeanFile, seen: Draft, outcomes: Map<Item, Outcome>, signal: AbortSignal): Promise<void> {
+  /** Takes an outcome that was reached, and gated, on `seen`. If another worker has moved the draft on since, it is gated again. */
+  take(lean: LeanFile, seen: Draft, item: Item, reached: Outcome, signal: AbortSignal): Promise<void> {
     return this.inTurn(async () => {
-      const proved = new Map<Item, Found>();
-      for (const [item, each] of outcomes) {
-        const outcome = moveOutcome(each, (edit) => seen.back(edit));
-        if (outcome.verdict !== 'proved') this.settle(item, outcome);
-        else if (isEmpty(outcome.edit)) this.settleAccepted(item, outcome);
-        else proved.set(item, outcome);
-      }
-      if (seen === this.draft) return this.accept(proved);
+      const outcome = moveOutcome(reached, (edit) => seen.back(edit));
+      if (outcome.verdict !== 'proved') return this.settle(item, outcome);
+      if (isEmpty(outcome.edit)) return this.settleAccepted(item, outcome);
+      const found = new Map([[item, outcome]]);
+      if (seen === this.draft) return this.accept(found);
       // The journal comes first, so that a stop during the gate does not lose the proof.
-      for (const [item, outcome] of proved) this.memory?.record(item, outcome);
-      for (const [item, outcome] of await this.admit(lean, proved, signal)) this.settle(item, outcome);
+      this.memory?.record(item, outcome);
+      const refused = (await this.admit(lean, found, { signal })).get(item);
+      if (refused) this.settle(item, refused);
     });
   }
 
   /** Gates edits on the draft and accepts those that are proved. Gives the others, with what the gate now says of them. */
-  async admit(lean: LeanFile, found: Map<Item, Found>, signal: AbortSignal, evenConditional = false): Promise<Map<Item, Outcome>> {
+  async admit(
+    lean: LeanFile,
+    found: Map<Item, Found>,
+    { evenConditional, ...options }: { signal: AbortSignal; limitMs?: number; evenConditional?: boolean },
+  ): Promise<Map<Item, Outcome>> {
     const others = new Map<Item, Outcome>();
     const standing = new Map<Item, Found>();
     let last: Found | undefined;
@@ -125,19 +117,18 @@ export class Ledger {
           moveOutcome(outcome, () => undefined),
         );
     }
-    // Dropping one edit changes the text that the rest were judged in, so only a round with no drop counts.
-    for (let size = -1; standing.size > 0 && standing.size !== size;) {
-      size = standing.size;
-      const changes = [...standing.values()].map(({ edit }) => ({ kind: this.options.kind, edit: this.draft.forward(edit)! }));
-      const verdicts = await gate(lean, this.draft.text, changes, { signal, allowedAxioms: this.options.settings.allowedAxioms });
-      for (const [index, [item, before]] of [...standing].entries()) {
-        const verdict = verdicts[index]!;
-        const { edit, proof, summary, stage } = before;
-        const outcome: Outcome =
-          'reason' in verdict ? { ...verdict, ...costOf(before) } : { ...verdict, ...costOf(before), edit, proof, summary, stage };
-        if (outcome.verdict === 'proved' || (evenConditional && outcome.verdict === 'conditional')) standing.set(item, outcome);
-        else if (standing.delete(item)) others.set(item, outcome);
-      }
+    const entries = [...standing];
+    const candidates = entries.map(([, { edit }]) => ({ kind: this.options.kind, edit: this.draft.forward(edit)!, evenConditional }));
+    const admissions = await admit(lean, this.draft.text, candidates, { ...options, allowedAxioms: this.options.settings.allowedAxioms });
+    for (const [index, [item, before]] of entries.entries()) {
+      const { isAdmitted, ...verdict } = admissions[index]!;
+      const { edit, proof, summary, stage } = before;
+      const outcome: Outcome =
+        'reason' in verdict
+          ? { verdict: verdict.verdict, reason: verdict.reason, ...costOf(before) }
+          : { ...verdict, ...costOf(before), edit, proof, summary, stage };
+      if (isAdmitted) standing.set(item, outcome as Found);
+      else if (standing.delete(item)) others.set(item, outcome);
     }
     this.accept(standing);
     return others;

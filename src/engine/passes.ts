@@ -1,17 +1,17 @@
 // What Lean and the provers do for one file: find its targets, try them cheaply, then try the rest in full.
 import type { LeanFile } from '../lean/file';
-import { survey } from '../lean/targets';
-import { Problem } from '../problem';
+import { asProblem, Problem } from '../problem';
 import type { Outcome, RunEvent } from '../provers/events';
-import { findTargets, runTarget, timeoutOf } from '../provers/run';
-import { sweep } from '../provers/sweep';
+import { timeoutOf } from '../provers/run';
 import { lex } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
 import type { Survey, Target } from '../syntax/target';
 import { lineEnd, Lines, type Span } from '../text/text';
-import { isEmpty, moveOutcome, NO_COST, overlap, type Draft } from './draft';
-import type { Found, Ledger } from './ledger';
-import { asProblem } from './trouble';
+import { isEmpty, moveOutcome, NO_COST, overlap, type Draft, type Found } from './draft';
+import { JOB_KINDS } from './job-kinds';
+import { findTargets, JOBS } from './jobs';
+import type { Ledger } from './ledger';
+import { runTarget } from './run-target';
 import type { BatchOptions, Item } from './types';
 
 /** A repair's cheap pass is its rules, for this long or a fifth of its time. */
@@ -23,7 +23,7 @@ const UNTRIED: Outcome = { verdict: 'unchecked', ...NO_COST, reason: 'No shard h
 function isAbout({ kind, site, declaration }: Target, outcome: Outcome, text: string): boolean {
   if (!('edit' in outcome)) return true;
   const { start, end } = outcome.edit;
-  const place = kind === 'hole' ? site : declaration;
+  const place = JOB_KINDS[kind].fillsSite ? site : declaration;
   // A continuation goes below the comments that follow its site.
   const isNear = start <= place.end || (start <= text.length && lex(text, { start: place.end, end: start }).length === 0);
   return 0 <= start && start <= end && isNear && place.start <= end && !isEmpty(outcome.edit);
@@ -82,7 +82,7 @@ export class Passes {
     const { base } = this.ledger.draft;
     const start = this.options.line && new Lines(base).offsetAt({ line: this.options.line - 1, character: 0 });
     const within = start === undefined ? undefined : { start, end: lineEnd(base, start) };
-    const { targets, passedOver } = await survey(lean, base, this.options.kind, { signal: this.signal, within });
+    const { targets, passedOver } = await JOBS[this.options.kind].survey(lean, base, { signal: this.signal, within });
     const order = new Map([...new Set(targets.map(({ declaration }) => declaration.start))].map((at, index) => [at, index]));
     return { targets: targets.filter(({ declaration }) => takes(order.get(declaration.start)!)), passedOver };
   }
@@ -90,7 +90,7 @@ export class Passes {
   /** A repair can uncover errors below it, where Lean had given up. */
   get mayUncover(): boolean {
     const { kind, line, shard } = this.options;
-    return kind === 'repair' && !line && !shard && this.ledger.draft.edits.length > 0;
+    return JOB_KINDS[kind].targetsErrors && !line && !shard && this.ledger.draft.edits.length > 0;
   }
 
   /** Resolves to whether it found a new target. */
@@ -118,7 +118,7 @@ export class Passes {
 
   private async gateReplayed(lean: LeanFile): Promise<void> {
     const { ledger, options } = this;
-    const others = await ledger.admit(lean, this.ungated, this.signal);
+    const others = await ledger.admit(lean, this.ungated, { signal: this.signal });
     this.ungated = new Map();
     for (const [item, outcome] of others) {
       if (options.merge || outcome.verdict === 'conditional') ledger.settle(item, outcome);
@@ -133,26 +133,41 @@ export class Passes {
     // If it was cut short, it may never fit in a run. The full pass covers the same ground a target at a time.
     if (merge || settings.automation === false || items.length === 0 || ledger.lastBegun('cheap')) return;
     ledger.memory?.recordBegun('cheap');
-    if (kind === 'hole') {
-      const { draft } = ledger;
-      const byTarget = new Map(items.map((item) => [draft.forwardTarget(item.target), item]));
-      ledger.tell({ type: 'started', item: items[0]!, pass: 'cheap' });
-      const emit = (target: Target, event: RunEvent): void => this.relay(byTarget.get(target)!, event);
-      const proved = await sweep({ file: lean, text: draft.text, targets: [...byTarget.keys()], settings, signal, emit }).catch(
-        (error: unknown) => {
-          // Whatever Lean choked on, the full pass meets it one target at a time.
-          if (error instanceof Problem && error.kind === 'lean-failed') return new Map<Target, Outcome>();
-          throw error;
-        },
-      );
-      return ledger.take(lean, draft, new Map([...proved].map(([target, outcome]) => [byTarget.get(target)!, outcome])), signal);
-    }
+    if (JOBS[kind].cheapPass) return this.allAtOnce(lean, items);
     const timeout = Math.min(CHEAP_REPAIR_SECONDS, timeoutOf(settings, models) / 5);
     for (const item of items) {
       const { draft } = ledger;
       const outcome = await this.attempt(lean, draft, item, 'cheap', timeout);
       this.spentMs.set(item, Math.min(outcome.ms, timeout * 1000));
-      if (outcome.verdict === 'proved') await ledger.take(lean, draft, new Map([[item, outcome]]), signal);
+      if (outcome.verdict === 'proved') await ledger.take(lean, draft, item, outcome, signal);
+    }
+  }
+
+  /** What the gate turns down stays pending, for the full pass. */
+  private async allAtOnce(lean: LeanFile, items: Item[]): Promise<void> {
+    const { ledger, signal } = this;
+    const { kind, settings } = this.options;
+    const { draft } = ledger;
+    const byTarget = new Map(items.map((item) => [draft.forwardTarget(item.target), item]));
+    ledger.tell({ type: 'started', item: items[0]!, pass: 'cheap' });
+    const emit = (target: Target, event: RunEvent): void => this.relay(byTarget.get(target)!, event);
+    try {
+      const { found, limitMs } = await JOBS[kind].cheapPass!({
+        file: lean,
+        text: draft.text,
+        targets: [...byTarget.keys()],
+        settings,
+        signal,
+        emit,
+      });
+      const onBase = [...found].flatMap(([target, outcome]): [Item, Found][] => {
+        const edit = draft.back(outcome.edit);
+        return edit ? [[byTarget.get(target)!, { ...outcome, edit }]] : [];
+      });
+      await ledger.admit(lean, new Map(onBase), { signal, limitMs });
+    } catch (error) {
+      // Whatever Lean choked on, the full pass meets it one target at a time.
+      if (!(error instanceof Problem && error.kind === 'lean-failed')) throw error;
     }
   }
 
@@ -160,7 +175,7 @@ export class Passes {
     const { draft, memory } = this.ledger;
     memory?.recordBegun(item);
     const timeout = timeoutOf(this.options.settings, this.options.models) - (this.spentMs.get(item) ?? 0) / 1000;
-    await this.ledger.take(lean, draft, new Map([[item, await this.attempt(lean, draft, item, 'full', timeout)]]), this.signal);
+    await this.ledger.take(lean, draft, item, await this.attempt(lean, draft, item, 'full', timeout), this.signal);
   }
 
   /** Rejects when the run stops, or on trouble that would meet every target of the file. */
@@ -172,7 +187,7 @@ export class Passes {
     try {
       const moved = draft.forwardTarget(item.target);
       // Its error may have come from a declaration above, which has been repaired since.
-      const again = moved.kind === 'repair' && draft.edits.some(({ start }) => start < item.target.declaration.end);
+      const again = JOB_KINDS[moved.kind].targetsErrors && draft.edits.some(({ start }) => start < item.target.declaration.end);
       const target = again
         ? (await this.find(lean, draft.text, moved.declaration)).find(({ declaration }) => overlap(declaration, moved.declaration))
         : moved;
@@ -210,7 +225,10 @@ export class Passes {
 
   /** Gates the conditional proofs again, now that the lemmas under them may be proved. */
   async retry(lean: LeanFile): Promise<void> {
-    const others = await this.ledger.admit(lean, this.conditional, this.signal, this.options.settings.acceptConditional);
+    const others = await this.ledger.admit(lean, this.conditional, {
+      signal: this.signal,
+      evenConditional: this.options.settings.acceptConditional,
+    });
     for (const [item, outcome] of others) if (outcome.verdict !== 'conditional') this.ledger.settle(item, outcome);
   }
 }

@@ -2,13 +2,13 @@
 import { findProject } from '../lean/project';
 import { readSource } from '../lean/source';
 import type { Toolchain } from '../lean/toolchain';
-import { Problem } from '../problem';
+import { asProblem, Problem } from '../problem';
 import { proposeHoles } from '../syntax/holes';
 import { Lines, normalise } from '../text/text';
 import { builtFiles, importGraph } from './imports';
+import { JOB_KINDS } from './job-kinds';
 import { inShard } from './shard';
 import { setupDigest, sourceDigests } from './survey';
-import { asProblem } from './trouble';
 import type { BatchFile, BatchOptions } from './types';
 
 export interface Planned {
@@ -65,9 +65,10 @@ async function toolchainOf(files: BatchFile[], { pools, workspaceFolder }: Batch
 
 export async function plan(options: BatchOptions, signal: AbortSignal): Promise<Planned[]> {
   const files = await readFiles(options);
-  const { shard, kind } = options;
+  const { shard } = options;
+  const { targetsErrors } = JOB_KINDS[options.kind];
   const holed = new Set(
-    files.length > 1 && kind === 'hole'
+    files.length > 1 && !targetsErrors
       ? files.filter(({ saved }) => /sorry|admit/.test(saved) && proposeHoles(normalise(saved)).length > 0)
       : [],
   );
@@ -96,10 +97,10 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     const own = new Map(project.map((file) => [file.path, file]));
     const imported = new Set([...graph.values()].flat());
     // A library's root only gathers imports, and is not worth building them all for.
-    const isBareRoot = ({ path, saved }: BatchFile): boolean => !imported.has(path) && kind === 'hole' && !/sorry|admit|by/.test(saved);
+    const isBareRoot = ({ path, saved }: BatchFile): boolean => !imported.has(path) && !targetsErrors && !/sorry|admit|by/.test(saved);
     const isIdle = (file: BatchFile): boolean => {
       const build = built?.get(file.path);
-      return build ? kind === 'repair' || !build.hasSorry : isBareRoot(file);
+      return build ? targetsErrors || !build.hasSorry : isBareRoot(file);
     };
     const nearest = new Map<string, BatchFile[]>();
     for (const [path, imports] of graph) {

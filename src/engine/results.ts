@@ -6,6 +6,7 @@ import { readSource } from '../lean/source';
 import { Problem } from '../problem';
 import { eventSchema, outcomeSchema } from '../provers/events';
 import { normalise } from '../text/text';
+import { JOB_KINDS, kindOf } from './job-kinds';
 import type { Shard } from './shard';
 import { tally } from './summary';
 import { passedOverSchema } from './survey';
@@ -57,7 +58,7 @@ export function toResults(
 ): Results {
   return {
     version: RESULTS_VERSION,
-    command: options.kind === 'hole' ? 'prove' : 'repair',
+    command: JOB_KINDS[options.kind].command,
     line: options.line,
     shard: options.shard,
     stopped,
@@ -119,7 +120,7 @@ export function mergeOptions(parts: readonly Results[], folder: string): Pick<Ba
   }
   return {
     files: [...hashes.keys()],
-    kind: command === 'prove' ? 'hole' : 'repair',
+    kind: kindOf(command),
     line,
     async read(path) {
       const saved = await readSource(path);

@@ -1,7 +1,8 @@
 import type { Outcome } from '../provers/events';
 import type { PassedOver } from '../syntax/target';
-import { count, VERDICTS } from '../webview/words';
+import { JOB_KINDS } from './job-kinds';
 import type { BatchFile, Item } from './types';
+import { count, VERDICTS } from './words';
 
 export interface Tally extends Record<Outcome['verdict'], number>, Pick<Outcome, 'calls' | 'tokens'> {
   targets: number;
@@ -47,11 +48,8 @@ export function tally(files: readonly BatchFile[]): Tally {
   return sum;
 }
 
-/** How a prover's note begins when it goes on without a model. */
-export const LOST_MODEL = /^The \w+ cannot be used\. /;
-
 export const verdictWord = (verdict: Outcome['verdict'], kind: Item['target']['kind']): string =>
-  verdict === 'proved' && kind === 'repair' ? 'Repaired' : VERDICTS[verdict];
+  verdict === 'proved' ? JOB_KINDS[kind].done : VERDICTS[verdict];
 
 /** Such as "Proved 3 of 5 holes; 1 conditional, 1 failed." */
 export function describeTally(sum: Tally, kind: Item['target']['kind']): string {
@@ -66,11 +64,9 @@ export function describeTally(sum: Tally, kind: Item['target']['kind']): string 
   const { error, data } = sum.passedOver;
   const passed = [error && `${count(error, 'declaration')} with an error`, data && `${count(data, 'hole')} for a value`].filter(Boolean);
   if (passed.length > 0) rest.push(`passed over ${passed.join(' and ')}`);
-  const targets = count(sum.targets, kind === 'hole' ? 'hole' : 'declaration');
-  const none =
-    sum.unreached > 0
-      ? `Stopped before any ${kind === 'hole' ? 'hole' : 'error'} was found`
-      : `Found ${kind === 'hole' ? 'no hole to prove' : 'no error to repair'}`;
+  const { target, sign, command } = JOB_KINDS[kind];
+  const targets = count(sum.targets, target);
+  const none = sum.unreached > 0 ? `Stopped before any ${sign} was found` : `Found no ${sign} to ${command}`;
   const head = sum.targets > 0 ? `${verdictWord('proved', kind)} ${sum.proved} of ${targets}` : none;
   return `${head}${rest.length > 0 ? `; ${rest.join(', ')}` : ''}.`;
 }

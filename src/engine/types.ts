@@ -63,19 +63,14 @@ export interface Earlier {
   events: RunEvent[];
 }
 
-export interface BatchOptions {
+/** Plain data, so that any host can make one. */
+export interface BatchRequest {
   /** Absolute paths of Lean files, in any order; see `findFiles`. */
   files: string[];
   kind: Target['kind'];
   settings: Settings;
-  /** One for each target that may run at once; see `defaultJobs`. The run closes files that it is done with, and the caller disposes. */
-  pools: LeanPool[];
   /** Leaves finished files loaded, for a pool that other runs use too. */
   keepLoaded?: boolean;
-  /** They carry the run's budget of calls and tokens. */
-  models?: Models;
-  /** Stops the run. It then writes what is finished, and resolves. */
-  signal: AbortSignal;
   /** The run's budget of time. */
   limitMs?: number;
   /** Only the declaration on this line, from 1. */
@@ -85,19 +80,32 @@ export interface BatchOptions {
   /** Builds any import that is out of date. Without it, only a run that writes builds, and only for its own files. */
   build?: boolean;
   shard?: Shard;
-  /** See `openRunJournal`. */
-  journal?: Journal;
   /** A run that ends clears its journal. With this, the proofs stay in it, for a caller that has yet to review them. */
   keepProofs?: boolean;
   keepEvents?: boolean;
+}
+
+/** What the caller lends to a run. */
+export interface BatchHost {
+  /** They carry the run's budget of calls and tokens. */
+  models?: Models;
+  /** Stops the run. It then writes what is finished, and resolves. */
+  signal: AbortSignal;
+  /** See `openRunJournal`. */
+  journal?: Journal;
   /** Searches for nothing, and passes these outcomes through the gate instead: how shards are merged. */
   merge?(item: Item): Earlier | undefined;
   /** The text as saved. Default: `readSource`. */
   read?(path: string): Promise<string>;
   /** Puts a file's new text on disk, as `writeSource` does. Without it nothing is changed, and the caller reviews the result. */
   write?(path: string, expected: string, saved: string): Promise<void>;
-  workspaceFolder?(path: string): string | undefined;
   listener?(event: BatchEvent): void;
+}
+
+export interface BatchOptions extends BatchRequest, BatchHost {
+  /** One for each target that may run at once; see `defaultJobs`. The run closes files that it is done with, and the caller disposes. */
+  pools: LeanPool[];
+  workspaceFolder?(path: string): string | undefined;
 }
 
 export interface BatchResult {

@@ -1,7 +1,7 @@
 // Elaborates the changed file as far as the changes can matter, and tells the new errors from those that it had.
 import { within } from '../lean/batch';
-import { firstLine } from '../lean/errors';
-import { isError, type LeanFile } from '../lean/file';
+import { firstLine, isError } from '../lean/errors';
+import type { LeanFile } from '../lean/file';
 import { isParseError } from '../lean/probe';
 import type { Reference } from '../lean/references';
 import type { Message } from '../lean/types';

@@ -1,6 +1,6 @@
 // Has Lean print the term that the new text makes in a hole, with the goal that it was given.
 import { within } from '../lean/batch';
-import { isError } from '../lean/file';
+import { isError } from '../lean/errors';
 import type { Reference } from '../lean/references';
 import { holesIn } from '../syntax/holes';
 import { lex } from '../syntax/lexer';

@@ -3,8 +3,8 @@ import { LRUCache } from 'lru-cache';
 import { canHaveBody, extentOf, possibleBodyStarts, type Command } from '../syntax/outline';
 import { applyEdits, type Span } from '../text/text';
 import { within } from './batch';
-import { firstLine } from './errors';
-import { isError, type LeanFile } from './file';
+import { firstLine, isError } from './errors';
+import type { LeanFile } from './file';
 import { isParseError, probeScript, readProbe } from './probe';
 import type { Message } from './types';
 

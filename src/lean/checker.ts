@@ -8,10 +8,10 @@ import { splice } from '../syntax/splice';
 import type { Site } from '../syntax/target';
 import { applyEdits, hang, slice } from '../text/text';
 import { goalsIn, isThrough, layOut, locate, splitGoals, suggestionsIn, within, type Batch, type Layout, type Mark } from './batch';
-import { isError, type LeanFile } from './file';
-import { isAtLeast } from './toolchain';
+import { isError } from './errors';
+import { isAtLeast, type Toolchain } from './toolchain';
 import type { Check, Checker, CheckOptions, Message } from './types';
-import { WorkerDied } from './worker';
+import { WorkerDied, type Job } from './worker';
 
 const BATCH_SIZE = 64;
 const CHECK_LIMIT_MS = 120_000;
@@ -20,6 +20,23 @@ const LEAST_SHARE = 4;
 /** A goal that has kept one process busy this long is worth starting another for. */
 const SPREAD_AFTER_MS = 400;
 const PLACEHOLDER = 'ratchet_site';
+
+export type RunTail = (
+  tail: string,
+  job: Pick<Job, 'signal' | 'onMark' | 'enough'> & { fallback?: string },
+  limitMs?: number,
+) => Promise<Message[] | undefined>;
+
+/** What a checker needs of its file. */
+export interface SearchProcesses {
+  toolchain: Toolchain;
+  /** How many searching processes are idle and have loaded the text above the offset. */
+  readyLanes(text: string, start: number): number;
+  /** Has idle searching processes load the text above the offset, without waiting for them. */
+  warm(text: string, start: number, signal: AbortSignal): void;
+  /** Lends a searching process, on which `run` elaborates a tail in place of all that follows `start`. */
+  below<T>(text: string, start: number, signal: AbortSignal, work: (run: RunTail) => Promise<T>): Promise<T>;
+}
 
 /** The declaration's text on either side of the site. */
 interface Surround {
@@ -68,7 +85,7 @@ export class SiteChecker implements Checker {
   private calls = 0;
 
   constructor(
-    private readonly file: LeanFile,
+    private readonly file: SearchProcesses,
     private readonly text: string,
     private readonly site: Site,
   ) {

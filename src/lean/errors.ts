@@ -2,6 +2,8 @@
 import { commandAt, type Command } from '../syntax/outline';
 import type { Message } from './types';
 
+export const isError = ({ severity }: Message): boolean => severity === 'error';
+
 export const firstLine = ({ text }: Message): string =>
   text
     .trim()

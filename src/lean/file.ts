@@ -6,7 +6,8 @@ import { Problem } from '../problem';
 import { commandAt, extentAt, outline, readOutline } from '../syntax/outline';
 import type { Site } from '../syntax/target';
 import { abridge, CUTS, type Abridged, type Cut } from './abridge';
-import { SiteChecker } from './checker';
+import { SiteChecker, type RunTail, type SearchProcesses } from './checker';
+import { isError } from './errors';
 import { Lanes } from './lanes';
 import { isDependency, isInside, PROJECT_FILES } from './project';
 import type { Reference } from './references';
@@ -33,7 +34,6 @@ const LOAD_LIMIT_MS = 360_000;
 const HUSH = ['warn.sorry=false', 'linter.all=false', 'linter.deprecated=true', 'linter.unusedSimpArgs=true'];
 
 const modified = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-export const isError = ({ severity }: Message): boolean => severity === 'error';
 
 function importProblem(path: string, messages: Message[], headerEnd: number): Problem | undefined {
   const text = headerError(messages, headerEnd)?.text;
@@ -56,7 +56,7 @@ function vetHeader({ path, toolchain }: LeanFile, header: string): void {
     );
 }
 
-export class LeanFile {
+export class LeanFile implements SearchProcesses {
   private readonly truth: Lanes;
   private readonly search: Lanes;
   /** The files that the running processes read, with their times. */
@@ -174,12 +174,10 @@ export class LeanFile {
     return new SiteChecker(this, text, site);
   }
 
-  /** How many searching processes are idle and have loaded the text above the offset. */
   readyLanes(text: string, start: number): number {
     return this.search.idle(this.above(text, start).text).warm.length;
   }
 
-  /** Has idle searching processes load the text above the offset, without waiting for them. */
   warm(text: string, start: number, signal: AbortSignal, most = Infinity): void {
     const above = this.above(text, start).text;
     const { warm, cold } = this.search.idle(above);
@@ -193,7 +191,6 @@ export class LeanFile {
     }
   }
 
-  /** Lends a searching process, on which `run` elaborates a tail in place of all that follows `start`. */
   async below<T>(
     text: string,
     start: number,
@@ -272,12 +269,6 @@ export class LeanFile {
     }
   }
 }
-
-export type RunTail = (
-  tail: string,
-  job: Pick<Job, 'signal' | 'onMark' | 'enough'> & { fallback?: string },
-  limitMs?: number,
-) => Promise<Message[] | undefined>;
 
 /** Sorts messages by the one-line command, of those laid out from `start`, that they stand on. */
 export function answers(messages: Message[], start: number, commands: string[]): (string | undefined)[] {

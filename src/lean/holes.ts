@@ -4,8 +4,8 @@ import { DECLARATIONS, extentAt, extentOf, isGuard, outline, THEOREMS, type Comm
 import type { PassedOver, Site, Survey, Target } from '../syntax/target';
 import { applyEdits, columnAt, Lines, placed, shift, slice, startsIn, unplace, type Edit, type Span } from '../text/text';
 import { isUnsolved, within } from './batch';
-import { groupByCommand } from './errors';
-import { isError, type LeanFile } from './file';
+import { groupByCommand, isError } from './errors';
+import type { LeanFile } from './file';
 import { IS_PROOF, isParseError, isSorryWarning, probeScript, readProbe, scriptAt } from './probe';
 import { commandsIn, messagesFor, type FindOptions } from './scope';
 import { isAtLeast } from './toolchain';

@@ -1,4 +1,5 @@
 // Refines the library's ranking of premises with an embedding model.
+import { LRUCache } from 'lru-cache';
 import type { Model } from './model';
 import { clip } from './tokens';
 
@@ -14,14 +15,13 @@ function cosine(a: Float32Array, b: Float32Array): number {
 }
 
 export class Reranker {
-  private readonly vectors = new Map<string, Float32Array>();
+  private readonly vectors = new LRUCache<string, Float32Array>({ max: MOST_REMEMBERED });
 
   constructor(readonly model: Model) {}
 
   /** `items` come best first. Their order is fused with that of their likeness to the goal. */
   async rerank<Item>(goal: string, items: readonly Item[], textOf: (item: Item) => string, signal: AbortSignal): Promise<Item[]> {
     const texts = [goal, ...items.map(textOf)].map((text) => clip(text, this.model.endpoint.window ?? USUAL_TOKENS));
-    if (this.vectors.size > MOST_REMEMBERED) this.vectors.clear();
     const known = new Map(texts.map((text) => [text, this.vectors.get(text)]));
     const missing = [...known.keys()].filter((text) => !known.get(text));
     for (const [index, numbers] of (await this.model.embed(missing, signal)).entries()) {

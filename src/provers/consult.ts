@@ -68,7 +68,14 @@ export class Roster {
       return await work();
     } catch (error) {
       if (!isModelTrouble(error)) throw error;
-      if (!this.trouble(role)) this.context.trace.note(`The ${role} cannot be used. ${error.message}`, 'warning', stage);
+      if (!this.trouble(role))
+        this.context.trace.emit({
+          type: 'note',
+          stage,
+          level: 'warning',
+          text: `The ${role} cannot be used. ${error.message}`,
+          lostModel: error.message,
+        });
       this.lost.set(modelFor(this.context, role), error);
       return undefined;
     }

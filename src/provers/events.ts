@@ -37,7 +37,13 @@ export const outcomeSchema = z.discriminatedUnion('verdict', [
     /** A model could not be used, and why. */
     problem: z.object({ kind: z.enum(['endpoint', 'key', 'quota', 'setting']), message: z.string() }).optional(),
   }),
-  z.object({ verdict: z.literal('unchecked'), ...cost, reason: z.string() }),
+  z.object({
+    verdict: z.literal('unchecked'),
+    ...cost,
+    reason: z.string(),
+    /** An error in the declaration keeps Lean from the hole. */
+    needsRepair: z.boolean().optional(),
+  }),
   z.object({ verdict: z.literal('cancelled'), ...cost }),
 ]);
 
@@ -94,7 +100,13 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('state', { id, stage: id, goals: z.array(z.string()), via: id.optional(), score: z.number() }),
   /** The attempts that make up a search's proof, in order. */
   event('path', { stage: id, attempts: z.array(id) }),
-  event('note', { stage: id.optional(), level: z.enum(['info', 'warning']), text: z.string() }),
+  event('note', {
+    stage: id.optional(),
+    level: z.enum(['info', 'warning']),
+    text: z.string(),
+    /** Set when the run goes on without a model: why that could not be used. */
+    lostModel: z.string().optional(),
+  }),
   event('end', { outcome: outcomeSchema }),
 ]);
 

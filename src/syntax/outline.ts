@@ -1,5 +1,6 @@
 // Proposes where a file's commands and declarations lie, without running Lean. Nothing is trusted to it alone:
 // Lean confirms each hole, and the gate reads past the end of a declaration.
+import { LRUCache } from 'lru-cache';
 import { countBefore, type Span } from '../text/text';
 import { closing, lex, nesting, outsideBrackets, type Token } from './lexer';
 
@@ -265,16 +266,10 @@ export function readOutline(text: string): Outline {
   return { ...head, commands };
 }
 
-const recent = new Map<string, Outline>();
+const recent = new LRUCache<string, Outline>({ max: 4, memoMethod: readOutline });
 
 /** `readOutline`, remembered for the few texts that a run keeps coming back to. */
-export function outline(text: string): Outline {
-  const found = recent.get(text) ?? readOutline(text);
-  recent.delete(text);
-  recent.set(text, found);
-  if (recent.size > 4) recent.delete(recent.keys().next().value!);
-  return found;
-}
+export const outline = (text: string): Outline => recent.memo(text);
 
 /** The last command that starts at or before the offset. */
 export function commandAt(text: string, offset: number): Command | undefined {

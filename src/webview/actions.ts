@@ -1,5 +1,7 @@
 // What can be done with a node. Rows, details and keys all draw on this one list.
 import { createContext } from 'preact';
+import { JOB_KINDS } from '../engine/job-kinds';
+import { capitalised } from '../engine/words';
 import { isRunning, repairOf, resultOf, scriptOf, stepsTo, type Attempt, type Run, type TreeNode } from './model';
 import type { PageMessage } from './protocol';
 import type { Store } from './store';
@@ -47,7 +49,8 @@ function runActions(run: Run, { send, inEditor }: Host, copy: Maybe, resume: Act
   const failed = outcome?.verdict === 'failed' ? outcome : undefined;
   const found = outcome && 'proof' in outcome;
   const editable = run.attached && !run.applied;
-  const [verb, noun] = run.start?.kind === 'repair' ? ['Apply', 'Repair'] : ['Insert', 'Proof'];
+  const { apply: verb, result } = JOB_KINDS[run.start?.kind ?? 'hole'];
+  const noun = capitalised(result);
   const insert = found ? `${verb} ${noun}` : failed?.partial && `${verb} Partial ${noun}`;
   if (!inEditor) return [copy];
   return [

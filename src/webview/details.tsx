@@ -1,13 +1,13 @@
 // The pane beside or below the tree: everything about the selected node.
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
+import { cost, count, duration, standing, tokenCount } from '../engine/words';
 import { actionsFor, continuation, HostContext } from './actions';
 import { Goals, Paragraph, Prose } from './code';
 import { effortOf, glyphOf, titleOf, verdictOf } from './looks';
 import type { TreeNode } from './model';
 import { AttemptDetails, RunDetails, StageDetails } from './sections';
 import { Button, Icon, IconButton } from './widgets';
-import { cost, count, duration, standing, tokenCount } from './words';
 
 const focusTree = (): void => document.getElementById('tree')?.focus();
 

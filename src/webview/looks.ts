@@ -1,10 +1,11 @@
 // The icon and the words for each kind of node.
+import { JOB_KINDS } from '../engine/job-kinds';
+import { capitalised, count, explanation, oneLine, standing, VERDICTS } from '../engine/words';
 import type { StageKind } from '../provers/events';
 import { difference, Lines, lineStart } from '../text/text';
 import { isRunning, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import { statusOf, type Status } from './store';
 import type { Glyph } from './widgets';
-import { capitalised, count, explanation, oneLine, standing, VERDICTS } from './words';
 
 const SPINNER: Glyph = { name: 'loading codicon-modifier-spin', tone: 'info' };
 
@@ -67,7 +68,7 @@ export const brief = (text: string): string => oneLine(text.slice(0, 400));
 export const targetOf = (goal = ''): string => brief(goal.slice(Math.max(goal.search(/^⊢/m), 0)));
 
 export const verdictOf = (run: Run): string =>
-  run.outcome?.verdict === 'proved' && run.start?.kind === 'repair' ? 'Repaired' : STATUSES[statusOf(run)].label;
+  run.outcome?.verdict === 'proved' && run.start ? JOB_KINDS[run.start.kind].done : STATUSES[statusOf(run)].label;
 
 /** Why a run ended as it did, or what it is doing. */
 export const progressOf = (run: Run): string =>

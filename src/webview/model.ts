@@ -1,4 +1,5 @@
 // Grows a run's tree from its events, one at a time. An event that points at something unknown hangs from the run itself.
+import { JOB_KINDS } from '../engine/job-kinds';
 import type { EventOf, Outcome, RunEvent } from '../provers/events';
 import type { RunState } from './protocol';
 
@@ -115,7 +116,7 @@ function attach(
 function isWhole({ kind }: EventOf<'stage'>, parent: Stage | Run): boolean {
   if (kind === 'repair' || kind === 'salvage') return false;
   if (kind === 'draft' || kind === 'round' || kind === 'resample' || kind === 'rewrite') return true;
-  return parent.type === 'stage' ? parent.whole : parent.start?.kind === 'hole';
+  return parent.type === 'stage' ? parent.whole : parent.start !== undefined && JOB_KINDS[parent.start.kind].fillsSite;
 }
 
 function tally(run: Run, stage: Stage, event: RunEvent): void {
@@ -227,7 +228,12 @@ export const resultOf = ({ outcome }: Run): string | undefined =>
 /** A repair's edit may begin and end within a line. Its attempts hold the whole declaration, before and after. */
 export function repairOf(run: Run): { before: string; after: string } | undefined {
   const result = resultOf(run);
-  if (result === undefined || run.start?.kind !== 'repair' || (run.outcome && 'stage' in run.outcome && run.outcome.stage !== 'repair'))
+  if (
+    result === undefined ||
+    !run.start ||
+    JOB_KINDS[run.start.kind].fillsSite ||
+    (run.outcome && 'stage' in run.outcome && run.outcome.stage !== 'repair')
+  )
     return undefined;
   const mends = [...run.byId.values()].filter((node): node is Attempt => node.type === 'attempt' && node.stage?.event.kind === 'repair');
   const last = mends.findLast(

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { duration, standing } from '../engine/words';
 import { actionsFor, HostContext } from './actions';
 import { Prose, Snippet } from './code';
 import {
@@ -20,7 +21,6 @@ import {
 import { isRunning, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import type { Row } from './store';
 import { Clock, Icon, IconButton } from './widgets';
-import { duration, standing } from './words';
 
 // The tree lays rows out without measuring them, so these agree with tree.css.
 const FIRST_LINE = 22;

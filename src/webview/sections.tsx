@@ -1,13 +1,13 @@
 // The bodies of the details pane.
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { capitalised, count, duration, JUDGES, standing, tokenCount } from '../engine/words';
 import type { EventOf } from '../provers/events';
 import { HostContext } from './actions';
 import { Code, Diff, Goals, Paragraph, Snippet } from './code';
 import { choiceOf, DECISIONS, glyphOf, progressOf, titleOf } from './looks';
 import { repairOf, resultOf, scriptOf, stepsTo, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import { Fold, Icon, Section, type Glyph } from './widgets';
-import { capitalised, count, duration, JUDGES, standing, tokenCount } from './words';
 
 const MAX_CALLS = 50;
 

@@ -1,8 +1,8 @@
 // The runs, and what the person has opened, selected and filtered. Nothing here touches the page.
+import { VERDICTS } from '../engine/words';
 import type { Outcome } from '../provers/events';
 import { addEvent, ancestors, createRun, isRunning, type Run, type TreeNode } from './model';
 import type { HostMessage, RunData } from './protocol';
-import { VERDICTS } from './words';
 
 export type Status = Outcome['verdict'] | 'running' | 'unfinished';
 

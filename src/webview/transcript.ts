@@ -1,7 +1,8 @@
 // A run as plain text. The grammar in syntaxes/ relies on this layout: a heading or a `label:` starts in column 0,
 // and whatever Lean, a model or the user wrote is indented beneath it, so it can never pass for structure.
+import { JOB_KINDS } from '../engine/job-kinds';
+import { capitalised, cost, count, duration, explanation, JUDGES, oneLine, standing, tokenCount, VERDICTS } from '../engine/words';
 import type { Outcome, RunEvent } from '../provers/events';
-import { cost, count, duration, explanation, JUDGES, oneLine, standing, tokenCount, VERDICTS } from './words';
 
 const heading = (level: number, ...parts: (string | false | undefined)[]): string =>
   `\n${'#'.repeat(level)} ${oneLine(parts.filter(Boolean).join(' · '))}`;
@@ -31,7 +32,7 @@ function describe(event: RunEvent): string[] {
       return [
         heading(
           1,
-          `${event.kind === 'hole' ? 'Prove' : 'Repair'} ${event.name}`,
+          `${capitalised(JOB_KINDS[event.kind].command)} ${event.name}`,
           `${event.file}:${event.line}`,
           `strategy ${event.strategy}`,
         ),

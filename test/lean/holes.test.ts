@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'mocha';
-import { survey } from '../../src/lean/targets';
+import { surveyHoles } from '../../src/lean/holes';
 import { buffer, never } from '../support/lean';
 
 const CHEAT = 'macro "cheat" : tactic => `(tactic| sorry)\n';
@@ -41,7 +41,7 @@ const CASES = [
 ];
 
 async function found(text: string, within?: { start: number; end: number }) {
-  const { targets, passedOver } = await survey(await buffer(), text, 'hole', { signal: never, within });
+  const { targets, passedOver } = await surveyHoles(await buffer(), text, { signal: never, within });
   const names = targets.map(({ name, obstacle }) => `${obstacle ? 'hidden' : 'hole'} ${name}`);
   return [...names, ...passedOver.map(({ cause, name }) => `${cause} ${name}`)].join(', ');
 }

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'mocha';
-import { findTargets } from '../../src/provers/run';
+import { sweep } from '../../src/engine/cheap-pass';
+import { findTargets } from '../../src/engine/jobs';
 import { search } from '../../src/provers/search';
 import { structured } from '../../src/provers/structured';
-import { sweep } from '../../src/provers/sweep';
 import { parseSettings } from '../../src/settings';
 import { applyEdits, slice } from '../../src/text/text';
 import { buffer, never, runOn } from '../support/lean';

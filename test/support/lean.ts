@@ -1,9 +1,11 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { findTargets } from '../../src/engine/jobs';
+import { runTarget } from '../../src/engine/run-target';
 import { LeanPool } from '../../src/lean/pool';
 import type { RunEvent } from '../../src/provers/events';
-import { findTargets, runTarget, type Run } from '../../src/provers/run';
+import type { Run } from '../../src/provers/run';
 import { parseSettings } from '../../src/settings';
 import type { Target } from '../../src/syntax/target';
 import { applyEdits, normalise } from '../../src/text/text';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { renderReport, type Report } from '../../src/engine/report';
+import { renderReport, type Report } from '../../src/cli/report';
 import { launchBrowser } from '../support/browser';
 import { assets, faultsOf } from './host';
 import { failure, filledWith, quick, refinement } from './runs';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { duration } from '../../src/engine/words';
 import { diff, highlight } from '../../src/webview/highlight';
 import { logTicks, ticks } from '../../src/webview/report/plot';
-import { duration } from '../../src/webview/words';
 
 const lean = fc
   .array(

@@ -16,7 +16,7 @@ export const byRank = (rank: number): number => -0.45 * Math.log(1 + rank);
 const leading = (definitions: Premise[], most: number): string[] =>
   names(definitions.filter(({ score }) => score > definitions[0]!.score - 3).slice(0, most));
 
-export const AUTOSOLVE = ['rfl', 'simp', 'omega', 'linarith', 'norm_num', 'ring', 'decide'];
+export { AUTOSOLVE } from '../closers';
 
 export function quickClosers(goal: Goal): Step[] {
   const hasFacts = goal.facts.length > 0;

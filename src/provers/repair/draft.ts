@@ -1,6 +1,6 @@
 // A text with some fixes made, its next fault, and whether a fix brought it any further.
 import { goalsIn } from '../../lean/batch';
-import { isError } from '../../lean/file';
+import { isError } from '../../lean/errors';
 import type { Check, Message } from '../../lean/types';
 import { contains, lineEnd, lineStart, shift, type Edit } from '../../text/text';
 import type { Context } from '../task';

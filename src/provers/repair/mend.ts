@@ -2,7 +2,7 @@
 // queue, and whatever has the best chance for its time goes next.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { goalsIn } from '../../lean/batch';
-import { isError } from '../../lean/file';
+import { isError } from '../../lean/errors';
 import type { Check, Message } from '../../lean/types';
 import { holdsSorry, offences } from '../../syntax/screen';
 import { applyEdits, slice } from '../../text/text';

@@ -1,7 +1,6 @@
 // Repairs a red declaration by the smallest change that turns it green.
 import { findBody, type Body } from '../../lean/body';
-import { firstLine, groupByCommand } from '../../lean/errors';
-import { isError } from '../../lean/file';
+import { firstLine, groupByCommand, isError } from '../../lean/errors';
 import { IS_PROOF } from '../../lean/probe';
 import type { Message } from '../../lean/types';
 import type { Problem } from '../../problem';

@@ -1,7 +1,7 @@
 // Keeps what is good in a failed draft: its failing steps are mended by rule, or cut out and left to automation.
 import { withTimeLimit } from '../../clock';
 import { goalsIn } from '../../lean/batch';
-import { isError } from '../../lean/file';
+import { isError } from '../../lean/errors';
 import type { Message, ScriptError } from '../../lean/types';
 import { lex } from '../../syntax/lexer';
 import { holdsSorry, screen } from '../../syntax/screen';

@@ -1,5 +1,5 @@
 // A fix to a `simp` call can leave one of its lemmas idle, and Lean's linter would then warn of it.
-import { isError } from '../../lean/file';
+import { isError } from '../../lean/errors';
 import { lex } from '../../syntax/lexer';
 import { callsIn, spanOf } from '../../syntax/phrases';
 import { applyEdits, contains, type Edit } from '../../text/text';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { number } from '../words';
-import type { Plot, Point } from './data';
+import type { Plot, Point } from '../../bench/figures';
+import { number } from '../../engine/words';
 
 const [WIDTH, HEIGHT] = [520, 300];
 const AREA = { left: 56, right: WIDTH - 20, top: 12, bottom: HEIGHT - 44 };

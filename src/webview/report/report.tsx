@@ -1,12 +1,13 @@
 import { render, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Table } from '../../bench/figures';
+import { number } from '../../engine/words';
 import type { RunEvent } from '../../provers/events';
 import type { Host } from '../actions';
 import { App, eachFrame } from '../app';
 import { Store } from '../store';
 import { Icon } from '../widgets';
-import { number } from '../words';
-import type { ReportData, Table } from './data';
+import type { ReportData } from './data';
 import { PlotFigure } from './plot';
 
 type Cell = Table['rows'][number][number];

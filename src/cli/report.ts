@@ -3,9 +3,10 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import type { Plot, Table } from '../bench/figures';
 import type { RunEvent } from '../provers/events';
 import { escapeHtml } from '../webview/page';
-import type { Plot, ReportData, Table } from '../webview/report/data';
+import type { ReportData } from '../webview/report/data';
 
 export interface Report {
   title: string;

@@ -1,20 +1,21 @@
-// The cheap pass: every hole of a file gets the quick closers in one elaboration, and the gate sees the winners together.
+// Automation's first batch, for every hole of a file in one elaboration. What it finds is what a run on that hole alone would find.
 import { isTimeout, superseded } from '../clock';
-import { gate } from '../gate/gate';
 import { veils } from '../lean/abridge';
 import type { LeanFile } from '../lean/file';
 import { WorkerDied } from '../lean/worker';
+import { availableTactics, canRun } from '../provers/automation/tactics';
+import { AUTOSOLVE, QUICK_CLOSERS } from '../provers/closers';
+import type { RunEvent } from '../provers/events';
+import { Trace } from '../provers/trace';
 import type { Settings } from '../settings';
 import { extentAt } from '../syntax/outline';
 import { splice } from '../syntax/splice';
 import type { Target } from '../syntax/target';
 import { applyEdits, Lines } from '../text/text';
-import { availableTactics } from './automation/tactics';
-import type { Outcome, RunEvent } from './events';
-import { startEvent } from './run';
-import { Trace } from './trace';
+import { NO_COST, type Found } from './draft';
+import { startEvent } from './start-event';
 
-export interface Sweep {
+interface Holes {
   file: LeanFile;
   text: string;
   targets: Target[];
@@ -23,13 +24,17 @@ export interface Sweep {
   emit(target: Target, event: RunEvent): void;
 }
 
-const CLOSERS = ['rfl', 'assumption', 'omega', 'simp', 'simp_all', 'grind'];
 const HOLE_LIMIT_MS = 3000;
-let sweeps = 0;
+let passes = 0;
 
 /** Tries the closers on the targets. It gives up on any that stalls, and resolves to those that it did not get to. */
-async function pass({ file, text, signal }: Sweep, targets: Target[], closers: string[], won: Map<Target, string>): Promise<Target[]> {
-  const prefix = `ratchet:sweep${++sweeps}:`;
+async function pass(
+  { file, text, signal }: Holes,
+  targets: Target[],
+  closers: string[],
+  won: Map<Target, string | undefined>,
+): Promise<Target[]> {
+  const prefix = `ratchet:pass${++passes}:`;
   const edits = targets.map(({ site }, index) => {
     const mark = (what: number | string): string => `dbg_trace "${prefix}${index}:${what}"`;
     const tries = closers.map((closer, place) => `| (${closer}; done; ${mark(place)})`).join(' ');
@@ -51,7 +56,9 @@ async function pass({ file, text, signal }: Sweep, targets: Target[], closers: s
     timer.refresh();
     running += what === 'start' ? 1 : -1;
     begun.add(target);
-    if (closers[Number(what)]) won.set(target, closers[Number(what)]!);
+    // After `<;>` a hole stands for several goals, and one closer has to do for all.
+    const closer = closers[Number(what)];
+    if (what !== 'start') won.set(target, !won.has(target) || won.get(target) === closer ? closer : undefined);
   };
   try {
     await file.below(text, start, signal, (run, { isVeiled }) =>
@@ -66,44 +73,29 @@ async function pass({ file, text, signal }: Sweep, targets: Target[], closers: s
   }
 }
 
-/** The outcomes of the targets that it proves. Their edits are disjoint, and all against the same text. */
-export async function sweep(options: Sweep): Promise<Map<Target, Outcome>> {
-  const { file, text, settings, signal } = options;
+/** A proof for each target that a closer settles, for the gate to judge, and how long that may take. */
+export async function closeEasyHoles(holes: Holes): Promise<{ found: Map<Target, Found>; limitMs: number }> {
+  const { file, text, settings, signal } = holes;
   const began = performance.now();
-  const holes = options.targets.filter(({ kind, obstacle }) => kind === 'hole' && !obstacle).sort((a, b) => a.site.start - b.site.start);
-  if (holes.length === 0) return new Map();
-  const available = await availableTactics(file, text, holes[0]!.site.start, signal);
-  const closers = CLOSERS.filter((closer) => available.has(closer) && (settings.automation === true || !/grind|simp_all/.test(closer)));
-  const won = new Map<Target, string>();
-  for (let left = holes; left.length > 0;) left = await pass(options, left, closers, won);
-  const changes = [...won].map(([target, proof]) => ({ target, proof, kind: target.kind, edit: splice(text, target.site, proof) }));
-  const verdicts = await gate(file, text, changes, {
-    signal,
-    allowedAxioms: settings.allowedAxioms,
-    limitMs: 2 * HOLE_LIMIT_MS + 3 * (performance.now() - began),
-  });
-  const ms = Math.round((performance.now() - began) / holes.length);
+  const targets = holes.targets.filter(({ obstacle }) => !obstacle).sort((a, b) => a.site.start - b.site.start);
+  const available = await availableTactics(file, text, holes.targets[0]!.site.start, signal);
+  const closers = (settings.automation === 'autosolve' ? AUTOSOLVE : QUICK_CLOSERS).filter((closer) => canRun(closer, available));
+  const won = new Map<Target, string | undefined>();
+  for (let left = targets; left.length > 0;) left = await pass(holes, left, closers, won);
+  const tookMs = performance.now() - began;
+  const ms = Math.round(tookMs / holes.targets.length);
   const lines = new Lines(text);
-  const outcomes = new Map<Target, Outcome>();
-  for (const { target, proof, edit } of changes.filter((_, index) => verdicts[index]!.verdict === 'proved')) {
-    const outcome: Outcome = {
-      verdict: 'proved',
-      edit,
-      proof,
-      summary: 'Proved by automation',
-      stage: 'automation',
-      ms,
-      calls: 0,
-      tokens: { prompt: 0, completion: 0 },
-    };
-    const trace = new Trace((event) => options.emit(target, event));
-    trace.emit(startEvent({ ...options, target }, lines));
+  const found = new Map<Target, Found>();
+  for (const [target, proof] of won) {
+    if (proof === undefined) continue;
+    const trace = new Trace((event) => holes.emit(target, event));
+    trace.emit(startEvent(file.path, target, lines.positionAt(target.site.start).line + 1, settings));
     trace.attempt(
       { stage: trace.stage('automation', 'Automation'), author: 'closers', proof },
       { status: 'closed', goals: [], errors: [], suggestions: [], warnings: [], ms },
     );
-    trace.emit({ type: 'end', outcome });
-    outcomes.set(target, outcome);
+    const edit = splice(text, target.site, proof);
+    found.set(target, { verdict: 'proved', ...NO_COST, ms, edit, proof, summary: 'Proved by automation', stage: 'automation' });
   }
-  return outcomes;
+  return { found, limitMs: 2 * HOLE_LIMIT_MS + 3 * tookMs };
 }

@@ -1,0 +1,62 @@
+// Puts the extension's parts together, when the first command needs them.
+import * as vscode from 'vscode';
+import { JOB_KINDS } from '../engine/job-kinds';
+import { Applier } from './apply';
+import { sameUri } from './documents';
+import { Jobs } from './jobs';
+import { Keys } from './keys';
+import type { Busy, Offers } from './offers';
+import { ReadOnlyDocuments } from './read-only';
+import { again, answerPage, applyOutcome, repairAround } from './requests';
+import { Runs } from './runs';
+import type { Session } from './session';
+import { Status } from './status';
+import { TargetsView } from './targets-view';
+import { Tracker } from './tracker';
+import { TreeView } from './tree-view';
+import { Workers } from './workers';
+
+/** Has the code lenses show which places are being worked on. */
+function showBusyPlaces({ jobs, runs, tracker }: Session, offers: Offers): vscode.Disposable {
+  offers.busyIn = (document) =>
+    [...jobs.all].flatMap(({ run }): Busy[] => {
+      const place = run && runs.get(run)?.place;
+      if (!place || !sameUri(place.uri, document.uri)) return [];
+      const span = tracker.follow(document, place.text, place.target.site);
+      return span ? [{ span, run, title: JOB_KINDS[place.target.kind].doing }] : [];
+    });
+  let shown = '';
+  return jobs.onChange(() => {
+    const running = [...jobs.all].map(({ run }) => run).join('');
+    if (running !== shown) offers.changed.fire();
+    shown = running;
+  });
+}
+
+export function startSession(context: vscode.ExtensionContext, offers: Offers, reloadDiagnostics: () => Promise<void>): Session {
+  const own = <Part extends vscode.Disposable>(part: Part): Part => {
+    context.subscriptions.push(part);
+    return part;
+  };
+  const [jobs, workers, tracker, runs] = [own(new Jobs()), own(new Workers()), own(new Tracker()), own(new Runs())];
+  const session: Session = {
+    context,
+    workers,
+    tracker,
+    applier: new Applier(workers, tracker),
+    jobs,
+    status: own(new Status(jobs)),
+    runs,
+    tree: own(new TreeView(vscode.Uri.joinPath(context.extensionUri, 'dist'), runs, (message) => answerPage(session, message))),
+    targets: own(new TargetsView(runs)),
+    keys: new Keys(context),
+    transcripts: own(new ReadOnlyDocuments('ratchet-transcript')),
+    reviews: own(new ReadOnlyDocuments('ratchet-review')),
+    reloadDiagnostics,
+    applyOutcome: (run) => applyOutcome(session, run),
+    rewrite: (run) => again(session, run, { rewrite: true }),
+    repairAround: (place) => repairAround(session, place),
+  };
+  own(showBusyPlaces(session, offers));
+  return session;
+}

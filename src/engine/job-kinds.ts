@@ -1,0 +1,46 @@
+// What every view needs to know of each kind of job. It imports no code, so the proof tree's page can use it too.
+import type { Target } from '../syntax/target';
+
+interface JobKind {
+  /** On the command line and in `--json`. */
+  command: 'prove' | 'repair';
+  doing: string;
+  done: string;
+  /** What is worked on, what marks one in a file, what comes of it, and how that goes in. */
+  target: string;
+  sign: string;
+  result: string;
+  apply: string;
+  /** A result is a script for the target's site. Otherwise it is an edit anywhere in the declaration, and may hold only a part of the work. */
+  fillsSite: boolean;
+  /** The targets are errors. So a file that builds has none, and one result may remove or uncover other targets. */
+  targetsErrors: boolean;
+}
+
+export const JOB_KINDS: Record<Target['kind'], JobKind> = {
+  hole: {
+    command: 'prove',
+    doing: 'Proving',
+    done: 'Proved',
+    target: 'hole',
+    sign: 'hole',
+    result: 'proof',
+    apply: 'Insert',
+    fillsSite: true,
+    targetsErrors: false,
+  },
+  repair: {
+    command: 'repair',
+    doing: 'Repairing',
+    done: 'Repaired',
+    target: 'declaration',
+    sign: 'error',
+    result: 'repair',
+    apply: 'Apply',
+    fillsSite: false,
+    targetsErrors: true,
+  },
+};
+
+export const kindOf = (command: JobKind['command']): Target['kind'] =>
+  (Object.keys(JOB_KINDS) as Target['kind'][]).find((kind) => JOB_KINDS[kind].command === command)!;

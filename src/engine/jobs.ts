@@ -1,0 +1,24 @@
+// How each kind of job finds its targets and works on them. `job-kinds.ts` has its words.
+import type { LeanFile } from '../lean/file';
+import { surveyHoles } from '../lean/holes';
+import { surveyErrors } from '../lean/red';
+import type { FindOptions } from '../lean/scope';
+import { proveHole, type Work } from '../provers/prove';
+import { repairOrRewrite } from '../provers/rewrite';
+import type { Survey, Target } from '../syntax/target';
+import { closeEasyHoles } from './cheap-pass';
+
+interface Job {
+  survey(file: LeanFile, text: string, options: FindOptions): Promise<Survey>;
+  work: Work;
+  /** Takes the first step of `work` for all of a file's targets at once. Without it, each gets a short run of its own. */
+  cheapPass?: typeof closeEasyHoles;
+}
+
+export const JOBS: Record<Target['kind'], Job> = {
+  hole: { survey: surveyHoles, work: proveHole, cheapPass: closeEasyHoles },
+  repair: { survey: surveyErrors, work: repairOrRewrite },
+};
+
+export const findTargets = async (file: LeanFile, text: string, kind: Target['kind'], options: FindOptions): Promise<Target[]> =>
+  (await JOBS[kind].survey(file, text, options)).targets;

@@ -1,0 +1,89 @@
+// What can be asked of one file. Each request brings the text, which need not be saved.
+import { admit, type Admission, type Candidate } from '../gate/admit';
+import { runCanaries, type CanaryResult } from '../gate/canaries';
+import { isUnsolved } from '../lean/batch';
+import { isError } from '../lean/errors';
+import { buildImports, type LeanFile } from '../lean/file';
+import type { Toolchain } from '../lean/toolchain';
+import type { Message } from '../lean/types';
+import { openLibrary } from '../premises/library';
+import type { Outcome } from '../provers/events';
+import { wholeProof } from '../provers/rewrite';
+import type { JobHost, JobRequest } from '../provers/run';
+import type { Settings } from '../settings';
+import { commandAt } from '../syntax/outline';
+import type { Site, Target } from '../syntax/target';
+import { contains, lineEnd, lineStart } from '../text/text';
+import { JOB_KINDS } from './job-kinds';
+import { findTargets } from './jobs';
+import { runTarget } from './run-target';
+
+/** An offset inside the declaration that a cursor means. In a line's indentation, that is what the line holds. */
+function declarationAt(text: string, offset: number): number {
+  const firstOnLine = lineStart(text, offset) + text.slice(lineStart(text, offset), lineEnd(text, offset)).search(/\S|$/);
+  return commandAt(text, Math.max(offset, firstOnLine))?.keywordAt ?? offset;
+}
+
+export class OpenFile {
+  constructor(private readonly file: LeanFile) {}
+
+  get toolchain(): Toolchain {
+    return this.file.toolchain;
+  }
+
+  /** Whether an import or the project's set-up has changed since the file was opened. */
+  get importsChanged(): boolean {
+    return this.file.isStale;
+  }
+
+  async errors(text: string, signal: AbortSignal): Promise<Message[]> {
+    return (await this.file.messages(text, { signal })).filter(isError);
+  }
+
+  /** The targets of one kind in the declaration at the offset. */
+  targetsAt(text: string, offset: number, kind: Target['kind'], signal: AbortSignal): Promise<Target[]> {
+    const at = declarationAt(text, offset);
+    return findTargets(this.file, text, kind, { signal, within: { start: at, end: at } });
+  }
+
+  /** What "prove this" means at the offset: the hole there, the declaration's holes, or first the repair of its error. */
+  async targetsToProveAt(text: string, offset: number, signal: AbortSignal): Promise<Target[]> {
+    const holes = await this.targetsAt(text, offset, 'hole', signal);
+    if (holes.length === 0) return this.targetsAt(text, offset, 'repair', signal);
+    const under = holes.find(({ site }) => contains(site, offset));
+    if (under && under.site.start < under.site.end) return [under];
+    // A red step hides the holes after it from Lean, and often makes its proof look as if it stopped early.
+    const isRed = (await this.file.declarationMessages(text, declarationAt(text, offset), { signal }))?.some(
+      (each) => isError(each) && !isUnsolved(each.text) && (each.start < holes.at(-1)!.site.start || (!under && contains(each, offset))),
+    );
+    return isRed ? this.targetsAt(text, offset, 'repair', signal) : under ? [under] : holes;
+  }
+
+  /** Where a whole script for the target goes; nowhere if the declaration's body is not a proof. */
+  async siteOf(text: string, target: Target, signal: AbortSignal): Promise<Site | undefined> {
+    return JOB_KINDS[target.kind].fillsSite ? target.site : (await wholeProof(this.file, text, target, signal))?.site;
+  }
+
+  /** Loads and indexes what a run on the declaration at the offset will need, so that its clock does not count that. */
+  async prepare(text: string, offset: number, signal: AbortSignal): Promise<void> {
+    this.file.warm(text, offset, signal);
+    await openLibrary(this.file.toolchain, this.file.path, text, offset, { signal });
+  }
+
+  run(request: JobRequest, host: JobHost): Promise<Outcome> {
+    return runTarget({ ...request, ...host, file: this.file });
+  }
+
+  /** Says which of the results can be written to the text together. */
+  admit(text: string, candidates: Candidate[], { allowedAxioms }: Settings, signal: AbortSignal): Promise<Admission[]> {
+    return admit(this.file, text, candidates, { signal, allowedAxioms });
+  }
+
+  buildImports(text: string, signal: AbortSignal): Promise<void> {
+    return buildImports(this.file, text, signal);
+  }
+
+  runCanaries(signal: AbortSignal): Promise<CanaryResult> {
+    return runCanaries(this.file.toolchain, signal);
+  }
+}

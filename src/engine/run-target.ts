@@ -1,0 +1,84 @@
+// One target, from its goal to a verdict. Every job comes through here.
+import { untilAborted } from '../clock';
+import { vetToolchain } from '../gate/canaries';
+import { openLibrary, type Library } from '../premises/library';
+import { Problem } from '../problem';
+import type { Outcome } from '../provers/events';
+import { Referee } from '../provers/referee';
+import { timeoutOf, type Run } from '../provers/run';
+import type { Context } from '../provers/task';
+import { Trace } from '../provers/trace';
+import { commandAt, extentAt } from '../syntax/outline';
+import { Lines } from '../text/text';
+import { JOB_KINDS } from './job-kinds';
+import { JOBS } from './jobs';
+import { startEvent } from './start-event';
+
+/** Emits `start`, then the provers' events, then `end`. It throws a `Problem` only where Lean or the settings let nothing run. */
+export async function runTarget(run: Run): Promise<Outcome> {
+  const { file, text, target, settings, models, signal } = run;
+  const cost = { calls: 0, tokens: { prompt: 0, completion: 0 } };
+  let warning: string | undefined;
+  const trace = new Trace((event) => {
+    if (event.type === 'call')
+      Object.assign(cost, {
+        calls: cost.calls + 1,
+        tokens: { prompt: cost.tokens.prompt + event.tokens.prompt, completion: cost.tokens.completion + event.tokens.completion },
+      });
+    if (event.type === 'note' && event.level === 'warning') warning = event.text;
+    run.emit(event);
+  });
+  const end = (outcome: Outcome): Outcome => (trace.emit({ type: 'end', outcome }), outcome);
+  await vetToolchain(file.toolchain, signal);
+  const referee = new Referee(run, timeoutOf(settings, models) * 1000);
+  let indexing: Promise<Library> | undefined;
+  // Indexing outlasts the deadline, for the next run's sake, but no one waits for it past then.
+  const library = (): Promise<Library> =>
+    untilAborted((indexing ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })), referee.signal);
+  const hint = run.hint ?? commandAt(text, target.declaration.start)?.doc;
+  const context: Context = {
+    file,
+    text,
+    settings,
+    models,
+    hint,
+    trace,
+    signal: referee.signal,
+    automationSignal: referee.automationSignal,
+    library,
+  };
+  trace.emit(startEvent(file.path, target, new Lines(text).positionAt(target.site.start).line + 1, settings));
+  // The search begins at once, on the abridged text. Its time runs from when the true text is loaded.
+  const allow = (): void => referee.allow();
+  file.load(text, extentAt(text, target.declaration.start).start, signal).then(allow, allow);
+  try {
+    const { verdict = 'failed', needsRepair, ...failure } = await JOBS[target.kind].work(run, context, referee);
+    const spent = { ...cost, ms: trace.elapsedMs };
+    const { best } = referee;
+    if (cost.calls > 0 && cost.tokens.completion === 0 && referee.isLate)
+      warning ??= 'No model answered in that time; check its server, or allow more time.';
+    if (best?.verdict === 'failed') {
+      const partial = JOB_KINDS[target.kind].fillsSite
+        ? { edit: best.edit, proof: best.proof, summary: 'The proof, which Lean accepts' }
+        : undefined;
+      return end({ verdict: 'failed', reason: best.reason, partial, ...spent });
+    }
+    if (!best)
+      return end(
+        verdict === 'unchecked'
+          ? { verdict, reason: failure.reason, needsRepair, ...spent }
+          : { verdict, ...failure, advice: failure.advice && (warning ?? failure.advice), ...spent },
+      );
+    if (best.verdict === 'unchecked') return end({ verdict: best.verdict, reason: best.reason, ...spent });
+    const found = { edit: best.edit, proof: best.proof, summary: best.summary, stage: best.stage, ...spent };
+    return end(best.verdict === 'proved' ? { verdict: 'proved', ...found } : { verdict: 'conditional', leansOn: best.leansOn, ...found });
+  } catch (error) {
+    if (signal.aborted) return end({ verdict: 'cancelled', ...cost, ms: trace.elapsedMs });
+    if (!(error instanceof Problem)) throw error;
+    const outcome = end({ verdict: 'unchecked', reason: error.message, ...cost, ms: trace.elapsedMs });
+    if (error.kind !== 'lean-failed') throw error;
+    return outcome;
+  } finally {
+    referee.stop();
+  }
+}

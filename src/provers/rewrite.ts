@@ -1,0 +1,61 @@
+// Repairs a red declaration, and on request proves it afresh where no small repair is found.
+import { withTimeLimit } from '../clock';
+import { findBody } from '../lean/body';
+import type { LeanFile } from '../lean/file';
+import { helpersStart } from '../syntax/body';
+import { lex } from '../syntax/lexer';
+import { commandAt } from '../syntax/outline';
+import { blocksIn } from '../syntax/steps';
+import type { Site, Target } from '../syntax/target';
+import { unhang } from '../text/text';
+import { closeQuickly } from './automation/automation';
+import { modelProblem, prove, type Failure } from './prove';
+import type { Referee } from './referee';
+import { refine } from './refine';
+import { repair } from './repair/repair';
+import { timeoutOf, type Run } from './run';
+import { proverFor } from './strategy';
+import type { Context, Prover } from './task';
+
+/** A declaration's whole proof, as a site and as a script. There is none if Lean takes its body for a value. */
+export async function wholeProof(
+  file: LeanFile,
+  text: string,
+  target: Target,
+  signal: AbortSignal,
+): Promise<{ site: Site; script: string } | undefined> {
+  const command = commandAt(text, target.declaration.start);
+  const body = command && (await findBody(file, text, command, signal));
+  if (!body?.isProof || body.statementError || !text.startsWith(':=', body.start - 2)) return undefined;
+  const own = lex(text, { start: body.start, end: helpersStart(text, body) ?? body.end });
+  if (own.length === 0) return undefined;
+  const block = own[0]!.text === 'by' ? blocksIn(text, body)[0] : undefined;
+  if (block?.steps.length) return { site: { start: block.start, end: block.end, mode: 'tactic' }, script: unhang(text, block) };
+  const site: Site = { start: own[0]!.start, end: own.at(-1)!.end, mode: 'term' };
+  return { site, script: `exact ${text.slice(site.start, site.end)}` };
+}
+
+export async function repairOrRewrite(run: Run, context: Context, referee: Referee): Promise<Failure> {
+  const { target, text, startFrom } = run;
+  const whole = await wholeProof(run.file, text, target, run.signal);
+  if (whole && startFrom !== undefined) return prove(run, context, referee, whole.site, proverFor(context, startFrom));
+  // A rewrite needs some of the time.
+  const signal = run.rewrite && whole ? withTimeLimit(context.signal, timeoutOf(run.settings, run.models) * 400) : context.signal;
+  const result = await repair({ ...context, signal }, target, (edit, summary) =>
+    referee.judge({ kind: 'repair', edit, proof: edit.text, summary, stage: 'repair' }),
+  );
+  run.signal.throwIfAborted();
+  if (result.status !== 'stuck' || referee.best) return { reason: result.status === 'whole' ? '' : result.reason };
+  if (!run.rewrite || !whole)
+    return { reason: result.reason, partial: result.partial, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
+  const rewriting: Prover = async (task) => {
+    const parent = task.trace.stage('rewrite', 'Rewrite the proof');
+    const own = {
+      ...task,
+      submit: (found: Parameters<typeof task.submit>[0]) => task.submit({ ...found, stage: 'rewrite', summary: 'Rewrote the proof' }),
+    };
+    if (!task.models?.has('generalist')) return closeQuickly(own, Infinity, parent);
+    return (await closeQuickly(own, 3000, parent)) || refine(own, { startFrom: whole.script, parent });
+  };
+  return { ...(await prove(run, context, referee, whole.site, rewriting)), partial: result.partial };
+}
