@@ -1,6 +1,7 @@
 // Learns how one theorem differs from another, by aligning their names and statements word by word.
+import type { Binder } from '../syntax/binders';
 import type { Token } from '../syntax/lexer';
-import { looksLocal, type Binder, type Statement } from './statement';
+import { mayBeAutoBound, type Statement } from './statement';
 import { capitalise, lastPart, NOTATION, parentOf, syllablesOf, uncapitalise, wordsOf } from './words';
 
 /** A replacement of one run of syllables by another, such as `min` by `max`. */
@@ -37,7 +38,7 @@ function atomsOf(tokens: Token[], bound: ReadonlySet<string>): Atom[] {
     const isField = tokens[index - 1]?.end === start && tokens[index - 1]!.text.endsWith('.');
     return text
       .split('.')
-      .map((part, at) => ({ text: part, kind: at === 0 && !isField && (bound.has(part) || looksLocal(part)) ? 'variable' : 'word' }));
+      .map((part, at) => ({ text: part, kind: at === 0 && !isField && (bound.has(part) || mayBeAutoBound(part)) ? 'variable' : 'word' }));
   });
   return atoms.slice(0, MAX_ATOMS);
 }

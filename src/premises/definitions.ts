@@ -1,4 +1,5 @@
 // Finds the definitions that a goal's proof may have to unfold.
+import type { Binder } from '../syntax/binders';
 import { lex, namesIn, type Token } from '../syntax/lexer';
 import type { Catalogue } from './catalogue';
 import { wordFeature } from './features';
@@ -7,7 +8,7 @@ import { memoised, once } from './memo';
 import { Scope } from './scope';
 import { kindIn } from './shard';
 import { bestFirst, closeness, type Scored } from './similar';
-import { looksLocal, readStatement, type Binder } from './statement';
+import { mayBeAutoBound, readStatement } from './statement';
 import { votesFor } from './votes';
 import { DEFINITION, weigh, type Signals } from './weights';
 import { lastPart, NOTATION, parentOf, uncapitalise, wordsOf } from './words';
@@ -47,7 +48,7 @@ function named(catalogue: Catalogue, scope: Scope, tokens: Token[], binders: Bin
     if (kind !== 'name') return kind === 'symbol' && NOTATION.has(text) ? anywhere(NOTATION.get(text)!) : [];
     const isField = tokens[index - 1]?.end === start && tokens[index - 1]!.text.endsWith('.');
     const head = text.split('.')[0]!;
-    const isLocal = !isField && (types.has(head) || (looksLocal(head) && !scope.meaning(head).some((id) => catalogue.isOwn(id))));
+    const isLocal = !isField && (types.has(head) || (mayBeAutoBound(head) && !scope.meaning(head).some((id) => catalogue.isOwn(id))));
     const { ids, fields } = isField
       ? { ids: [], fields: text }
       : isLocal

@@ -1,8 +1,9 @@
 // Reads the names that a file declares from its outline, with all that is needed to rank them and to reuse their proofs.
+import { topLevel } from '../syntax/binders';
 import { closing, namesIn, type Token } from '../syntax/lexer';
 import { DECLARATIONS, qualify, THEOREMS, type Command, type Outline } from '../syntax/outline';
+import { localDeclarations, pieces } from '../syntax/where';
 import { columnAt, slice } from '../text/text';
-import { topLevel } from './statement';
 import { surroundings, type Open, type Surroundings } from './surroundings';
 
 export const KINDS = ['theorem', 'def', 'instance', 'structure', 'class', 'inductive', 'other'] as const;
@@ -66,18 +67,6 @@ function member(text: string, parent: Entry, name: string, tokens: Token[], modi
   };
 }
 
-/** Splits tokens before each one outside brackets at which `starts` holds, and drops what precedes the first. */
-function pieces(tokens: Token[], starts: (token: Token, index: number) => boolean): Token[][] {
-  const found: Token[][] = [];
-  for (let at = 0; at < tokens.length;) {
-    if (starts(tokens[at]!, at)) found.push([]);
-    const next = closing(tokens, at) + 1;
-    found.at(-1)?.push(...tokens.slice(at, next));
-    at = next;
-  }
-  return found;
-}
-
 function withoutModifiers(tokens: Token[]): [string[], Token[]] {
   const first = tokens.findIndex(({ text }) => !MEMBER_MODIFIERS.has(text));
   return [tokens.slice(0, first).map(({ text }) => text), tokens.slice(first)];
@@ -121,35 +110,16 @@ function typeEntries(text: string, entry: Entry, tokens: Token[], isInductive: b
 }
 
 /** The local functions of a `where` clause are declarations of their own. */
-function helpersOf(text: string, entry: Entry, command: Command): Entry[] {
-  const body = command.tokens.filter(({ start, kind }) => start >= command.body!.start && kind !== 'doc');
-  const clause = topLevel(body, 'where');
-  if (clause <= 0) return [];
-  const helpers = body.slice(clause + 1);
-  const margin = helpers[0] ? columnAt(text, helpers[0].start) : 0;
-  return pieces(
-    helpers,
-    (token, index) => index === 0 || (token.margin === margin && (token.kind === 'name' || token.text === '@[')),
-  ).flatMap((piece) => {
-    const [name, ...rest] = piece[0]!.text === '@[' ? piece.slice(closing(piece, 0) + 1) : piece;
-    const split = topLevel(rest, ':=', '|');
-    if (name?.kind !== 'name' || split < 0 || /^(termination_by|decreasing_by|finally)/.test(name.text)) return [];
-    const proof = rest.slice(rest[split]!.text === '|' ? split : split + 1);
-    const column = columnAt(text, proof[0]?.start ?? 0);
-    const attributes = /\bdeprecated\b/.test(entry.attributes) ? 'deprecated' : '';
-    return [
-      {
-        ...entry,
-        name: `${entry.name}.${name.text}`,
-        statement: textOf(text, rest.slice(0, split)),
-        proof: textOf(text, proof),
-        column,
-        attributes,
-        isProtected: false,
-      },
-    ];
-  });
-}
+const helpersOf = (text: string, entry: Entry, command: Command): Entry[] =>
+  localDeclarations(text, command).map(({ name, statement, body }) => ({
+    ...entry,
+    name: `${entry.name}.${name.text}`,
+    statement: textOf(text, statement),
+    proof: textOf(text, body),
+    column: columnAt(text, body[0]?.start ?? 0),
+    attributes: /\bdeprecated\b/.test(entry.attributes) ? 'deprecated' : '',
+    isProtected: false,
+  }));
 
 /** The section variables that a statement names, those that their types name, and the instances about them. */
 function variablesFor(statement: string, { variables }: Surroundings): string {

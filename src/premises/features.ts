@@ -1,6 +1,6 @@
 // What the ranking knows of a statement: hashed symbols, name words and shapes, in sections.
 import { namesIn, nesting, type Token } from '../syntax/lexer';
-import { looksLocal, readStatement } from './statement';
+import { mayBeAutoBound, readStatement } from './statement';
 import { lastPart, NOTATION, parentOf, syllablesOf, uncapitalise, wordsOf } from './words';
 
 /**
@@ -44,7 +44,7 @@ function symbolsOf(tokens: readonly Token[], bound: ReadonlySet<string>): string
     if (token.kind === 'name') {
       if (previous?.text === '(' && tokens[at + 1]?.text === ':=') continue;
       for (const [index, part] of text.split('.').entries()) {
-        const isVariable = index === 0 && !(attached && previous.text.endsWith('.')) && (bound.has(part) || looksLocal(part));
+        const isVariable = index === 0 && !(attached && previous.text.endsWith('.')) && (bound.has(part) || mayBeAutoBound(part));
         symbols.push(isVariable ? '_' : (NOTATION.get(part) ?? part));
       }
     } else if (text === '[' && attached && (previous.kind === 'name' || nesting(previous) < 0)) symbols.push('getElem');

@@ -1,9 +1,10 @@
 // The goal that a lookup is about, and how much of it an entry shares.
+import type { Binder } from '../syntax/binders';
 import type { Catalogue } from './catalogue';
 import { featuresOf, SECTIONS, type Described, type Features, type Section } from './features';
 import { memoised, once } from './memo';
 import type { Scope } from './scope';
-import { goalAsStatement, localsOf, readStatement, type Binder, type Statement } from './statement';
+import { goalAsStatement, localsOf, readStatement, type Statement } from './statement';
 import { parentOf } from './words';
 
 export interface Focus {

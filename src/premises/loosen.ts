@@ -1,8 +1,8 @@
 // Makes a carried-over script less particular about its goal.
+import { topLevel } from '../syntax/binders';
 import { lex, type Token } from '../syntax/lexer';
 import { callsIn, REWRITERS, spanOf, type Call } from '../syntax/phrases';
 import { applyEdits, slice, type Edit } from '../text/text';
-import { topLevel } from './statement';
 
 const SIMPLIFIER = /^(simp|simp_all|simpa)!?$/;
 const EMPTY_REWRITE = /^rw \[\]( at .*)?$/;

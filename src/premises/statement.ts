@@ -1,13 +1,8 @@
 // Takes a statement apart into binders and a conclusion. It reads source text and Lean's printed goals alike.
-import { closing, lex, nesting, type Token } from '../syntax/lexer';
+import { boundInStatement, QUANTIFIERS, readBinders, topLevel, type Binder } from '../syntax/binders';
+import { lex, nesting, type Token } from '../syntax/lexer';
+import { HIDDEN_NAMES, readPrintedGoal } from '../terms/printed-goal';
 import { NOTATION } from './words';
-
-export interface Binder {
-  names: string[];
-  /** `(`, `{`, `⦃` or `[`. */
-  bracket: string;
-  type: Token[];
-}
 
 export interface Statement {
   binders: Binder[];
@@ -20,42 +15,6 @@ export interface Statement {
   right: Token[];
   /** The names that it binds anywhere. */
   bound: Set<string>;
-}
-
-const QUANTIFIERS = new Set(['∀', '∃', 'fun', 'λ', 'Σ', '∑', '∏', '⨆', '⨅', '⋃', '⋂', '∫', 'let', 'have']);
-const BINDER_BRACKETS = new Set(['(', '{', '⦃', '[']);
-
-/** The index of the first token outside brackets that is one of `texts`, or -1. */
-export function topLevel(tokens: readonly Token[], ...texts: string[]): number {
-  let depth = 0;
-  return tokens.findIndex((token) => (depth += nesting(token)) === 0 && texts.includes(token.text));
-}
-
-/** The bracketed binders at the front, and the index after them. */
-export function readBinders(tokens: Token[]): [Binder[], number] {
-  const binders: Binder[] = [];
-  let at = 0;
-  while (BINDER_BRACKETS.has(tokens[at]?.text ?? '')) {
-    const end = closing(tokens, at);
-    const bracket = tokens[at]!.text;
-    const inside = tokens.slice(at + 1, end);
-    const colon = topLevel(inside, ':');
-    const named = colon >= 0 ? colon : bracket === '[' ? 0 : inside.length;
-    const names = inside.slice(0, named).flatMap(({ kind, text }) => (kind === 'name' ? [text] : []));
-    binders.push({ names, bracket, type: inside.slice(colon >= 0 ? colon + 1 : named) });
-    at = end + 1;
-  }
-  return [binders, at];
-}
-
-/** The names that quantifiers, `fun`s and bracketed binders introduce. */
-function boundIn(tokens: Token[], bound: Set<string>): void {
-  for (const [index, { text }] of tokens.entries()) {
-    if (!QUANTIFIERS.has(text) && !BINDER_BRACKETS.has(text)) continue;
-    let end = index + 1;
-    while (tokens[end]?.kind === 'name' && !tokens[end]!.text.includes('.')) end++;
-    if (QUANTIFIERS.has(text) || tokens[end]?.text === ':') for (const token of tokens.slice(index + 1, end)) bound.add(token.text);
-  }
 }
 
 /** Where the conclusion starts. An arrow under a later quantifier belongs to that quantifier. */
@@ -92,8 +51,7 @@ export function readStatement(text: string): Statement {
   const conclusion = type.slice(start);
   const iff = topLevel(conclusion, '↔');
   const middle = iff >= 0 ? iff : topLevel(conclusion, '=');
-  const bound = new Set(binders.flatMap(({ names }) => names));
-  boundIn(tokens, bound);
+  const bound = new Set([...binders.flatMap(({ names }) => names), ...boundInStatement(tokens)]);
   const [left, right] = middle < 0 ? [conclusion, []] : [conclusion.slice(0, middle), conclusion.slice(middle)];
   return { binders, type, premises: type.slice(0, start), left, right, bound };
 }
@@ -105,21 +63,28 @@ export function asStatement(text: string): string {
 }
 
 /** A goal as Lean prints it, written as binders and a type. Names that cannot be typed become `_`. */
-export function goalAsStatement(goal: string): string {
-  const lines = goal
-    .replace(/^case .*\n/, '')
-    .replace(/\S*?✝[⁰¹²³⁴-⁹]*/gu, (name) => `${/^[(⟨[{¬↑]*/u.exec(name)![0]}_`)
-    .split(/\n(?=\S)/);
-  return lines.map((line) => (line.startsWith('⊢') ? `:${line.slice(1)}` : `(${line})`)).join(' ');
+export function goalAsStatement(printed: string): string {
+  const { groups, target } = readPrintedGoal(printed.replace(HIDDEN_NAMES, '_'));
+  return [...groups.map(({ names, type }) => `(${names.join(' ')} : ${type})`), `: ${target}`].join(' ');
 }
 
-/** Whether a name that nothing binds is most likely an automatically bound variable. */
-export const looksLocal = (name: string): boolean => /^(?:[^ℕℤℚℝℂ]|[a-dw-z]s)[\d₀-₉'ₐ-ₜ]*$/u.test(name);
+/** The index is built without Lean, so a name that nothing binds is taken for an automatically bound variable if it is as short as one. */
+export const mayBeAutoBound = (name: string): boolean => /^(?:[^ℕℤℚℝℂ]|[a-dw-z]s)[\d₀-₉'ₐ-ₜ]*$/u.test(name);
+
+const mentionedIn = (binders: Binder[], type: Token[]): string[] =>
+  [...binders.flatMap((binder) => binder.type), ...type].flatMap(({ kind, text }) => (kind === 'name' ? [text.split('.')[0]!] : []));
 
 /** The names that a proof of the statement starts with: those of its binders, and those bound automatically. */
 export function localsOf({ binders, type, bound }: Statement): Set<string> {
-  const mentioned = [...binders.flatMap((binder) => binder.type), ...type].flatMap(({ kind, text }) =>
-    kind === 'name' ? [text.split('.')[0]!] : [],
-  );
-  return new Set([...binders.flatMap(({ names }) => names), ...mentioned.filter((name) => looksLocal(name) && !bound.has(name))]);
+  const automatic = mentionedIn(binders, type).filter((name) => mayBeAutoBound(name) && !bound.has(name));
+  return new Set([...binders.flatMap(({ names }) => names), ...automatic]);
 }
+
+/** The names that are bound and never mentioned again. A statement speaks of its data, so these are its assumptions. */
+export function assumptionsOf({ binders, type }: Pick<Statement, 'binders' | 'type'>): string[] {
+  const mentioned = new Set([...mentionedIn(binders, type), '_']);
+  return binders.flatMap(({ names, bracket }) => (bracket === '(' ? names.filter((name) => !mentioned.has(name)) : []));
+}
+
+export const assumesSomething = (statement: string): boolean =>
+  statement.includes('→') || assumptionsOf(readStatement(statement)).length > 0;

@@ -1,7 +1,7 @@
 // Follows what the sections of a file put in force at each command: opens, variables and default visibility.
+import { readBinders } from '../syntax/binders';
 import { closing, type Token } from '../syntax/lexer';
 import type { Command, Outline } from '../syntax/outline';
-import { readBinders } from './statement';
 import { parentOf } from './words';
 
 export interface Open {

@@ -8,7 +8,7 @@ import { once } from './memo';
 import { lemmasFor } from './premises';
 import { bestFirst, neighboursOf, type Scored } from './similar';
 import { carry, type Carried, type Option } from './slots';
-import type { Binder } from './statement';
+import { assumptionsOf, type Statement } from './statement';
 import { TRANSFER, weigh, type Signals } from './weights';
 import { lastPart } from './words';
 
@@ -54,8 +54,8 @@ function filled({ proof, slots }: Carried, options: Option[]): string {
   return applyEdits(proof.script, edits);
 }
 
-const hypotheses = (binders: Binder[]): number =>
-  Math.min(3, binders.flatMap(({ names }) => names).filter((name) => /^[hw]/.test(name)).length);
+const hypotheses = (statement: Pick<Statement, 'binders' | 'type'>): number => Math.min(3, assumptionsOf(statement).length);
+const hypothesesOf = once(({ binders, statements }: Focus) => hypotheses({ binders, type: statements.flatMap(({ type }) => type) }));
 
 interface Variant {
   script: string;
@@ -91,7 +91,7 @@ function transferSignals(focus: Focus): Variant[] {
         namesake: Number(lastPart(catalogue.name(source)) === lastPart(focus.name)),
         citesNamesake: Number(ids.some((id) => lastPart(catalogue.name(id)) === lastPart(focus.name))),
         recursive: Number(proof.mentions.some(({ role }) => role === 'self')),
-        unusedHypotheses: Math.abs(hypotheses(focus.binders) - hypotheses(proof.statement.binders)),
+        unusedHypotheses: Math.abs(hypothesesOf(focus) - hypotheses(proof.statement)),
         meanRank: ratio(
           doubts.reduce((sum, doubt) => sum + doubt, 0),
           doubts.length,
@@ -133,7 +133,7 @@ function adaptations(focus: Focus, { script, source, options, signals }: Variant
   const runnersUp = slots
     .flatMap((slot) => slot.options.slice(1, 2))
     .flatMap(({ id, score }) => (id !== undefined && score > -3 ? [written(id)] : []));
-  const facts = hypotheses(focus.binders) > 0 ? ['*'] : [];
+  const facts = hypothesesOf(focus) > 0 ? ['*'] : [];
   const lemmas = lemmasFor(focus)
     .filter(
       ({ id }) => !focus.catalogue.is(id, 'simp') && !focus.catalogue.is(id, 'unproved') && !options.some((option) => option.id === id),

@@ -5,9 +5,10 @@ import type { LeanFile } from '../lean/file';
 import { helpersStart } from '../syntax/body';
 import { lex } from '../syntax/lexer';
 import { commandAt } from '../syntax/outline';
+import { exactlyAt } from '../syntax/script';
 import { blocksIn } from '../syntax/steps';
 import type { Site, Target } from '../syntax/target';
-import { unhang } from '../text/text';
+import { columnAt, unhang } from '../text/text';
 import { closeQuickly } from './automation/automation';
 import { modelProblem, prove, type Failure } from './prove';
 import type { Referee } from './referee';
@@ -32,7 +33,7 @@ export async function wholeProof(
   const block = own[0]!.text === 'by' ? blocksIn(text, body)[0] : undefined;
   if (block?.steps.length) return { site: { start: block.start, end: block.end, mode: 'tactic' }, script: unhang(text, block) };
   const site: Site = { start: own[0]!.start, end: own.at(-1)!.end, mode: 'term' };
-  return { site, script: `exact ${text.slice(site.start, site.end)}` };
+  return { site, script: exactlyAt(text.slice(site.start, site.end), columnAt(text, site.start)) };
 }
 
 export async function repairOrRewrite(run: Run, context: Context, referee: Referee): Promise<Failure> {

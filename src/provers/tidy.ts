@@ -5,6 +5,7 @@ import { lex, namesIn, nesting } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
 import { buildsTerm, callsIn, spanOf, type Call } from '../syntax/phrases';
 import { asksForSuggestion } from '../syntax/screen';
+import { tacticsIn } from '../syntax/script';
 import { allBlocks, parseBlock, type Block, type Step } from '../syntax/steps';
 import { applyEdits, columnAt, hang, indent, slice, unhang, type Edit, type Span } from '../text/text';
 import type { Task } from './task';
@@ -114,13 +115,11 @@ function destructured(script: string, first: Step, second: Step): Edit[] {
   return [{ start: first.start, end: second.end, text: `rintro ${names.map((each) => (each === name ? pattern : each)).join(' ')}` }];
 }
 
-/** A term carried over from a neighbour keeps its later lines where its blocks need them, which is often too far right. */
-function outdented(script: string, step: Step): Edit[] {
-  const written = slice(script, step);
-  const margins = [...written.matchAll(/\n( *)/g)].map((match) => match[1]!.length);
-  if (!written.startsWith('exact ') || margins.length === 0) return [];
-  const spare = Math.max(0, Math.min(...margins) - columnAt(script, step.start) - 2);
-  return [{ ...step, text: written.replaceAll(`\n${' '.repeat(spare)}`, '\n').replace(/^exact calc\b/, 'calc') }];
+/** A term carried over from a neighbour starts on a line of its own, so that its blocks keep their columns. It often need not. */
+function joinedToExact(step: Step): Edit[] {
+  const [exact, first] = step.tokens;
+  if (exact!.text !== 'exact' || !first || first.margin < 0) return [];
+  return [{ start: exact!.end, end: first.start, text: ' ' }];
 }
 
 /** An arm that has come down to one line goes beside its arrow. */
@@ -179,9 +178,7 @@ function simplifications(script: string): Edit[] {
     ...dropped,
     ...joined,
     ...lemmaLists(script).flatMap((list) => fewerLemmas(script, list)),
-    ...blocks.flatMap(({ steps }) =>
-      steps.flatMap((step) => [...simpler(script, step), ...outdented(script, step), ...inlined(script, step)]),
-    ),
+    ...blocks.flatMap(({ steps }) => steps.flatMap((step) => [...simpler(script, step), ...joinedToExact(step), ...inlined(script, step)])),
   ];
 }
 
@@ -219,9 +216,11 @@ function squeezable(script: string): Edit[] {
 
 /** A proof with no branches that only applies lemmas to hypotheses reads better as the term that it builds, if that is about as short. */
 async function asTerm(checker: Checker, script: string, signal: AbortSignal): Promise<string | undefined> {
-  const steps = script.split(/\n|<;>/).map((step) => step.replace(/^ *(try )?/, ''));
-  const onlyApplies = steps.every((step) => /^(apply|exact|refine|intro|assumption|constructor|left|right|rfl|solve_by_elim)\b/.test(step));
-  if (!onlyApplies || (steps.length === 1 && !/^(apply|solve_by_elim)/.test(script))) return undefined;
+  const tactics = tacticsIn(script).flatMap(({ text }) => (text === 'try' ? [] : text));
+  const onlyApplies = tactics.every((name) =>
+    /^(apply|exact|refine|intro|assumption|constructor|left|right|rfl|solve_by_elim)$/.test(name),
+  );
+  if (!onlyApplies || (tactics.length === 1 && !/^(apply|solve_by_elim)$/.test(tactics[0]!))) return undefined;
   const [shown] = await checker.check([`show_term\n${indent(script, 2)}`], { signal });
   const term = shown!.suggestions[0]?.replace(/\s+/g, ' ');
   if (!term?.startsWith('exact ') || term.length > Math.min(script.length + 20, 80) || /[✝⋯⦃{]|\b_?proof_/.test(term)) return undefined;

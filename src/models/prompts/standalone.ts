@@ -1,5 +1,6 @@
 // Prover models know one exercise: a theorem whose whole proof is missing. A hole inside a proof is put to them as a theorem of its own.
 import { namesIn } from '../../syntax/lexer';
+import { HIDDEN_NAMES, isHidden, namesOf, readPrintedGoal, stemOf, withRenaming } from '../../terms/printed-goal';
 import { hang } from '../../text/text';
 
 export interface Standalone {
@@ -9,39 +10,32 @@ export interface Standalone {
   adapt(script: string): string;
 }
 
-const INACCESSIBLE = /[^\s()[\]{}⟨⟩,:.@↑¬-]+✝[⁰¹²³⁴-⁹]*/gu;
-
 /** Undefined if the text is not a goal as Lean prints it. */
-export function standalone(goal: string, name: string): Standalone | undefined {
-  const entries = goal.replace(/^case .*\n/, '').split(/\n(?=\S)/);
-  const target = entries.pop();
-  const hypotheses = entries.map((entry) => /^(.+?) :\s([^]*)$/.exec(entry));
-  if (!target?.startsWith('⊢') || hypotheses.includes(null)) return undefined;
-  const hidden = hypotheses.flatMap((match) => match![1]!.split(' ')).filter((each) => each.includes('✝'));
-  const taken = new Set(namesIn(goal.replace(INACCESSIBLE, '')));
-  const given = hidden.map((each) => {
-    const base = each.slice(0, each.indexOf('✝'));
-    let fresh = base;
-    for (let count = 1; taken.has(fresh); count++) fresh = `${base}_${count}`;
+export function standalone(printed: string, name: string): Standalone | undefined {
+  const goal = readPrintedGoal(printed);
+  if (!goal.target) return undefined;
+  const hidden = namesOf(goal).filter(isHidden);
+  const taken = new Set(namesIn(printed.replace(HIDDEN_NAMES, '')));
+  const given = hidden.map(stemOf).map((stem) => {
+    let fresh = stem;
+    for (let count = 1; taken.has(fresh); count++) fresh = `${stem}_${count}`;
     taken.add(fresh);
     return fresh;
   });
   const named = (text: string): string =>
-    hang(text.replace(INACCESSIBLE, (each) => given[hidden.indexOf(each)] ?? each.replace(/✝.*/, '')).trim(), 2);
+    hang(
+      text.replace(HIDDEN_NAMES, (each) => given[hidden.indexOf(each)] ?? stemOf(each)),
+      2,
+    );
   // A local definition reads as a binder with a default value, which tells the model as much.
-  const binders = hypotheses.map((match) => (match![1]!.startsWith('inst✝') ? ` [${named(match![0])}]` : ` (${named(match![0])})`));
+  const binders = goal.groups.map(({ names, type }) => {
+    const binder = named(`${names.join(' ')} :${type.startsWith(' ') ? '\n' : ' '}${type}`);
+    // This is the name that Lean itself gives to an instance that has none.
+    return names[0]!.startsWith('inst✝') ? ` [${binder}]` : ` (${binder})`;
+  });
   return {
     name,
-    statement: `theorem ${name}${binders.join('')} :\n    ${named(target.slice(1))}`,
-    adapt(script) {
-      const used = new Set(namesIn(script).map((each) => each.split('.')[0]));
-      const first = given.findIndex((each) => used.has(each));
-      return first < 0 || /^rename_i /.test(script)
-        ? script
-        : `rename_i ${given
-            .slice(first)
-            .map((each) => (used.has(each) ? each : '_'))
-            .join(' ')}\n${script}`;
-    },
+    statement: `theorem ${name}${binders.join('')} :\n    ${named(goal.target)}`,
+    adapt: (script) => (script.startsWith('rename_i ') ? script : withRenaming(given, script)),
   };
 }

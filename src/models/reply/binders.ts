@@ -1,19 +1,9 @@
 // A model may restate the theorem with other names for its hypotheses, or move them across the colon. Its proof is then right but for that.
-import { closing, lex, nesting } from '../../syntax/lexer';
+import { parametersOf } from '../../syntax/binders';
+import { lex } from '../../syntax/lexer';
 import { readOutline } from '../../syntax/outline';
 
-/** The names that a theorem binds before its colon, instances aside. */
-function bindersOf(statement: string): string[] {
-  const [command] = readOutline(statement).commands;
-  const tokens = command?.tokens.filter(({ start }) => start > command.keywordAt) ?? [];
-  const names: string[] = [];
-  for (let at = 0; at < tokens.length && tokens[at]!.text !== ':'; at++) {
-    if (nesting(tokens[at]!) < 1) continue;
-    if (tokens[at]!.text !== '[') for (let next = at + 1; tokens[next]?.kind === 'name'; next++) names.push(tokens[next]!.text);
-    at = closing(tokens, at);
-  }
-  return names;
-}
+const bindersOf = (statement: string): string[] => parametersOf(readOutline(statement).commands[0]).flatMap(({ names }) => names);
 
 export const renaming = (script: string, renamed: (name: string) => string): string =>
   lex(script).reduceRight(

@@ -3,11 +3,13 @@ import { lastPart } from '../../premises/words';
 import { namesIn } from '../../syntax/lexer';
 import { readOutline, THEOREMS, type Command } from '../../syntax/outline';
 import { holdsSorry } from '../../syntax/screen';
+import { layouts, scriptsOf, withoutComments } from '../../syntax/script';
+import { localDeclarations } from '../../syntax/where';
 import { hang } from '../../text/text';
 import { findBullet, findFill, type Around } from './align';
 import { rebound, renaming } from './binders';
 import { codeBlocks, type BlockOptions } from './blocks';
-import { layouts, scriptsOf, withoutComments } from './script';
+import { asTermOrTactics } from './script';
 
 export interface Expected extends BlockOptions {
   /** The name of the theorem that the prompt showed. */
@@ -59,11 +61,10 @@ function dedent(code: string): string {
 const declaredIn = (code: string): Declared[] => readOutline(code).commands.flatMap((command) => (command.body ? { code, command } : []));
 
 /** The lemmas in a theorem's `where` clause, as theorems of their own. */
-function localsOf({ code, command: { tokens, body, keyword } }: Declared): Declared[] {
-  const at = THEOREMS.has(keyword) ? tokens.findIndex(({ text, start }) => text === 'where' && start > body!.start) : -1;
-  const first = at < 0 ? undefined : tokens[at + 1];
-  return first ? declaredIn(layouts(code, first.start, body!.end)[0]!.replace(/^(?=[^\s|])/gm, 'theorem ')) : [];
-}
+const localsOf = ({ code, command }: Declared): Declared[] =>
+  (THEOREMS.has(command.keyword) ? localDeclarations(code, command) : []).flatMap(({ name, body }) =>
+    declaredIn(`theorem ${layouts(code, name.start, body.at(-1)?.end ?? name.end)[0]}`),
+  );
 
 /** A block as the namespaces that it opens, the bare proof that it starts with, and the declarations after that. */
 function parse(block: string): { opened: string[]; bare: string; declared: Declared[] } {
@@ -111,7 +112,10 @@ function withHelpers(script: string, helpers: ReadonlyMap<string, Declared>): st
 
 function readingsOf(code: string, start: number, end: number, as: 'term' | 'either', around: Around | undefined): string[] {
   const fill = around && findFill(code, { start, end }, around);
-  return [...(fill ? scriptsOf(code, fill.start, fill.end, 'either') : []), ...scriptsOf(code, start, end, as)];
+  return [
+    ...(fill ? scriptsOf(code, fill, asTermOrTactics) : []),
+    ...scriptsOf(code, { start, end }, as === 'either' ? asTermOrTactics : undefined),
+  ];
 }
 
 /** The readings of a declaration's proof, then what they become if the model went its own way with the statement or the other steps. */
@@ -119,7 +123,7 @@ function proofsIn({ code, command }: Declared, { around, statement }: Expected):
   const { start, end } = command.body!;
   const scripts = readingsOf(code, start, end, 'term', around);
   const bullet = around && findBullet(code, { start, end }, around);
-  if (bullet) return [...scripts, ...scriptsOf(code, bullet.start, bullet.end, 'either')];
+  if (bullet) return [...scripts, ...scriptsOf(code, bullet, asTermOrTactics)];
   return statement && scripts[0] ? [...scripts, rebound(scripts[0], code.slice(command.keywordAt, start), statement)] : scripts;
 }
 

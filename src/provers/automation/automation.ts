@@ -1,12 +1,19 @@
 // The model-free prover: sources of candidates for the search, each scheduled by its chance of progress for the time that it takes.
 import { isTimeout, withTimeLimit } from '../../clock';
 import { isEntangled } from '../../lean/checker';
+import { askGoal } from '../../lean/typed-goal';
 import type { Library, Premise } from '../../premises/library';
+import { recently } from '../../premises/memo';
+import { boundInStatement } from '../../syntax/binders';
+import { lex } from '../../syntax/lexer';
 import { parseBlock } from '../../syntax/steps';
+import { hiddenNames } from '../../terms/goal';
+import { HIDDEN_NAMES, namesOf, readPrintedGoal, withRenaming } from '../../terms/printed-goal';
+import { headName } from '../../terms/term';
 import { salvage } from '../repair/salvage';
 import { search, type SearchState, type Source, type Step } from '../search';
 import type { Prover, Task } from '../task';
-import { readGoal, type Goal } from './goal';
+import { sortGoal, type SortedGoal } from './goal';
 import * as moves from './moves';
 import * as numbers from './numbers';
 import * as recursion from './recursion';
@@ -14,7 +21,7 @@ import { availableTactics, canRun } from './tactics';
 
 /** What the sources know of one goal. The library is consulted once, and only when a source needs it. */
 interface View {
-  goal: Goal;
+  goal: SortedGoal;
   lemmas(): Promise<Premise[]>;
   definitions(): Promise<Premise[]>;
   subject(): Promise<recursion.Subject>;
@@ -28,8 +35,13 @@ interface Method {
   limitMs: number;
   /** It can run while the library is still being indexed. */
   standalone?: boolean;
-  propose(view: View, state: SearchState, signal: AbortSignal): Step[] | Promise<Step[]>;
+  /** Its scripts come from elsewhere, so a name in them never means a hypothesis that Lean has hidden. */
+  isBorrowed?: boolean;
+  /** Steps that are given outright spare Lean the question of what is in the goal. */
+  propose: Propose | Step[];
 }
+
+type Propose = (view: View, state: SearchState, signal: AbortSignal) => Step[] | Promise<Step[]>;
 
 const closers = (tactics: string[]): Step[] => tactics.map((tactic) => ({ tactic, score: -Infinity }));
 
@@ -62,7 +74,7 @@ function methodsFor(task: Task, stage: number): Method[] {
   }
   /** Proposes only for a goal about the project's own recursive definitions or predicates. `grinds` are the calls of `grind` that suit it. */
   const onOwn =
-    (propose: (goal: Goal, subject: recursion.Subject, grinds: string[]) => Step[]): Method['propose'] =>
+    (propose: (goal: SortedGoal, subject: recursion.Subject, grinds: string[]) => Step[]): Propose =>
     async (view, _, signal) => {
       const subject = await view.subject();
       if (!recursion.isInductive(subject)) return [];
@@ -71,13 +83,17 @@ function methodsFor(task: Task, stage: number): Method[] {
       return propose(view.goal, subject, recursion.grinds(subject, lemmas));
     };
   /** Binders that a definition hides are brought in unnamed first, to learn how many there are and what to call them. */
-  const hiddenBinders: Method['propose'] = async ({ goal }, { after }, signal) => {
-    if (!/^[≤⊆∈∉]?$/.test(goal.shape)) return [];
+  const hiddenBinders: Propose = async ({ goal }, { after }, signal) => {
+    if (!/^[≤⊆∈]?$/.test(goal.shape)) return [];
     const checks = await task.checker.check(['intro; intros', 'intro; repeat intro'], { signal, after, quiet: true, limitMs: 700 });
-    return checks.flatMap(({ goals: [opened] }, rank) => {
-      const names = opened ? readGoal(opened).hidden.slice(goal.hidden.length) : [];
-      return names.length ? [{ tactic: `intro ${names.join(' ')}`, score: -0.4 - 0.6 * rank }] : [];
-    });
+    const steps: Step[] = [];
+    for (const [rank, check] of checks.entries()) {
+      if (!check.goals[0] || check.goals[0] === checks[rank - 1]?.goals[0]) continue;
+      const { hypotheses } = await askGoal(task.checker, check.goals[0], { signal, after: check.after });
+      const names = hypotheses.slice(goal.hypotheses.length).map(({ name, role }) => (role === 'instance' || role === 'type' ? '_' : name));
+      if (names.length) steps.push({ tactic: `intro ${names.join(' ')}`, score: -0.4 - 0.6 * rank });
+    }
+    return steps;
   };
   const lemmaRange = (from: number, to: number) => async (view: View) =>
     moves.rewrites(view.goal, (await view.lemmas()).slice(from, to), from);
@@ -87,7 +103,7 @@ function methodsFor(task: Task, stage: number): Method[] {
       .map(({ script }, index) => ({ tactic: script, score: -0.7 - 0.4 * Math.log(1 + from + index) }));
   /** Hands a proof that nearly works to repair. What comes back is checked like any other step. */
   const repaired =
-    (rank: number): Method['propose'] =>
+    (rank: number): Propose =>
     async (view, _, signal) => {
       const script = (await view.transfers())[rank]?.script;
       const found: string[] = [];
@@ -109,13 +125,20 @@ function methodsFor(task: Task, stage: number): Method[] {
     { name: 'a similar proof, repaired', worth: [-1.3, undefined], limitMs: 4000, propose: repaired(0) },
     { name: 'a similar proof, repaired', worth: [-2.2, undefined], limitMs: 4000, propose: repaired(1) },
   ];
+  const hasHypotheses = readPrintedGoal(task.goals[0] ?? '').groups.length > 0;
   return [
+    // Most goals end here.
+    { name: 'closers', worth: [4, undefined], limitMs: 1500, standalone: true, propose: moves.quickClosers(hasHypotheses) },
     {
       name: 'closers',
       worth: [4, 2],
       limitMs: 1500,
       standalone: true,
-      propose: ({ goal }) => [...moves.quickClosers(goal), ...moves.introductions(goal), ...moves.factUses(goal)],
+      propose: ({ goal }, { depth }) => [
+        ...(depth > 0 ? moves.quickClosers(goal.facts.length > 0) : []),
+        ...moves.introductions(goal),
+        ...moves.factUses(goal),
+      ],
     },
     { name: 'closers', worth: [3, 0.3], limitMs: 1500, standalone: true, propose: ({ goal }) => moves.strongClosers(goal) },
     { name: 'introductions', worth: [2.7, 1], limitMs: 700, standalone: true, propose: hiddenBinders },
@@ -187,33 +210,29 @@ function methodsFor(task: Task, stage: number): Method[] {
     { name: 'closers', worth: [1.1, -2.2], limitMs: 1000, standalone: true, propose: ({ goal }) => moves.slowClosers(goal) },
     { name: 'library search', worth: [0.1, -1.6], limitMs: 12_000, standalone: true, propose: () => closers(['exact?']) },
     { name: 'library search', worth: [-2.4, undefined], limitMs: 6000, standalone: true, propose: () => closers(['try?']) },
-    ...(task.settings.transfer ? transfer : []),
+    ...(task.settings.transfer ? transfer.map((method) => ({ ...method, isBorrowed: true })) : []),
   ];
 }
 
 const AUTOSOLVE: Method[] = [
-  { name: 'closers', worth: [1, undefined], limitMs: 20_000, standalone: true, propose: () => closers(moves.AUTOSOLVE) },
-  { name: 'library search', worth: [0, undefined], limitMs: 120_000, standalone: true, propose: () => closers(['exact?', 'hint']) },
+  { name: 'closers', worth: [1, undefined], limitMs: 20_000, standalone: true, propose: closers(moves.AUTOSOLVE) },
+  { name: 'library search', worth: [0, undefined], limitMs: 120_000, standalone: true, propose: closers(['exact?', 'hint']) },
 ];
 
-const targetOf = (goal: string): string => goal.slice(goal.search(/^⊢/m));
+/** The length of the target, with each variable as one letter so that its name does not count. */
+function size(printed: string): number {
+  const goal = readPrintedGoal(printed.replace(HIDDEN_NAMES, '_'));
+  const tokens = lex(goal.target);
+  const variables = new Set([...namesOf(goal), ...boundInStatement(tokens)]);
+  return tokens.reduce((sum, { text }) => sum + text.replace(/^[^.]+/, (head) => (variables.has(head) ? '_' : head)).length, 20);
+}
 
 /** A state is the more promising for being smaller, and a goal for its sibling's being closed. */
 function rate({ goals: before, score, origins }: SearchState, step: Step, goals: string[]): number {
   const opened = goals.slice(0, goals.length - before.length + 1);
   if (goals.length < before.length) return (origins[before.length - goals.length] ?? 0) + 0.3;
-  const size = (goal: string): number => targetOf(goal).replace(/\s+/g, '').length + 20;
   const growth = Math.log(Math.max(...opened.map(size)) / size(before[0]!));
-  const isHopeless = opened.some((goal) => targetOf(goal) === '⊢ False' && readGoal(goal).facts.length === 0);
-  return (
-    score +
-    step.score -
-    0.15 -
-    0.7 * Math.max(growth, -0.5) -
-    0.15 * (opened.length - 1) -
-    (isEntangled(goals) ? 1.5 : 0) -
-    (isHopeless ? 10 : 0)
-  );
+  return score + step.score - 0.15 - 0.7 * Math.max(growth, -0.5) - 0.15 * (opened.length - 1) - (isEntangled(goals) ? 1.5 : 0);
 }
 
 function worthAt({ path, score }: SearchState, [root, deeper]: Method['worth']): number | undefined {
@@ -224,54 +243,54 @@ function worthAt({ path, score }: SearchState, [root, deeper]: Method['worth']):
 }
 
 function sourcesFor(task: Task, stage: number): Source[] {
-  const views = new Map<string, View>();
-  function viewOf({ goals: [first], depth, after }: SearchState): View {
-    const known = views.get(first!);
-    if (known) return known;
+  const subjectOf = recursion.subjectFinder({ file: task.file, text: task.text, offset: task.site.start, signal: task.signal });
+  async function newView({ goals: [first], depth, after }: SearchState): Promise<View> {
     const remembered = <T>(look: (library: Library) => T | Promise<T>): (() => Promise<T>) => {
       let result: Promise<T> | undefined;
       return () => (result ??= task.library().then(look));
     };
-    const query = { goals: [first!], ...(depth > 0 ? { statement: targetOf(first!).slice(1) } : {}) };
-    const goal = readGoal(first!);
-    const spelt = async (): Promise<Goal> => {
-      if (!recursion.hasNotation(goal)) return goal;
-      const [check] = await task.checker.check(['set_option pp.notation false in done'], { signal: task.signal, after });
-      return check!.goals[0] ? readGoal(check!.goals[0]) : goal;
-    };
-    const view = {
+    const query = { goals: [first!], ...(depth > 0 ? { statement: readPrintedGoal(first!).target } : {}) };
+    const goal = sortGoal(await askGoal(task.checker, first!, { signal: task.signal, after }));
+    return {
       goal,
-      subject: remembered(async (library) => recursion.subjectOf(await spelt(), library.definitions(query, 24), library)),
+      subject: remembered((library) => subjectOf(goal, library.definitions(query, 24), library)),
       lemmas: remembered((library) => library.lemmas(query, 96)),
       definitions: remembered((library) => library.definitions(query, 8)),
       transfers: remembered((library) => library.transfers(query, depth > 0 ? 32 : 80)),
     };
-    views.set(first!, view);
-    return view;
+  }
+  const viewOf = recently(REMEMBERED_VIEWS, newView, ({ goals }) => goals[0]);
+  async function stepsOf({ propose, isBorrowed }: Method, state: SearchState, signal: AbortSignal): Promise<Step[]> {
+    if (Array.isArray(propose)) return propose;
+    const view = await viewOf(state);
+    const isHopeless = state.depth > 0 && headName(view.goal.target) === 'False' && view.goal.facts.length === 0;
+    const steps = isHopeless ? [] : await propose(view, state, signal);
+    const hidden = isBorrowed ? [] : hiddenNames(view.goal);
+    return steps.map((step) => ({ ...step, tactic: withRenaming(hidden, step.tactic) }));
   }
   let isIndexed = false;
   let indexing: Promise<unknown> | undefined;
   const pending = (): Promise<unknown> | undefined =>
     isIndexed ? undefined : (indexing ??= task.library().finally(() => (isIndexed = true)));
   let available: Promise<Set<string>> | undefined;
-  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task, stage)).map(
-    ({ name, worth, limitMs, standalone, propose }): Source => ({
-      author: name,
-      async propose(state, signal) {
-        const view = viewOf(state);
-        const tactics = await (available ??= availableTactics(task.file, task.text, task.site.start, task.signal));
-        const steps = await propose(view, state, signal);
-        return steps
-          .filter(({ tactic }) => canRun(tactic, tactics))
-          .map((step) => (name.includes('similar') ? step : { ...step, tactic: view.goal.naming(step.tactic) }));
-      },
-      cheap: { limitMs, rate, pending: standalone ? undefined : pending, worth: (state) => worthAt(state, worth) },
-    }),
-  );
+  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task, stage)).map((method): Source => ({
+    author: method.name,
+    async propose(state, signal) {
+      const tactics = await (available ??= availableTactics(task.file, task.text, task.site.start, task.signal));
+      return (await stepsOf(method, state, signal)).filter(({ tactic }) => canRun(tactic, tactics));
+    },
+    cheap: {
+      limitMs: method.limitMs,
+      rate,
+      pending: method.standalone ? undefined : pending,
+      worth: (state) => worthAt(state, method.worth),
+    },
+  }));
 }
 
 /** States less likely than this are not worth a look, however much time is left. */
 const LEAST_SCORE = -9;
+const REMEMBERED_VIEWS = 2000;
 
 /** The search, for at most this long. */
 export async function closeQuickly(task: Task, limitMs: number, parent?: number): Promise<boolean> {

@@ -1,12 +1,16 @@
 // The candidates that automation proposes for a goal. Each score is a guess at the logarithm of the chance that the step is a right one.
 import type { Premise } from '../../premises/library';
+import { assumesSomething } from '../../premises/statement';
+import type { Hypothesis } from '../../terms/goal';
+import { shapeOf, usesSymbol } from '../../terms/notation';
+import { argumentsOf, constantsIn, headName, headOf, subterms, telescope, type Term } from '../../terms/term';
 import type { Step } from '../search';
-import { binders, headOf, shapeOf, type Goal, type Local } from './goal';
+import type { SortedGoal } from './goal';
 
 export const step = (tactic: string, score: number): Step => ({ tactic, score });
 export const list = (names: string[]): string => (names.length ? ` [${names.join(', ')}]` : '');
 const names = (premises: Premise[]): string[] => premises.map(({ written }) => written);
-const withFacts = (goal: Goal, items: string[]): string => list(goal.facts.length ? [...items, '*'] : items);
+const withFacts = (goal: SortedGoal, items: string[]): string => list(goal.facts.length ? [...items, '*'] : items);
 /** A step that is of use only if it closes the goal. */
 export const closer = (tactic: string): Step => step(tactic, -Infinity);
 /** Trust in a premise falls with its rank. */
@@ -18,8 +22,7 @@ const leading = (definitions: Premise[], most: number): string[] =>
 
 export { AUTOSOLVE } from '../closers';
 
-export function quickClosers(goal: Goal): Step[] {
-  const hasFacts = goal.facts.length > 0;
+export function quickClosers(hasFacts: boolean): Step[] {
   return [
     ...['rfl', ...(hasFacts ? ['assumption', 'contradiction'] : []), 'omega'].map(closer),
     step('simp', -0.3),
@@ -28,28 +31,28 @@ export function quickClosers(goal: Goal): Step[] {
   ];
 }
 
-export function strongClosers(goal: Goal): Step[] {
-  const isArithmetic = /[-+*/^≤<]/.test(goal.target);
+export function strongClosers(goal: SortedGoal): Step[] {
+  const isArithmetic = usesSymbol(goal.target, '+ - * / ^ ≤ < ≥ > ++ &&& ||| ^^^');
   return [
     closer('grind'),
     ...(isArithmetic ? ['linarith', 'ring', 'positivity', 'norm_num', 'abel', 'group', 'order', 'ac_rfl'].map(closer) : []),
-    ...(/[⊔⊓∪∩∧∨]/.test(goal.target) ? ['ac_rfl', 'order'].map(closer) : []),
+    ...(usesSymbol(goal.target, '⊔ ⊓ ∪ ∩ ∧ ∨') ? ['ac_rfl', 'order'].map(closer) : []),
     ...['tauto', 'fun_prop', 'aesop'].map(closer),
   ];
 }
 
-export function unfoldings(goal: Goal, definitions: Premise[]): Step[] {
+export function unfoldings(goal: SortedGoal, definitions: Premise[]): Step[] {
   const all = names(definitions);
   const sets = [leading(definitions, 2), leading(definitions, 4), all].filter((set) => set.length > 1);
-  const factsUsing = (name: string): string[] =>
-    goal.facts.filter(({ type }) => type.includes(name.split('.').at(-1)!)).map((fact) => fact.name);
+  const factsUsing = (rank: number): string[] =>
+    goal.facts.filter(({ type }) => constantsIn(type).includes(definitions[rank]!.name)).map((fact) => fact.name);
   return [
     ...all.slice(0, 6).map((name, rank) => step(`simp${withFacts(goal, [name])}`, -0.7 + byRank(rank))),
     ...sets.map((set) => step(`simp${withFacts(goal, set)}`, -1.2)),
     ...(goal.facts.length ? [all.slice(0, 1), ...sets.slice(0, 2)].map((set) => step(`simp_all${list(set)}`, -1.2)) : []),
     ...all.slice(0, 4).map((name, rank) => step(`unfold ${name}`, -1.2 + byRank(rank))),
     ...all.slice(0, 3).flatMap((name, rank) =>
-      factsUsing(name)
+      factsUsing(rank)
         .slice(0, 2)
         .map((fact) => step(`unfold ${name} at ${fact}`, -1.3 + byRank(rank))),
     ),
@@ -61,7 +64,7 @@ export function unfoldings(goal: Goal, definitions: Premise[]): Step[] {
 }
 
 /** `from` is the rank of the first lemma. */
-export function rewrites(goal: Goal, lemmas: Premise[], from: number): Step[] {
+export function rewrites(goal: SortedGoal, lemmas: Premise[], from: number): Step[] {
   return lemmas.flatMap(({ written, statement, attributes }, index): Step[] => {
     const trust = byRank(from + index);
     const isEquation = /\s[=↔]\s/.test(statement);
@@ -75,7 +78,7 @@ export function rewrites(goal: Goal, lemmas: Premise[], from: number): Step[] {
 }
 
 /** Less usual ways to use the best lemmas. */
-export function lemmaUses(goal: Goal, lemmas: Premise[], definitions: Premise[]): Step[] {
+export function lemmaUses(goal: SortedGoal, lemmas: Premise[], definitions: Premise[]): Step[] {
   const unfolded = leading(definitions, 3);
   const facts = goal.facts.slice(-3).map(({ name }) => name);
   return [
@@ -89,7 +92,7 @@ export function lemmaUses(goal: Goal, lemmas: Premise[], definitions: Premise[])
         ? []
         : ['1', '2'].map((part) => closer(`exact (${written} ..).${part}`))),
       // A fact can fix what unification alone does not.
-      ...(/\(h\S* :|→/.test(statement)
+      ...(assumesSomething(statement)
         ? facts
             .slice(-2)
             .flatMap((fact) => [closer(`simpa using ${written} ${fact}`), step(`simp [${written} ${fact}]`, -0.9 + byRank(rank))])
@@ -108,7 +111,7 @@ export function lemmaUses(goal: Goal, lemmas: Premise[], definitions: Premise[])
   ];
 }
 
-export function simpSets(goal: Goal, lemmas: Premise[], definitions: Premise[]): Step[] {
+export function simpSets(goal: SortedGoal, lemmas: Premise[], definitions: Premise[]): Step[] {
   const useful = names(lemmas.filter(({ attributes }) => !/\bsimp\b/.test(attributes)));
   const unfolded = leading(definitions, 2);
   const sets = [useful.slice(0, 2), useful.slice(0, 4), [...unfolded, ...useful.slice(0, 3)], useful.slice(0, 8), useful.slice(0, 16)];
@@ -130,9 +133,16 @@ export function grindSets(usable: Premise[], definitions: Premise[]): Step[] {
   return [lemmas.slice(0, 4), [...unfolded, ...lemmas.slice(0, 8)], lemmas.slice(0, 24)].map((set) => closer(`grind${list(set)}`));
 }
 
+/** A name to wish for each thing that `intro` can bring in. */
+function introducible(target: Term): string[] {
+  const { binders, conclusion } = telescope(target);
+  const wishes = binders.map(({ name, bracket }) => (name !== '_' ? name : bracket === '[' ? 'inst' : 'h'));
+  return /[¬≠]/.test(shapeOf(conclusion)) ? [...wishes, 'h'] : wishes;
+}
+
 /** Steps that lose nothing. */
-export function introductions(goal: Goal): Step[] {
-  const wishes = binders(goal.target);
+export function introductions(goal: SortedGoal): Step[] {
+  const wishes = introducible(goal.target);
   const [x] = goal.fresh('x');
   const { shape } = goal;
   if (wishes.length > 0) return [step(`intro ${goal.fresh(...wishes).join(' ')}`, -0.1)];
@@ -142,28 +152,26 @@ export function introductions(goal: Goal): Step[] {
       ? [step(`funext ${x}`, -0.4), step(`ext ${x}`, -1), step('ext', -1.1), step('ext1', -1.2), step('congr 1', -1.6), step('congr', -1.6)]
       : []),
     ...(shape === '∨' ? [step('left', -1.2), step('right', -1.2)] : []),
-    ...(/\b(if|match|bif)\b/.test(goal.target) ? [step('split', -0.4)] : []),
-    ...goal.facts.filter(({ type }) => /\b(if|match|bif)\b/.test(type)).map(({ name }) => step(`split at ${name}`, -0.6)),
+    ...(usesSymbol(goal.target, 'if match') ? [step('split', -0.4)] : []),
+    ...goal.facts.filter(({ type }) => usesSymbol(type, 'if match')).map(({ name }) => step(`split at ${name}`, -0.6)),
     ...(goal.facts.some(({ type }) => shapeOf(type) === '=') ? [step('subst_vars', -0.4)] : []),
-    ...(/\b(let|have)\b/.test(goal.target) ? [step('dsimp only', -0.4)] : []),
+    ...(subterms(goal.target).some((each) => each.kind === 'let' || headName(each) === 'letFun') ? [step('dsimp only', -0.4)] : []),
   ];
 }
 
-const NUMBERS = /^(Nat|ℕ|Int|ℤ|Rat|ℚ|ℝ|ℂ)$/;
+const NUMBERS = /^(Nat|Int|Rat|Real|Complex)$/;
 
-export function splittable(goal: Goal): Local[] {
-  const typeNames = new Set(goal.locals.filter(({ role }) => role === 'type').map(({ name }) => name));
-  return goal.values.filter(({ type }) => !typeNames.has(headOf(type)) && !/^[ℝℂ]$/.test(type)).slice(0, 6);
-}
+export const splittable = (goal: SortedGoal): Hypothesis[] =>
+  goal.values.filter(({ type }) => headOf(type).kind !== 'variable' && !/^(Real|Complex)$/.test(headName(type))).slice(0, 6);
 
 /** The clause of `induction` that generalises all the values but the fixed ones. */
-export function generalising(values: Local[], fixed: string[]): string {
+export function generalising(values: Hypothesis[], fixed: string[]): string {
   const free = values.map(({ name }) => name).filter((name) => !fixed.includes(name));
   return free.length ? ` generalizing ${free.join(' ')}` : '';
 }
 
 /** A split or an induction with one simplifier on all its goals, which is how most short proofs by cases go. */
-export function inductions(goal: Goal, definitions: Premise[]): Step[] {
+export function inductions(goal: SortedGoal, definitions: Premise[]): Step[] {
   const unfolded = leading(definitions, 3);
   const values = splittable(goal).slice(0, 3);
   return [
@@ -181,20 +189,20 @@ export function inductions(goal: Goal, definitions: Premise[]): Step[] {
   ];
 }
 
-const mayWantWitness = ({ shape }: Goal): boolean => /^[∃∈∣]?$/.test(shape);
+const mayWantWitness = ({ shape }: SortedGoal): boolean => /^[∃∈∣]?$/.test(shape);
 
 /** What may do for `∃`, or for a definition that stands for one, likeliest first. */
-function guesses(goal: Goal): string[] {
+function guesses(goal: SortedGoal): string[] {
   if (!mayWantWitness(goal)) return [];
-  const latest = goal.locals.filter(({ role }) => role === 'value' || role === 'function').reverse();
-  const [b, a] = latest.filter(({ type }) => NUMBERS.test(type)).map(({ name }) => name);
+  const latest = goal.hypotheses.filter(({ role }) => role === 'data' || role === 'function').reverse();
+  const [b, a] = latest.filter(({ type }) => NUMBERS.test(headName(type))).map(({ name }) => name);
   const joined = a && goal.shape !== '∈' ? [`${a} + ${b}`, `max ${a} ${b}`, `${a} * ${b}`, `min ${a} ${b}`, `(${a} + ${b}) / 2`] : [];
   const values = latest.slice(0, 5).map(({ name }) => name);
   const numerals = /[∃∣]/.test(goal.shape) ? ['0', '1', ...values.slice(0, 2).map((name) => `${name} + 1`), '2', '3'] : [];
   return [...values, ...joined, ...numerals];
 }
 
-export function witnesses(goal: Goal): Step[] {
+export function witnesses(goal: SortedGoal): Step[] {
   const facts = goal.facts.slice(-3).map(({ name }) => name);
   const proofs = mayWantWitness(goal) ? ['rfl', ...facts, ...facts.map((fact) => `${fact}, rfl`)] : [];
   return [
@@ -204,58 +212,63 @@ export function witnesses(goal: Goal): Step[] {
 }
 
 /** The search would get to each of these only after many likelier states. */
-export const witnessesByGrind = (goal: Goal): Step[] => guesses(goal).map((witness) => closer(`refine ⟨${witness}, ?_⟩\ngrind`));
+export const witnessesByGrind = (goal: SortedGoal): Step[] => guesses(goal).map((witness) => closer(`refine ⟨${witness}, ?_⟩\ngrind`));
 
 /** Steps that restate the goal: by order, by contradiction, or in a normal form. */
-export function restatements(goal: Goal): Step[] {
+export function restatements(goal: SortedGoal): Step[] {
   const { shape, target, facts } = goal;
   const [h] = goal.fresh('h');
-  const all = [target, ...facts.map(({ type }) => type)].join(' ');
+  const anywhere = (symbols: string): boolean => usesSymbol(target, symbols) || facts.some(({ type }) => usesSymbol(type, symbols));
+  const negatesCompound = (term: Term): boolean =>
+    shapeOf(term) === '¬' && argumentsOf(term).some((each) => /[∀∃→∧∨↔]/.test(shapeOf(each)));
   const when = (test: boolean, score: number, ...tactics: string[]): Step[] => (test ? tactics.map((tactic) => step(tactic, score)) : []);
   return [
-    ...when(shape === '=', /[⊔⊓⨆⨅⇨⊥⊤]|\b(min|max)\b/.test(target) ? -0.8 : -1.8, 'apply le_antisymm'),
-    ...when(shape === '=' && /[⊓⨅⇨]/.test(target), -1, 'apply eq_of_forall_le_iff'),
-    ...when(shape === '=' && /[⊔⨆\\]/.test(target), -1, 'apply eq_of_forall_ge_iff'),
+    ...when(shape === '=', usesSymbol(target, '⊔ ⊓ ⨆ ⨅ ⇨ ⊥ ⊤') ? -0.8 : -1.8, 'apply le_antisymm'),
+    ...when(shape === '=' && usesSymbol(target, '⊓ ⨅ ⇨'), -1, 'apply eq_of_forall_le_iff'),
+    ...when(shape === '=' && usesSymbol(target, '⊔ ⨆ \\'), -1, 'apply eq_of_forall_ge_iff'),
     ...when(shape === '=', -1.3, 'rw [Bool.eq_iff_iff]'),
-    ...when(shape === '=' && /&&&|\|\|\||\^\^\^/.test(all), -1, 'apply Nat.eq_of_testBit_eq'),
+    ...when(shape === '=' && anywhere('&&& ||| ^^^'), -1, 'apply Nat.eq_of_testBit_eq'),
     ...when(/^[≤<⊆]$/.test(shape), -1, 'gcongr'),
-    ...when(/^[=≤<∃∈∨]?$/.test(shape) && target !== 'False', -1.7, `by_contra ${h}`),
-    ...when(shape === '¬' || /¬[∀∃(]/.test(target), -1.2, 'push Not'),
-    ...when(all.includes('↑'), -0.8, 'norm_cast', 'push_cast', ...(facts.length ? ['norm_cast at *'] : [])),
-    ...when(/ \/ |⁻¹(?!')/.test(target), -0.8, 'field_simp'),
-    ...when(/[*^]/.test(target), -1.2, 'ring_nf', 'norm_num'),
+    ...when(/^[=≤<∃∈∨]?$/.test(shape) && headName(target) !== 'False', -1.7, `by_contra ${h}`),
+    ...when(shape === '¬' || subterms(target).some(negatesCompound), -1.2, 'push Not'),
+    ...when(anywhere('↑'), -0.8, 'norm_cast', 'push_cast', ...(facts.length ? ['norm_cast at *'] : [])),
+    ...when(usesSymbol(target, '/ ⁻¹'), -0.8, 'field_simp'),
+    ...when(usesSymbol(target, '* ^'), -1.2, 'ring_nf', 'norm_num'),
   ];
 }
 
 /** Most polynomial inequalities follow from a square or three. `nlinarith` multiplies all its facts in pairs, so a long list is slow. */
-export function squares(goal: Goal): Step[] {
-  if (![goal.target, ...goal.facts.map(({ type }) => type)].some((type) => /[*^/]/.test(type))) return [];
+export function squares(goal: SortedGoal): Step[] {
+  if (![goal.target, ...goal.facts.map(({ type }) => type)].some((type) => usesSymbol(type, '* ^ /'))) return [];
   const values = goal.values.slice(0, 4).map(({ name }) => name);
   const pairs = (sign: string): string[] => values.flatMap((a, index) => values.slice(index + 1).map((b) => `${a} ${sign} ${b}`));
   const shifted = (sign: string): string[] => values.map((a) => `${a} ${sign} 1`);
   const hints = [pairs('-'), ...(values.length < 3 ? [pairs('+'), shifted('-'), shifted('+')] : [])];
   const sets = [[], ...(/^[≤<≥>]$/.test(goal.shape) ? hints.filter((bases) => bases.length) : [])];
   // To `nlinarith` a quotient, or a power with `n + 1` above, is an atom.
-  const leads = goal.target.includes(' / ') ? ['field_simp\n', ''] : /\^ \(/.test(goal.target) ? ['ring_nf\n', ''] : [''];
+  const hasCompoundExponent = subterms(goal.target).some(
+    (each) => headName(each) === 'HPow.hPow' && argumentsOf(each)[1]?.kind === 'apply',
+  );
+  const leads = usesSymbol(goal.target, '/') ? ['field_simp\n', ''] : hasCompoundExponent ? ['ring_nf\n', ''] : [''];
   return leads.flatMap((lead) => sets.map((bases) => closer(`${lead}nlinarith${list(bases.map((base) => `sq_nonneg (${base})`))}`)));
 }
 
 /** Splits on values and facts, and inductions. */
-export function skeletons(goal: Goal): Step[] {
+export function skeletons(goal: SortedGoal): Step[] {
   const values = splittable(goal);
   const [w, hw, left, right] = goal.fresh('w', 'hw', 'h₁', 'h₂');
-  const kinds = [...new Set(values.map(({ type }) => headOf(type)))].filter((head) => !NUMBERS.test(head));
+  const kinds = [...new Set(values.map(({ type }) => headName(type)))].filter((head) => !NUMBERS.test(head));
   const together = (write: (name: string) => string, head: string): string[] =>
-    values.filter(({ type }) => headOf(type) === head).map(({ name }) => write(name));
+    values.filter(({ type }) => headName(type) === head).map(({ name }) => write(name));
   const facts = goal.facts.filter(({ type }) => !/^[∀→¬≠≤<]$/.test(shapeOf(type))).slice(-5);
   return [
     // As for a vector: data, and an equation that fixes an index.
     ...kinds
-      .filter((head) => values.some(({ type }) => headOf(type) === head && type.split(' ').length > 2))
+      .filter((head) => values.some(({ type }) => headName(type) === head && argumentsOf(type).length > 1))
       .map((head) => step(together((name) => `rcases ${name} with ⟨${name}, rfl⟩`, head).join('\n'), -0.7)),
     ...kinds.map((head) => step(together((name) => `cases ${name}`, head).join(' <;> '), -1.2)),
     ...values.flatMap(({ name, type }, rank): Step[] => {
-      const trust = byRank(rank) - (NUMBERS.test(type) ? 0.4 : 0);
+      const trust = byRank(rank) - (NUMBERS.test(headName(type)) ? 0.4 : 0);
       const generalised = generalising(values, [name]);
       return [
         step(`induction ${name}`, -1.1 + trust),
@@ -280,19 +293,22 @@ export function skeletons(goal: Goal): Step[] {
 }
 
 /** Takes the witnesses out of facts that are alike, all at once, or out of one that is applied to what was last brought in. */
-export function unpackings(goal: Goal): Step[] {
-  const mayHideWitness = ({ type }: Local): boolean => /^[∃∣]?$/.test(shapeOf(type));
-  const kindOf = ({ type }: Local): string => shapeOf(type) || headOf(type);
+export function unpackings(goal: SortedGoal): Step[] {
+  const mayHideWitness = ({ type }: Hypothesis): boolean => /^[∃∣]?$/.test(shapeOf(type));
+  const kindOf = ({ type }: Hypothesis): string => headName(type);
   const packed = goal.facts.filter(mayHideWitness).slice(-4);
   const alike = packed.filter((fact) => packed.some((other) => other !== fact && kindOf(other) === kindOf(fact)));
   const witnesses = goal.fresh(...alike.map(() => 'w'));
   const together = (proof: (name: string) => string): string =>
     alike.map(({ name }, index) => `obtain ⟨${witnesses[index]}, ${proof(name)}⟩ := ${name}`).join('\n');
   const [substituting, keeping] = [together(() => 'rfl'), together((name) => name)];
-  const [before, last] = [goal.locals.at(-2), goal.locals.at(-1)];
-  const given = last?.role === 'value' ? [last] : before?.role === 'value' ? [before, last!] : [];
+  const [before, last] = [goal.hypotheses.at(-2), goal.hypotheses.at(-1)];
+  const given = last?.role === 'data' ? [last] : before?.role === 'data' ? [before, last!] : [];
   const general = goal.facts
-    .filter((fact) => given.length > 0 && fact !== last && (shapeOf(fact.type) === '' || /^∀.*∃/.test(fact.type)))
+    .filter(
+      (fact) =>
+        given.length > 0 && fact !== last && (shapeOf(fact.type) === '' || (shapeOf(fact.type) === '∀' && usesSymbol(fact.type, '∃'))),
+    )
     .slice(-3);
   const [w, hw] = goal.fresh('w', 'hw');
   return [
@@ -302,21 +318,19 @@ export function unpackings(goal: Goal): Step[] {
 }
 
 /** Closers made of the facts at hand. */
-export function factUses(goal: Goal): Step[] {
+export function factUses(goal: SortedGoal): Step[] {
   return goal.facts.slice(-6).flatMap(({ name, type }): Step[] => {
     const shape = shapeOf(type);
     const parts = /^[∧↔]?$/.test(shape) ? ['.1', '.2', '.2.1', '.2.2'].map((part) => closer(`exact ${name}${part}`)) : [];
     const applied = /^[∀→¬]?$/.test(shape) ? [step(`apply ${name} <;> try assumption`, -0.8)] : [];
-    const rewritten = /\s[=↔]\s/.test(type) ? [step(`rw [${name}]`, -1), step(`rw [← ${name}]`, -1.2)] : [];
+    const rewritten = /[=↔]/.test(shapeOf(telescope(type).conclusion)) ? [step(`rw [${name}]`, -1), step(`rw [← ${name}]`, -1.2)] : [];
     return [...parts, ...applied, ...rewritten];
   });
 }
 
-export function slowClosers(goal: Goal): Step[] {
+export function slowClosers(goal: SortedGoal): Step[] {
   return [
-    ...(goal.locals.length === 0 || goal.values.every(({ type }) => /^(Bool|Fin|UInt8|Int8)\b/.test(type))
-      ? ['decide', 'decide +revert']
-      : []),
+    ...(goal.values.every(({ type }) => /^(Bool|Fin|UInt8|Int8)$/.test(headName(type))) ? ['decide', 'decide +revert'] : []),
     'solve_by_elim',
     'bv_omega',
   ].map(closer);

@@ -1,25 +1,32 @@
 // The usual moves in elementary number theory and algebra.
-import { namesIn } from '../../syntax/lexer';
+import type { Hypothesis } from '../../terms/goal';
+import { shapeOf } from '../../terms/notation';
+import { printTerm } from '../../terms/print';
+import { argumentsOf, freeVariables, headName, subterms, type Term } from '../../terms/term';
 import type { Step } from '../search';
-import type { Goal, Local } from './goal';
+import type { SortedGoal } from './goal';
 import { closer, list, step } from './moves';
 
-const NATURAL = /^(Nat|ℕ)$/;
-const INTEGER = /^(Int|ℤ)$/;
 const MOST_CASES = 32;
 
-export const isNatural = ({ type }: Local): boolean => NATURAL.test(type);
+export const isNatural = ({ type }: Hypothesis): boolean => headName(type) === 'Nat';
+
+/** The arguments of each application of the constant in the term. */
+const callsOf = (name: string, term: Term): Term[][] =>
+  subterms(term).flatMap((each) => (each.kind === 'apply' && headName(each) === name ? [each.args] : []));
 
 const LAST_TERMS = [
-  [/∑ [^,]*\brange\b/, 'Finset.sum_range_succ'],
-  [/∏ [^,]*\brange\b/, 'Finset.prod_range_succ'],
-  [/∑ [^,]*\bIcc\b/, 'Finset.sum_Icc_succ_top'],
-  [/∏ [^,]*\bIcc\b/, 'Finset.prod_Icc_succ_top'],
+  ['Finset.sum', 'Finset.range', 'Finset.sum_range_succ'],
+  ['Finset.prod', 'Finset.range', 'Finset.prod_range_succ'],
+  ['Finset.sum', 'Finset.Icc', 'Finset.sum_Icc_succ_top'],
+  ['Finset.prod', 'Finset.Icc', 'Finset.prod_Icc_succ_top'],
 ] as const;
 
 /** A sum up to `n` goes by induction, with its last term split off. */
-export function sums(goal: Goal): Step[] {
-  const lemmas = LAST_TERMS.flatMap(([pattern, lemma]) => (pattern.test(goal.target) ? [lemma] : []));
+export function sums(goal: SortedGoal): Step[] {
+  const lemmas = LAST_TERMS.flatMap(([operator, range, lemma]) =>
+    callsOf(operator, goal.target).some(([over]) => headName(over!) === range) ? [lemma] : [],
+  );
   if (lemmas.length === 0) return [];
   const [ih] = goal.fresh('ih');
   const splits = [`rw${list(lemmas)}`, `simp only${list([...lemmas, '*'])}`];
@@ -35,10 +42,14 @@ export function sums(goal: Goal): Step[] {
 }
 
 /** A claim about a polynomial's remainder follows from trying every remainder of its variables. */
-export function remainders(goal: Goal): Step[] {
-  const modulus = Number(/(?<=% )\d+|\d+(?= ∣)/.exec(goal.target)?.[0]);
-  const values = goal.values.filter(({ name, type }) => (NATURAL.test(type) || INTEGER.test(type)) && namesIn(goal.target).includes(name));
-  if (!(modulus > 1) || values.length === 0 || modulus ** values.length > MOST_CASES || !/\^|[^\d ] \* [^\d]/.test(goal.target)) return [];
+export function remainders(goal: SortedGoal): Step[] {
+  const { target } = goal;
+  const divisors = [...callsOf('HMod.hMod', target).map(([, by]) => by), ...callsOf('Dvd.dvd', target).map(([by]) => by)];
+  const modulus = Number(divisors.flatMap((each) => (each?.kind === 'literal' ? each.text : []))[0]);
+  const values = goal.values.filter(({ name, type }) => /^(Nat|Int)$/.test(headName(type)) && freeVariables(target).has(name));
+  const isLinear =
+    !callsOf('HPow.hPow', target).length && callsOf('HMul.hMul', target).every((factors) => factors.some(({ kind }) => kind === 'literal'));
+  if (!(modulus > 1) || values.length === 0 || modulus ** values.length > MOST_CASES || isLinear) return [];
   const facts = goal.fresh(...values.map(({ name }) => `h${name}`));
   const splits = values.map(({ name }, index) => {
     const cases = Array.from({ length: modulus }, (_, remainder) => `${name} % ${modulus} = ${remainder}`);
@@ -51,10 +62,11 @@ export function remainders(goal: Goal): Step[] {
 }
 
 /** From a lower bound an induction can start; under an upper bound the values can be listed. */
-export function bounds(goal: Goal): Step[] {
+export function bounds(goal: SortedGoal): Step[] {
   return goal.facts.flatMap(({ name: fact, type }) => {
-    const [, left = '', relation, right = ''] = /^(\S+) ([≤<≥>]) (\S+)$/.exec(type) ?? [];
-    const [low, high] = /[≥>]/.test(relation ?? '') ? [right, left] : [left, right];
+    if (!/[≤<≥>]/.test(shapeOf(type))) return [];
+    const [left = '', right = ''] = argumentsOf(type).map(printTerm);
+    const [low, high] = /[≥>]/.test(shapeOf(type)) ? [right, left] : [left, right];
     const isWhole = (name: string): boolean => goal.values.some((value) => value.name === name && isNatural(value));
     return [
       ...(isWhole(high) ? [step(`induction ${high}, ${fact} using Nat.le_induction`, -0.7)] : []),

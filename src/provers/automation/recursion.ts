@@ -1,9 +1,15 @@
 // Candidates for goals about the project's own recursive definitions and inductive predicates: an induction, and one tactic for all its cases.
+import { askDefinitions, askInductiveTypes, type Asking, type Definition } from '../../lean/declarations';
 import type { Library, Premise } from '../../premises/library';
+import { memoised } from '../../premises/memo';
 import { lastPart } from '../../premises/words';
-import { lex, namesIn } from '../../syntax/lexer';
+import type { Hypothesis } from '../../terms/goal';
+import { isSame } from '../../terms/match';
+import { usesSymbol } from '../../terms/notation';
+import { printTerm } from '../../terms/print';
+import { apply, argumentsOf, constant, constantsIn, freeVariables, headName, headOf, telescope, variable } from '../../terms/term';
 import type { Step } from '../search';
-import { headOf, outermost, shapeOf, type Goal, type Local } from './goal';
+import type { SortedGoal } from './goal';
 import { byRank, closer, generalising, list, splittable, step } from './moves';
 import { isNatural } from './numbers';
 
@@ -16,41 +22,37 @@ interface Predicate {
 export interface Subject {
   definitions: string[];
   /** Those of the definitions that call themselves. */
-  recursive: string[];
+  recursive: (Definition & { written: string })[];
   predicates: Predicate[];
   /** The hypotheses that state one of the predicates. */
-  derivations: Local[];
+  derivations: Hypothesis[];
 }
 
 const MOST_DEFINITIONS = 5;
 
 /** Libraries come with lemmas that make unfolding needless. */
-export const isOwn = ({ module }: Premise): boolean => !/^(Init|Std|Lean|Batteries|Mathlib)\b/.test(module);
+export const isOwn = ({ module }: Pick<Premise, 'module'>): boolean => !/^(Init|Std|Lean|Batteries|Mathlib)\b/.test(module);
 
-/** Whether a relation in the goal is written with a symbol that we do not know, as `e ⟶ v` is. */
-export const hasNotation = ({ target, locals }: Goal): boolean =>
-  [target, ...locals.map(({ type }) => type)].some(
-    (type) => shapeOf(type) === '' && outermost(lex(type)).some(({ kind, text }) => kind === 'symbol' && !/^[.)\]}⟩×⊕]/.test(text)),
-  );
-
-/** `spelt` is the goal printed without notation. */
-export function subjectOf(spelt: Goal, ranked: Premise[], library: Library): Subject {
-  const names = [...new Set([spelt.target, ...spelt.locals.map(({ type }) => type)].flatMap((type) => namesIn(type)))];
-  const words = new Set(names.flatMap((name) => name.split('.')));
-  const named = ranked.filter((each) => isOwn(each) && each.kind === 'def' && words.has(lastPart(each.name))).slice(0, MOST_DEFINITIONS);
-  const callsItself = ({ name, proof }: Premise): boolean => namesIn(proof).some((each) => lastPart(each) === lastPart(name));
-  const predicates = names
-    .flatMap((name) => library.resolve(name))
-    .filter((each) => isOwn(each) && each.kind === 'inductive' && /\bProp$/.test(each.statement))
-    .map(({ name, written }) => ({
-      name: written,
-      constructors: library.constructors(name).map((each) => `${written}.${lastPart(each)}`),
-    }));
-  return {
-    definitions: named.map(({ written }) => written),
-    recursive: named.filter(callsItself).map(({ written }) => written),
-    predicates,
-    derivations: spelt.locals.filter(({ type }) => predicates.some(({ name }) => lastPart(name) === lastPart(headOf(type)))),
+/** Makes the function that finds a goal's subject. It asks Lean about each of the project's constants once. */
+export function subjectFinder(asking: Asking): (goal: SortedGoal, ranked: Premise[], library: Library) => Promise<Subject> {
+  const definitionOf = memoised((name: string) => askDefinitions(asking, [name]));
+  const inductiveTypeOf = memoised((name: string) => askInductiveTypes(asking, [name]));
+  return async ({ target, hypotheses }, ranked, library) => {
+    const constants = constantsIn(target, ...hypotheses.map(({ type }) => type));
+    const named = ranked.filter((each) => isOwn(each) && each.kind === 'def' && constants.includes(each.name)).slice(0, MOST_DEFINITIONS);
+    const subject: Subject = { definitions: named.map(({ written }) => written), recursive: [], predicates: [], derivations: [] };
+    for (const { name, written } of named) {
+      const [definition] = await definitionOf(name);
+      if (definition?.isRecursive) subject.recursive.push({ ...definition, written });
+    }
+    const stated = new Set<string>();
+    for (const { name, written, kind, ...premise } of constants.flatMap((each) => library.resolve(each))) {
+      const [found] = kind === 'inductive' && isOwn(premise) && constants.includes(name) ? await inductiveTypeOf(name) : [];
+      if (!found || printTerm(telescope(found.type).conclusion) !== 'Prop') continue;
+      stated.add(name);
+      subject.predicates.push({ name: written, constructors: found.constructors.map((each) => `${written}.${lastPart(each.name)}`) });
+    }
+    return { ...subject, derivations: hypotheses.filter(({ type }) => stated.has(headName(type))) };
   };
 }
 
@@ -67,17 +69,17 @@ export function grinds({ definitions, predicates }: Subject, lemmas: string[]): 
 }
 
 /** The ways to set an induction up, likeliest first. */
-function skeletons(goal: Goal, { recursive, derivations }: Subject): string[] {
+function skeletons(goal: SortedGoal, { recursive, derivations }: Subject): string[] {
   const values = splittable(goal);
-  const onValue = ({ name }: Local): string => `induction ${name}${generalising(values, [name])}`;
+  const onValue = ({ name }: Hypothesis): string => `induction ${name}${generalising(values, [name])}`;
   const pairs = <T>(items: T[]): [T, T][] => items.flatMap((a) => items.flatMap((b): [T, T][] => (a === b ? [] : [[a, b]])));
-  const indices = new Set(derivations.flatMap(({ type }) => namesIn(type)));
-  const variables = goal.locals.filter((local) => local.role === 'value' && (values.includes(local) || indices.has(local.name)));
-  const onDerivation = ({ name, type }: Local): string => `induction ${name}${generalising(variables, namesIn(type))}`;
-  const alike = pairs(values).find(([a, b]) => a.type === b.type);
+  const indices = new Set(derivations.flatMap(({ type }) => [...freeVariables(type)]));
+  const variables = goal.hypotheses.filter((local) => local.role === 'data' && (values.includes(local) || indices.has(local.name)));
+  const onDerivation = ({ name, type }: Hypothesis): string => `induction ${name}${generalising(variables, [...freeVariables(type)])}`;
+  const alike = pairs(values).find(([a, b]) => isSame(a.type, b.type));
   return [
     ...derivations.slice(0, 2).map(onDerivation),
-    ...recursive.slice(0, 2).map((name) => `fun_induction ${name}`),
+    ...recursive.slice(0, 2).map(({ written }) => `fun_induction ${written}`),
     ...pairs(derivations.slice(0, 2)).map(([a, b]) => `${onDerivation(a)} <;> cases ${b.name}`),
     ...values.slice(0, 3).map(onValue),
     ...(alike ? [`${onValue(alike[0])} <;> cases ${alike[1].name}`] : []),
@@ -85,7 +87,7 @@ function skeletons(goal: Goal, { recursive, derivations }: Subject): string[] {
 }
 
 /** `finishers` are tried on all the cases at once. Where none does for all, the search takes the cases one by one. */
-export function inductions(goal: Goal, subject: Subject, finishers: string[]): Step[] {
+export function inductions(goal: SortedGoal, subject: Subject, finishers: string[]): Step[] {
   const { definitions } = subject;
   return skeletons(goal, subject).flatMap((skeleton, rank) => [
     step(skeleton, -0.9 + byRank(rank)),
@@ -95,7 +97,7 @@ export function inductions(goal: Goal, subject: Subject, finishers: string[]): S
 }
 
 /** Uses of a predicate's rules, and an induction on a number for rules that step by more than one. */
-export function ruleUses(goal: Goal, { predicates }: Subject): Step[] {
+export function ruleUses(goal: SortedGoal, { predicates }: Subject): Step[] {
   const rules = predicates.flatMap(({ constructors }) => constructors);
   const facts = goal.facts.slice(-2).map(({ name }) => ` ${name}`);
   const [ih] = goal.fresh('ih');
@@ -110,29 +112,27 @@ export function ruleUses(goal: Goal, { predicates }: Subject): Step[] {
 
 /** Where an accumulator starts, and the operators for which that is the unit. */
 const STARTS = new Map([
-  ['[]', '++'],
-  ['#[]', '++'],
-  ['""', '++'],
-  ['0', '+'],
-  ['1', '*'],
+  ['[]', 'HAppend.hAppend'],
+  ['List.toArray []', 'HAppend.hAppend'],
+  ['""', 'HAppend.hAppend'],
+  ['0', 'HAdd.hAdd'],
+  ['1', 'HMul.hMul'],
 ]);
 
 /** An equation about `f xs []` is no use as its own induction hypothesis; the same about `f xs acc` is. */
-export function generalisations(goal: Goal, { recursive }: Subject): Step[] {
-  const { target } = goal;
-  const equals = outermost(lex(target)).find(({ text }) => text === '=');
-  if (goal.shape !== '=' || !equals) return [];
-  const [acc] = goal.fresh('acc');
-  const sides = [target.slice(0, equals.start).trim(), target.slice(equals.end).trim()];
-  return sides.flatMap((call, index) => {
-    const other = /[^\p{L}\p{N}_.' ]/u.test(sides[1 - index]!) ? `(${sides[1 - index]})` : sides[1 - index]!;
-    if (!recursive.some((name) => lastPart(name) === lastPart(headOf(call)))) return [];
-    return [...call.matchAll(/(?<= )\S+/g)].flatMap(({ 0: start, index: at }) => {
-      const operator = STARTS.get(start);
-      if (!operator) return [];
-      const general = call.slice(0, at) + acc + call.slice(at + start.length);
-      const results = [`${other} ${operator} ${acc}`, ...(operator === '++' ? [`${acc} ${operator} ${other}`] : [])];
-      return results.map((result) => step(`suffices ∀ ${acc}, ${general} = ${result} by simp [this]`, 0.6));
+export function generalisations(goal: SortedGoal, { recursive }: Subject): Step[] {
+  const sides = goal.shape === '=' ? argumentsOf(goal.target) : [];
+  const acc = variable(goal.fresh('acc')[0]!);
+  return sides.flatMap((call, side) => {
+    const [args, other] = [argumentsOf(call), sides[1 - side]];
+    return (recursive.find(({ name }) => name === headName(call))?.changingArguments ?? []).flatMap((at) => {
+      const operator = args[at] && STARTS.get(printTerm(args[at]));
+      if (!operator || !other) return [];
+      const general = apply(headOf(call), ...args.with(at, acc));
+      return [[other, acc], ...(operator === 'HAppend.hAppend' ? [[acc, other]] : [])].map((operands) => {
+        const claim = apply(constant('Eq'), general, apply(constant(operator), ...operands));
+        return step(`suffices ∀ ${printTerm(acc)}, ${printTerm(claim)} by simp [this]`, 0.6);
+      });
     });
   });
 }
@@ -149,9 +149,7 @@ const OPERATORS = [
 ] as const;
 
 /** Spells an operator as the function that an instance gives for it, where the likeliest definition is the project's and is not in sight. */
-export function operators(goal: Goal, [best]: Premise[], { definitions }: Subject): Step[] {
+export function operators(goal: SortedGoal, [best]: Premise[], { definitions }: Subject): Step[] {
   if (!best || !isOwn(best) || definitions.includes(best.written)) return [];
-  return OPERATORS.filter(([symbol]) => goal.target.includes(` ${symbol} `)).map(([, ...methods]) =>
-    step(`simp only${list(methods)}`, -0.6),
-  );
+  return OPERATORS.filter(([symbol]) => usesSymbol(goal.target, symbol)).map(([, ...methods]) => step(`simp only${list(methods)}`, -0.6));
 }

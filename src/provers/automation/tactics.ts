@@ -1,6 +1,7 @@
 // Which tactics exist depends on Lean's version and on the imports, so Lean is asked.
 import type { LeanFile } from '../../lean/file';
 import { outline } from '../../syntax/outline';
+import { tacticsIn } from '../../syntax/script';
 
 /** Each with the least that it needs to parse. */
 const OPTIONAL = [
@@ -15,6 +16,7 @@ const OPTIONAL = [
   'interval_cases n',
   'push Not',
 ];
+const OPTIONAL_NAMES = OPTIONAL.map((use) => use.split(' ')[0]!);
 const ALWAYS = ['rfl', 'assumption', 'simp', 'simp_all', 'decide'];
 
 const known = new WeakMap<LeanFile, { header: string; tactics: Set<string> }>();
@@ -29,13 +31,11 @@ export async function availableTactics(file: LeanFile, text: string, offset: num
     OPTIONAL.map((use) => `example : True := by first | exact True.intro | (${use})`),
     signal,
   );
-  const tactics = new Set([...ALWAYS, ...OPTIONAL.filter((_, index) => answers[index] !== undefined).map((use) => use.split(' ')[0]!)]);
+  const tactics = new Set([...ALWAYS, ...OPTIONAL_NAMES.filter((_, index) => answers[index] !== undefined)]);
   known.set(file, { header, tactics });
   return tactics;
 }
 
 /** Whether a script uses only tactics that exist. */
 export const canRun = (script: string, available: Set<string>): boolean =>
-  [...script.matchAll(/(?:^|\n|<;> |; )(?:try )?([\w?]+)/g)].every(
-    ([, name]) => available.has(name!) || !OPTIONAL.some((use) => use.split(' ')[0] === name),
-  );
+  tacticsIn(script).every(({ text }) => available.has(text) || !OPTIONAL_NAMES.includes(text));

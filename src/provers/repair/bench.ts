@@ -1,8 +1,9 @@
 // Where candidate repairs are tried: as late in the proof as they allow, so that Lean redoes as little as it can.
 import type { LeanFile } from '../../lean/file';
 import type { Checker, Message } from '../../lean/types';
+import { exactlyAt } from '../../syntax/script';
 import type { Site } from '../../syntax/target';
-import { applyEdits, columnAt, hang, lineEnd, slice, type Edit, type Span } from '../../text/text';
+import { applyEdits, columnAt, lineEnd, slice, type Edit, type Span } from '../../text/text';
 import type { Fault, Scope, Suspect } from './fault';
 
 /** How the text being mended, a declaration or a script, meets Lean. All offsets are into that text. */
@@ -74,7 +75,7 @@ export function scriptAt(text: string, { site, scope }: Place, edit?: Edit, end 
   const edits = edit ? [{ ...edit, start: edit.start - site.start, end: edit.end - site.start }] : [];
   const written = applyEdits(slice(text, { start: site.start, end: Math.max(end, edit?.end ?? 0) }), edits);
   const column = columnAt(text, scope.start);
-  if (site.mode === 'term') return written.includes('\n') ? `exact\n${' '.repeat(column + 2)}${hang(written, 2)}` : `exact ${written}`;
+  if (site.mode === 'term') return exactlyAt(written, column);
   const margins = [...written.matchAll(/\n( *)\S/g)].map((match) => match[1]!.length);
   // In `by induction n with`, the arms below may stand to the left of the tactic.
   const hanging = Math.min(column, ...margins) < column && !scope.steps.slice(1).some(({ tokens }) => tokens[0]!.margin >= 0);

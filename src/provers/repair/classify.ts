@@ -53,3 +53,6 @@ export type ErrorClass = (typeof PATTERNS)[number][0] | 'other';
 
 export const classifyError = (message: string): ErrorClass =>
   PATTERNS.find(([, pattern]) => pattern.test(message.trimStart()))?.[0] ?? 'other';
+
+/** Whether Lean looked for an unknown name inside a namespace or a type, so that it cannot have been meant as a hypothesis. */
+export const isUnknownMember = (message: string): boolean => /^(unknown constant|invalid (field|dotted))/i.test(message);

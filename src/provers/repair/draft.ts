@@ -1,7 +1,9 @@
 // A text with some fixes made, its next fault, and whether a fix brought it any further.
 import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/errors';
+import { askGoal } from '../../lean/typed-goal';
 import type { Check, Message } from '../../lean/types';
+import { memoised, recently } from '../../premises/memo';
 import { contains, lineEnd, lineStart, shift, type Edit } from '../../text/text';
 import type { Context } from '../task';
 import { Places, scriptAt, type Bench } from './bench';
@@ -86,6 +88,7 @@ export function progress(before: Draft, edit: Edit, after: Draft): 'past' | 'cha
 }
 
 const PROBE_LIMIT_MS = 6000;
+const REMEMBERED_QUESTIONS = 8;
 
 export function scenesOf(context: Context, bench: Bench, { text, fault, warnings, places }: Draft): Scene[] {
   const { signal } = context;
@@ -98,28 +101,32 @@ export function scenesOf(context: Context, bench: Bench, { text, fault, warnings
       { signal, limitMs: PROBE_LIMIT_MS, allowSorry: true },
     );
   };
-  const askGoals = async (suspect: Suspect): Promise<string[]> => {
+  const goals = memoised(async (suspect: Suspect): Promise<string[]> => {
     const place = places.at(suspect.scope, suspect.index);
     return place?.site.start === suspect.step.start ? place.checker.goals(signal) : ((await probeAt(suspect, ['skip']))[0]?.goals ?? []);
-  };
-  const asked = new Map<Suspect, Promise<string[]>>();
-  const goals = (suspect: Suspect): Promise<string[]> => asked.get(suspect) ?? asked.set(suspect, askGoals(suspect)).get(suspect)!;
+  });
+  const goal = memoised(async (suspect: Suspect) => {
+    const [first] = await goals(suspect);
+    return askGoal({ check: async (scripts) => (first ? probeAt(suspect, [...scripts]) : []) }, first ?? '', { signal });
+  });
+  const existing = recently(
+    REMEMBERED_QUESTIONS,
+    async (names: string[]) => {
+      const checks = names.map((name) => `#check @${name}`);
+      const answers = names.length ? await context.file.ask(context.text, bench.at, checks, signal) : [];
+      return names.filter((_, index) => answers[index] !== undefined);
+    },
+    String,
+  );
   return fault.suspects.map((suspect) => ({
     text,
     fault,
     suspect,
     warnings,
     goals: (of = suspect) => goals(of),
+    goal: (of = suspect) => goal(of),
     probe: (scripts) => probeAt(suspect, scripts),
-    async existing(names) {
-      const answers = await context.file.ask(
-        context.text,
-        bench.at,
-        names.map((name) => `#check @${name}`),
-        signal,
-      );
-      return names.filter((_, index) => answers[index] !== undefined);
-    },
+    existing,
     library: () => context.library(),
   }));
 }

@@ -2,10 +2,15 @@
 import { distance } from 'fastest-levenshtein';
 import type { Check, Message } from '../../lean/types';
 import type { Library } from '../../premises/library';
-import { namesIn, type Token } from '../../syntax/lexer';
-import { slice } from '../../text/text';
-import { readGoal } from '../automation/goal';
-import type { ErrorClass } from './classify';
+import { boundInProof, boundInStatement } from '../../syntax/binders';
+import { lex, namesIn, type Token } from '../../syntax/lexer';
+import { isKeyword } from '../../syntax/phrases';
+import { tacticsIn } from '../../syntax/script';
+import type { Goal, Hypothesis } from '../../terms/goal';
+import { namesOf, readPrintedGoal } from '../../terms/printed-goal';
+import { freeVariables } from '../../terms/term';
+import { slice, type Span } from '../../text/text';
+import { isUnknownMember, type ErrorClass } from './classify';
 import type { Fault, Suspect } from './fault';
 import type { Fix } from './fix';
 
@@ -17,6 +22,8 @@ export interface Scene {
   warnings: Message[];
   /** The goals before a step, by default the suspect's. */
   goals(of?: Suspect): Promise<string[]>;
+  /** The first of them, with its terms and roles. Where there is none, it has no hypotheses. */
+  goal(of?: Suspect): Promise<Goal>;
   /** Runs scripts in place of the suspect's step, without the steps after it. */
   probe(scripts: string[]): Promise<Check[]>;
   /** Those of the names that Lean knows above the declaration. */
@@ -49,10 +56,6 @@ export const isSyntax = ({ fault, suspect }: Scene): boolean => suspect.red && f
 
 export const firstPart = (name: string): string => name.split('.')[0]!;
 
-/** Short names without words are the user's own; the rest are the library's. */
-export const looksLocal = (name: string): boolean =>
-  /^(h|ih|this)|^[^_A-Z]{1,4}$|^.$/u.test(firstPart(name)) && firstPart(name).length < 12;
-
 /** The name that Lean does not know. */
 export function unknownToken({ fault: { kind, error, suspects } }: Scene): Token | undefined {
   if (kind !== 'unknown-name') return undefined;
@@ -61,42 +64,52 @@ export function unknownToken({ fault: { kind, error, suspects } }: Scene): Token
   return names.find(({ text }) => named && text.split('.').includes(named)) ?? names[0];
 }
 
-export interface Hypothesis {
-  name: string;
-  type: string;
-  isProof: boolean;
-  /** Bound by `let`. */
-  hasValue: boolean;
+/** What the unknown name may have been meant as. One that this text binds elsewhere, or all but does, is no lemma. */
+export function meantAs(scene: Scene): { local: boolean; global: boolean } {
+  const token = unknownToken(scene);
+  if (!token || isUnknownMember(scene.fault.error.text)) return { local: false, global: token !== undefined };
+  const tokens = lex(scene.text);
+  const bound = [...boundInStatement(tokens), ...boundInProof(tokens).map(({ name }) => name)];
+  return { local: true, global: !bound.some((name) => distance(name, firstPart(token.text)) <= 1) };
 }
 
-/** The hypotheses that can be named, newest first. */
-export function contextOf(printed = '⊢'): Hypothesis[] {
-  const { locals, naming } = readGoal(printed);
-  const propositions = locals.filter(({ type }) => type === 'Prop').map(({ name }) => name);
-  return locals.toReversed().flatMap(({ name, type, role }) => {
-    const hasValue = /^[^(]*:=/.test(type.replace(/\([^()]*\)/g, '')) && !/^(let|have|∀)/.test(type);
-    const isProof = !hasValue && (role === 'fact' || propositions.includes(type.split(' ').at(-1)!));
-    return naming(name) === name && role !== 'instance' && !/^(Type|Sort)\b/.test(type) ? [{ name, type, isProof, hasValue }] : [];
-  });
+export const isProof = ({ role }: Hypothesis): boolean => role === 'proof';
+
+/** Those that can be named, types and instances aside. Proofs come before data, then those that the proof never uses, then the newest. */
+export async function hypotheses(scene: Scene): Promise<Hypothesis[]> {
+  const isType = ({ type }: Hypothesis): boolean => type.kind === 'sort' && type.text !== 'Prop';
+  const named = (await scene.goal()).hypotheses.filter((each) => !each.isHidden && each.role !== 'instance' && !isType(each));
+  const uses = namesIn(scene.text).map(firstPart);
+  const rank = (each: Hypothesis): number => (isProof(each) ? 0 : 2) + (uses.filter((use) => use === each.name).length > 1 ? 1 : 0);
+  return named.toReversed().sort((a, b) => rank(a) - rank(b));
 }
 
-export const targetOf = (printed = '⊢'): string => readGoal(printed).target;
-
-/** Proofs before data, and those that the proof never uses first. */
-export async function hypotheses(scene: Scene, of?: Suspect): Promise<Hypothesis[]> {
-  const named = contextOf((await scene.goals(of))[0]);
-  const uses = namesIn(scene.text).map((name) => name.split('.')[0]);
-  const rank = ({ name, isProof }: Hypothesis): number => (isProof ? 0 : 2) + (uses.filter((use) => use === name).length > 1 ? 1 : 0);
-  return named.toSorted((a, b) => rank(a) - rank(b));
-}
-
-/** The names that the step itself binds before the offset, with `fun`. Lean's goal does not show them. */
+/** The names that the step itself binds before the offset, with `fun`, newest first. Lean's goal does not show them. */
 export function boundWithin({ text, suspect: { step } }: Scene, offset = step.end): string[] {
-  const patterns = [...text.slice(step.start, offset).matchAll(/(?:\bfun|λ)([^=↦]*)(?:=>|↦)/g)];
-  return [...new Set(patterns.flatMap(([, pattern]) => namesIn(pattern!.replace(/:[^)]*/g, ''))).reverse())].filter(
-    (name) => name !== '_' && name !== 'rfl',
-  );
+  const bound = boundInProof(lex(text, { start: step.start, end: offset })).filter(({ by }) => by === 'fun' || by === 'λ');
+  return [...new Set(bound.map(({ name }) => name).reverse())];
 }
+
+/** Every name that stands for a hypothesis or a variable in the suspect's step. */
+export const localNames = async (scene: Scene, suspect = scene.suspect): Promise<string[]> => [
+  ...namesOf(readPrintedGoal((await scene.goals(suspect))[0] ?? '')),
+  ...boundWithin({ ...scene, suspect }),
+];
+
+/** The names in the span that nothing accounts for: not the span itself, not `known`, and no declaration. In order of use. */
+export async function unaccountedNames(scene: Scene, span: Span, known: string[]): Promise<string[]> {
+  const tokens = lex(scene.text, span);
+  const tactics = tacticsIn(slice(scene.text, span)).map(({ text }) => text);
+  const accounted = new Set([...known, ...tactics, ...boundInProof(tokens).map(({ name }) => name), '_', 'this']);
+  const used = tokens.filter(({ kind, start }) => kind === 'name' && !/[.?+]/.test(scene.text[start - 1] ?? ''));
+  const open = [...new Set(used.map(({ text }) => text))].filter((name) => !accounted.has(firstPart(name)) && !isKeyword(name));
+  const existing = await scene.existing([...new Set([...open, ...open.map(firstPart)])]);
+  return [...new Set(open.filter((name) => !existing.includes(name)).map(firstPart))].filter((name) => !existing.includes(name));
+}
+
+/** The variables in the target that Lean was stuck on. */
+export const stuckVariables = async (scene: Scene): Promise<Set<string>> =>
+  freeVariables((await scene.goal(scene.fault.suspects[0])).target);
 
 /** The goal that Lean was stuck on. */
 export const redGoals = async (scene: Scene): Promise<string[]> => (await scene.goals(scene.fault.suspects[0])).slice(0, 1);

@@ -1,15 +1,16 @@
 // An application with an argument too few, too many or out of place, or a proof that needs turning round.
-import { applicationsIn, isKeyword, spanOf } from '../../../syntax/phrases';
+import { applicationsIn, spanOf } from '../../../syntax/phrases';
 import { slice, type Span } from '../../../text/text';
 import { change, insert, quote, removeFrom, replace, swap, together, type Fix } from '../fix';
 import {
   boundWithin,
   byClass,
-  contextOf,
+  firstPart,
   hypotheses,
-  looksLocal,
-  namesBelow,
+  isProof,
+  localNames,
   touchesError,
+  unaccountedNames,
   unknownToken,
   type Rule,
   type Scene,
@@ -51,7 +52,7 @@ const missing: Rule = {
   chance: misfit(0.7),
   async propose(scene) {
     const known = (await hypotheses(scene)).slice(0, 14);
-    const named = known.map(({ name, isProof }, rank): [string, number] => [name, (isProof ? 1 : 0.5) / (1 + rank * 0.25)]);
+    const named = known.map((each, rank): [string, number] => [each.name, (isProof(each) ? 1 : 0.5) / (1 + rank * 0.25)]);
     const fillers: [string, number][] = [
       ...named,
       ['_', 0.9],
@@ -149,13 +150,12 @@ const converted: Rule = {
 
 /** Names that the steps below use and nothing has bound, in order of use. */
 export async function unboundNames(scene: Scene): Promise<string[]> {
-  const bound = new Set(contextOf((await scene.goals(scene.fault.suspects[0]))[0]).map(({ name }) => name));
-  const unknown = unknownToken(scene)?.text.split('.')[0];
-  const below = namesBelow({ ...scene, suspect: scene.fault.suspects[0]! });
-  return below.filter(
-    (name) =>
-      name === unknown || (looksLocal(name) && name.length <= 4 && !bound.has(name) && !isKeyword(name) && !/^(_|this|id)$/.test(name)),
-  );
+  const suspect = scene.fault.suspects[0]!;
+  const unknown = firstPart(unknownToken(scene)?.text ?? '');
+  const below = { start: suspect.step.start, end: suspect.scope.end };
+  const known = await localNames(scene, suspect);
+  const names = await unaccountedNames(scene, below, known);
+  return unknown && !names.includes(unknown) ? [unknown, ...names] : names;
 }
 
 const BINDER = /^(intros?|rintro|fun|ext|funext|rename_i|next|case|\|)$/;

@@ -1,9 +1,11 @@
 // Arms that are misnamed, missing or surplus.
 import { lastPart } from '../../../premises/words';
+import { boundInProof } from '../../../syntax/binders';
 import { namesIn, type Token } from '../../../syntax/lexer';
+import { readPrintedGoal } from '../../../terms/printed-goal';
 import { columnAt, indent, indentAt, lineEnd, slice, unhang } from '../../../text/text';
 import { insert, quote, ranked, removeFrom, replace, type Fix } from '../fix';
-import { closestTo, type Rule, type Scene } from '../scene';
+import { closestTo, firstPart, type Rule, type Scene } from '../scene';
 
 const ARM_CLOSERS = ['rfl', 'simp', 'omega', 'simp_all', 'contradiction', 'grind'];
 
@@ -21,7 +23,7 @@ async function renamed(scene: Scene): Promise<Fix[]> {
     (own) => own.end > error.start && (own.text === wrong || (!wrong && own.kind === 'name' && own.text !== 'case')),
   );
   if (!token) return [];
-  const tags = offered.length ? offered : (await scene.goals()).flatMap((goal) => /^case (\S+)/.exec(goal)?.[1]?.split('.').at(-1) ?? []);
+  const tags = offered.length ? offered : (await scene.goals()).flatMap((goal) => readPrintedGoal(goal).tag?.split('.').at(-1) ?? []);
   return [
     ...ranked(
       closestTo(token.text, tags)
@@ -70,7 +72,8 @@ function likeSiblings(scene: Scene, [pattern, ...others]: string[]): Fix[] {
 
 function added(scene: Scene, patterns: string[]): Fix[] {
   const lists = slice(scene.text, scene.suspect.step).match(/\[[^\]]*\]/g) ?? [];
-  const lemmas = [...new Set(namesIn(lists.join('')))].filter((name) => name.length > 3 && !/^(h|ih)/.test(name));
+  const ofOtherArms = boundInProof(scene.suspect.tokens).map(({ name }) => name);
+  const lemmas = [...new Set(namesIn(lists.join('')))].filter((name) => !ofOtherArms.includes(firstPart(name)));
   const closers = [...ARM_CLOSERS, ...(lemmas.length ? ['simp', 'simp_all', 'grind'].map((name) => `${name} [${lemmas.join(', ')}]`) : [])];
   const fixes = closers.map((closer) => withArms(scene, patterns, closer));
   return ranked(fixes.toSpliced(2, 0, ...likeSiblings(scene, patterns)), 1, 0.1);

@@ -1,9 +1,10 @@
 // The lemma list and the location of `rw`, `simp` and their like.
 import { lex, namesIn, type Token } from '../../../syntax/lexer';
 import { callsIn, REWRITERS, spanOf, type Call } from '../../../syntax/phrases';
+import { readPrintedGoal } from '../../../terms/printed-goal';
 import { slice } from '../../../text/text';
 import { change, insert, quote, ranked, removeFrom, swap, type Fix } from '../fix';
-import { byClass, hypotheses, redGoals, targetOf, touchesError, type Rule, type Scene } from '../scene';
+import { byClass, hypotheses, isProof, redGoals, stuckVariables, touchesError, type Rule, type Scene } from '../scene';
 
 const rewrites = ({ head }: Call): boolean => REWRITERS.has(head.text);
 const isArrow = (token?: Token): boolean => token?.text === '←' || token?.text === '<-';
@@ -111,10 +112,10 @@ const missingLocal: Rule = {
   name: 'a missing hypothesis',
   chance: missingLemma(0.4),
   async propose(scene) {
-    const mentioned = namesIn(targetOf((await redGoals(scene))[0]));
-    const locals = (await hypotheses(scene)).filter(({ name, isProof, hasValue }) => isProof || (hasValue && mentioned.includes(name)));
+    const mentioned = await stuckVariables(scene);
+    const locals = (await hypotheses(scene)).filter((each) => isProof(each) || (each.value && mentioned.has(each.name)));
     const elsewhere = callsIn(lex(scene.text, scene.fault.root)).flatMap((call) => itemTexts(scene.text, call));
-    const names = locals.toSorted((a, b) => Number(b.hasValue) - Number(a.hasValue)).map(({ name }) => name);
+    const names = locals.toSorted((a, b) => Number(isProof(a)) - Number(isProof(b))).map(({ name }) => name);
     return [...additions(scene, [...names.slice(0, 10), '*']), ...additions(scene, elsewhere.slice(0, 16), 0.3, 0.2)];
   },
 };
@@ -150,8 +151,8 @@ const missingFromLibrary: Rule = {
     const at = calls(scene).flatMap(({ location }) => location.slice(1).map(({ text }) => text));
     const [stuck = ''] = await redGoals(scene);
     // With `at h`, it is `h` that the lemma must match.
-    const hypothesis = stuck.split(/\n(?=\S)/).find((entry) => at.includes(entry.split(' ')[0]!));
-    const goals = [hypothesis ? `⊢ ${hypothesis.replace(/^.*? :\s/, '')}` : stuck];
+    const hypothesis = readPrintedGoal(stuck).groups.find(({ names }) => names.some((name) => at.includes(name)));
+    const goals = [hypothesis ? `⊢ ${hypothesis.type}` : stuck];
     const borrowed = library
       .transfers({ goals }, 6)
       .flatMap(({ script }) => callsIn(lex(script)).flatMap((call) => itemTexts(script, call)));
@@ -169,7 +170,7 @@ const location: Rule = {
   chance: withCalls(byClass({ 'no-progress': 0.35, rewrite: 0.3, 'unknown-name': 0.02 }, 0.1, 0.25)),
   async propose(scene) {
     const proofs = (await hypotheses(scene))
-      .filter(({ isProof }) => isProof)
+      .filter(isProof)
       .map(({ name }) => name)
       .slice(0, 6);
     return calls(scene).flatMap(({ head, list, location: own }) => {

@@ -1,9 +1,10 @@
 // A step that was left out.
-import { namesIn } from '../../../syntax/lexer';
 import { allBlocks, parseBlock } from '../../../syntax/steps';
+import { usesSymbol } from '../../../terms/notation';
+import { constantsIn, freeVariables, telescope } from '../../../terms/term';
 import { slice, unhang } from '../../../text/text';
 import { addStep, ranked, replaceStep, type Fix } from '../fix';
-import { contextOf, hypotheses, looksLocal, namesBelow, targetOf, unknownToken, type Rule, type Scene } from '../scene';
+import { hypotheses, isProof, meantAs, namesBelow, unknownToken, type Rule, type Scene } from '../scene';
 import { unboundNames } from './arguments';
 import { canClose, inTactics, isEnd, lineCount, MOST_LINES } from './steps';
 
@@ -11,7 +12,7 @@ const missingStep = (scale: number) =>
   inTactics((scene) => {
     const unknown = unknownToken(scene);
     if (scene.fault.kind === 'no-goals' && scene.suspect.red) return 0;
-    return scale * (unknown ? (looksLocal(unknown.text) ? 0.5 : 0.02) : 1) * (scene.suspect.red ? 1 : 0.7);
+    return scale * (unknown ? (meantAs(scene).local ? 0.5 : 0.02) : 1) * (scene.suspect.red ? 1 : 0.7);
   });
 
 const steps = ({ text, suspect }: Scene, scripts: string[], scale = 1, decay = 0.3): Fix[] =>
@@ -30,12 +31,14 @@ function orders(names: string[]): string[][] {
 /** A step that binds the names which the steps below use. */
 const missingBinder: Rule = {
   name: 'a missing binder',
-  chance: inTactics((scene) => (looksLocal(unknownToken(scene)?.text ?? 'Unknown') ? 0.5 : missingStep(0.2)(scene))),
+  chance: inTactics((scene) => (meantAs(scene).local ? 0.5 : missingStep(0.2)(scene))),
   async propose(scene) {
-    const [goal] = await scene.goals();
+    const { target } = await scene.goal();
+    const { binders } = telescope(target);
     const names = (await unboundNames(scene)).slice(0, 3);
-    if (names.length === 0) return /∀|→|¬|≠|⊆/.test(targetOf(goal)) ? steps(scene, ['intro _', 'intros', 'intro _ _']) : [];
-    const stated = namesIn(/^∀ (.*?),/s.exec(targetOf(goal))?.[1]?.replace(/:[^)}⦄]*/g, '') ?? '');
+    if (names.length === 0)
+      return binders.length > 0 || usesSymbol(target, '¬ ≠ ⊆') ? steps(scene, ['intro _', 'intros', 'intro _ _']) : [];
+    const stated = binders.flatMap(({ name }) => (name === '_' ? [] : name));
     const rows = [
       [names[0]!],
       ...orders(names),
@@ -44,7 +47,7 @@ const missingBinder: Rule = {
       ['_', ...names],
       [...names, '_'],
     ];
-    const sources = (await hypotheses(scene)).filter(({ type }) => /∃|∧|∣|↔/.test(type)).slice(0, 3);
+    const sources = (await hypotheses(scene)).filter(({ type }) => usesSymbol(type, '∃ ∧ ∣ ↔')).slice(0, 3);
     const patterns = [
       ...orders(names),
       ...names.slice(0, 1).flatMap((name) => [
@@ -105,10 +108,10 @@ const missingPlain: Rule = {
   async propose(scene) {
     const known = await hypotheses(scene);
     const below = namesBelow(scene);
-    const proofs = known.filter(({ isProof }) => isProof).slice(0, 8);
-    const equations = proofs.filter(({ type }) => /[=↔]/.test(type));
-    const target = namesIn(targetOf((await scene.goals())[0])).map((name) => name.split('.')[0]);
-    const data = known.filter(({ name, isProof }) => !isProof && target.includes(name)).slice(0, 3);
+    const proofs = known.filter(isProof).slice(0, 8);
+    const equations = proofs.filter(({ type }) => usesSymbol(type, '= ↔'));
+    const target = freeVariables((await scene.goal()).target);
+    const data = known.filter((each) => !isProof(each) && target.has(each.name)).slice(0, 3);
     const root = parseBlock(scene.text, scene.fault.root);
     const own = allBlocks([root]).flatMap((block) =>
       block.steps.filter((step) => step.blocks.length === 0).map((step) => unhang(scene.text, step)),
@@ -141,14 +144,14 @@ const missingFromLibrary: Rule = {
   async propose(scene) {
     const library = await scene.library();
     const goals = (await scene.goals()).slice(0, 1);
-    const definitions = library.definitions({ goals }, 6).map(({ written }) => written);
+    const definitions = library.definitions({ goals }, 6);
     const lemmas = library.lemmas({ goals }, 16).map(({ written }) => written);
-    const context = contextOf(goals[0]).filter(({ isProof }) => isProof);
-    const unfoldAt = definitions.flatMap((name) =>
+    const context = (await hypotheses(scene)).filter(isProof);
+    const unfoldAt = definitions.flatMap(({ name, written }) =>
       context
-        .filter(({ type }) => type.includes(name.split('.').at(-1)!))
+        .filter(({ type }) => constantsIn(type).includes(name))
         .slice(0, 2)
-        .map((own) => `simp only [${name}] at ${own.name}`),
+        .map((own) => `simp only [${written}] at ${own.name}`),
     );
     const present = new Set(
       allBlocks([parseBlock(scene.text, scene.fault.root)]).flatMap((block) => block.steps.map((step) => slice(scene.text, step))),
@@ -172,7 +175,7 @@ const missingFromLibrary: Rule = {
     return [
       ...steps(
         scene,
-        definitions.flatMap((name) => [`unfold ${name}`, `${isEnd(scene) ? 'simp' : 'simp only'} [${name}]`]),
+        definitions.flatMap(({ written }) => [`unfold ${written}`, `${isEnd(scene) ? 'simp' : 'simp only'} [${written}]`]),
       ),
       ...steps(scene, borrowed.slice(0, 30), 0.9, 0.15),
       ...steps(

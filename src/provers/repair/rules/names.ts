@@ -4,7 +4,8 @@ import type { Premise } from '../../../premises/library';
 import { lastPart, parentOf } from '../../../premises/words';
 import { lex, NAME, type Token } from '../../../syntax/lexer';
 import { isTerm, TACTICS } from '../../../syntax/phrases';
-import { readGoal } from '../../automation/goal';
+import { hiddenNames } from '../../../terms/goal';
+import { isSame } from '../../../terms/match';
 import { addStep, quote, ranked, replace, together, type Fix } from '../fix';
 import {
   boundWithin,
@@ -12,7 +13,9 @@ import {
   closestTo,
   firstPart,
   hypotheses,
-  looksLocal,
+  isProof,
+  localNames,
+  meantAs,
   touchesError,
   unknownToken,
   type Rule,
@@ -23,11 +26,8 @@ const headOf = ({ start, text }: Token) => ({ start, end: start + firstPart(text
 
 const whereUnknown = (local: number, global: number) => (scene: Scene) => {
   const token = scene.suspect.red ? unknownToken(scene) : undefined;
-  return token && !TACTICS.includes(token.text)
-    ? looksLocal(token.text) && !/^invalid field/i.test(scene.fault.error.text)
-      ? local
-      : global
-    : 0;
+  const meant = token && !TACTICS.includes(token.text) ? meantAs(scene) : undefined;
+  return Math.max(meant?.local ? local : 0, meant?.global ? global : 0);
 };
 
 /** Renames the name's first `length` characters here, and before that everywhere in the rest of the proof. */
@@ -87,10 +87,8 @@ const staleHypothesis: Rule = {
     const token = unknownToken(scene)!;
     const stale = firstPart(token.text);
     const names = [...boundWithin(scene, token.start), ...(await hypotheses(scene)).map(({ name }) => name)].slice(0, 20);
-    const { locals, naming } = readGoal((await scene.goals())[0] ?? '⊢');
-    const namings = locals
-      .toReversed()
-      .flatMap(({ name }) => (naming(name) === name ? [] : [naming(name).split('\n')[0]!.replace(` ${name}`, ` ${stale}`)]));
+    const hidden = hiddenNames(await scene.goal());
+    const namings = hidden.map((_, later) => `rename_i ${stale}${' _'.repeat(later)}`);
     return [
       ...renamings(scene, token, stale.length, [...new Set([...closestTo(stale, names).slice(0, 1), ...names])], 0.2),
       ...ranked(
@@ -103,11 +101,11 @@ const staleHypothesis: Rule = {
 };
 
 /** How the user would write the premise where `written` stands: with the same qualifier, if that can be right. */
-function spellings(written: string, { name, written: shortest }: Premise): string[] {
+function spellings(written: string, { name, written: shortest }: Premise, locals: string[]): string[] {
   const qualifier = written.slice(0, written.length - lastPart(written).length);
   const alike = qualifier + lastPart(name);
   if (qualifier && `.${name}`.endsWith(`.${alike}`)) return [alike];
-  return qualifier && looksLocal(qualifier) ? [alike, shortest] : [shortest];
+  return locals.includes(firstPart(qualifier)) ? [alike, shortest] : [shortest];
 }
 
 /** The unknown name as written, without the fields after it, and the full name that Lean looked for. */
@@ -168,7 +166,8 @@ const nearestName: Rule = {
   async propose(scene) {
     const { token, written, qualifier, sought, isField } = wrongName(scene);
     const near = (await scene.library()).nearest(sought, 24);
-    const names = near.flatMap((premise) => (isField ? [qualifier + lastPart(premise.name)] : spellings(written, premise)));
+    const locals = qualifier ? await localNames(scene) : [];
+    const names = near.flatMap((premise) => (isField ? [qualifier + lastPart(premise.name)] : spellings(written, premise, locals)));
     return renamings(
       scene,
       token,
@@ -192,6 +191,7 @@ const sibling: Rule = {
     );
     if (used.length === 0) return [];
     const goals = (await scene.goals()).slice(0, 1);
+    const locals = await localNames(scene);
     const relevant = library.lemmas({ goals }, 200);
     const idle = (token: Token): boolean =>
       scene.warnings.some((warning) => /is unused/.test(warning.text) && warning.start <= token.start && token.end <= warning.end);
@@ -206,7 +206,7 @@ const sibling: Rule = {
       const proposals = (premises: Premise[], scale: number, decay: number): Fix[] =>
         ranked(
           premises
-            .flatMap((premise) => spellings(token.text, premise).slice(0, 1))
+            .flatMap((premise) => spellings(token.text, premise, locals).slice(0, 1))
             .filter((name) => name !== token.text)
             .map((name) => replace(scene.text, token, name, parentOf(name) === parentOf(token.text) ? 1 : 0.3)),
           scale,
@@ -235,7 +235,9 @@ const otherHypothesis: Rule = {
     return used.flatMap((token) => {
       const name = firstPart(token.text);
       const own = known.find((each) => each.name === name);
-      const alike = known.filter((other) => !own || (own.isProof ? other.isProof : other.type === own.type)).map((other) => other.name);
+      const alike = known
+        .filter((other) => !own || (isProof(own) ? isProof(other) : isSame(other.type, own.type)))
+        .map((other) => other.name);
       const others = [...new Set([...boundWithin(scene, token.start).slice(0, 4), ...alike])]
         .filter((other) => other !== name)
         .slice(0, 10);

@@ -1,8 +1,9 @@
 // A step too many or out of order, one that cannot close its goal, or one that claims the wrong thing.
 import { namesIn } from '../../../syntax/lexer';
+import { isSame } from '../../../terms/match';
 import { slice } from '../../../text/text';
 import { addStep, insert, quote, ranked, removeFrom, replace, replaceStep, swap } from '../fix';
-import { byClass, hypotheses, redGoals, targetOf, type Rule, type Scene } from '../scene';
+import { byClass, hypotheses, isProof, stuckVariables, type Rule, type Scene } from '../scene';
 
 export const lineCount = (text: string): number => text.split('\n').length;
 export const isEnd = ({ suspect }: Scene): boolean => suspect.index >= suspect.scope.steps.length;
@@ -88,7 +89,8 @@ const closer: Rule = {
   async propose(scene) {
     const { text, suspect } = scene;
     const goals = isEnd(scene) ? await scene.goals() : [];
-    const proofs = isEnd(scene) ? (await hypotheses(scene)).filter(({ type }) => type === targetOf(goals[0])) : [];
+    const target = isEnd(scene) ? (await scene.goal()).target : undefined;
+    const proofs = target ? (await hypotheses(scene)).filter(({ type }) => isSame(type, target)) : [];
     const scripts = [...proofs.map(({ name }) => `exact ${name}`), ...CLOSERS];
     const fixes = scripts.map((script) => replaceStep(text, suspect, script, script === 'grind' ? 0.4 : 1));
     return [
@@ -126,9 +128,9 @@ const generalising: Rule = {
     const end = tokens.findIndex((token) => token.text === 'with' || token.text === '<;>');
     const last = tokens[(end < 0 ? tokens.length : end) - 1]!;
     const word = tokens.some((token) => token.text === 'generalizing') ? '' : ' generalizing';
-    const stuck = namesIn(targetOf((await redGoals(scene))[0]));
+    const stuck = await stuckVariables(scene);
     const data = (await hypotheses(scene)).filter(
-      ({ name, isProof }) => !isProof && stuck.includes(name) && !namesIn(text.slice(tokens[0]!.start, last.end)).includes(name),
+      (each) => !isProof(each) && stuck.has(each.name) && !namesIn(text.slice(tokens[0]!.start, last.end)).includes(each.name),
     );
     const choices = [
       ...data.map(({ name }) => name),

@@ -5,7 +5,7 @@ import { applicationsIn, isKeyword, TACTICS } from '../../../syntax/phrases';
 import { allBlocks, blocksIn } from '../../../syntax/steps';
 import { columnAt, indentAt, lineEnd, lineStart, type Span } from '../../../text/text';
 import { change, insert, quote, ranked, replace, together, type Fix } from '../fix';
-import { closestTo, isSyntax, looksLocal, unknownToken, type Rule, type Scene } from '../scene';
+import { closestTo, isSyntax, unaccountedNames, unknownToken, type Rule, type Scene } from '../scene';
 import { lean3 } from './lean3';
 
 const KEYWORDS = 'with using only at generalizing fun from by'.split(' ');
@@ -144,7 +144,7 @@ const MISTAKEN: Record<string, string[]> = {
 const expected: Rule = {
   name: 'a missing or stray token',
   chance: (scene) => (isSyntax(scene) ? 0.7 : 0),
-  propose(scene) {
+  async propose(scene) {
     const {
       text,
       fault: { error },
@@ -165,10 +165,9 @@ const expected: Rule = {
         token === at ? 0.6 : 0.3,
       );
     const line = tokens.filter(({ start }) => start < error.start);
-    const seen = namesIn(text, { start: 0, end: error.start });
-    const unseen = namesIn(text, { start: Math.max(0, error.start), end: scene.suspect.scope.end })
-      .map((name) => name.split('.')[0]!)
-      .filter((name) => looksLocal(name) && !seen.includes(name) && !isKeyword(name));
+    const rest = { start: Math.max(0, error.start), end: scene.suspect.scope.end };
+    const lacksName = before !== undefined && /^(fun|λ)$/.test(before.text);
+    const unseen = lacksName ? await unaccountedNames(scene, rest, namesIn(text, { start: 0, end: error.start })) : [];
     // The terms on either side of a missing token were read as one application.
     const above = lex(text, { start: Math.min(scene.suspect.step.start, line[0]?.start ?? Infinity), end: error.start });
     const gaps = applicationsIn(above.slice(-40)).flatMap((parts) => parts.slice(0, -1));
@@ -183,7 +182,7 @@ const expected: Rule = {
           ]
         : []),
       ...[at, before].flatMap((token) => (token && (token.kind === 'symbol' || KEYWORDS.includes(token.text)) ? [drop(token)] : [])),
-      ...(before && /^(fun|λ)$/.test(before.text) ? ranked([...unseen.slice(0, 3), '_'].map((name) => add(before, name, 1))) : []),
+      ...(lacksName ? ranked([...unseen.slice(0, 3), '_'].map((name) => add(before, name, 1))) : []),
       ...line.flatMap((token) => (token.text === '=' ? [replace(text, token, ':=', 0.2)] : [])),
       ...ranked(
         gaps.slice(0, 10).flatMap((part) => wanted.slice(0, 1).map((word) => add(part, word, 1))),

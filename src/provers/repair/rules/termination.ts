@@ -1,20 +1,19 @@
 // A recursive declaration that Lean cannot show to end.
+import { boundInProof, parametersOf, topLevel } from '../../../syntax/binders';
 import { lex } from '../../../syntax/lexer';
 import { commandAt, THEOREMS } from '../../../syntax/outline';
-import { applicationsIn, isTerm, spanOf } from '../../../syntax/phrases';
+import { applicationsIn, spanOf } from '../../../syntax/phrases';
 import { indentAt, slice } from '../../../text/text';
 import { change, quote, ranked, replace } from '../fix';
-import { contextOf, looksLocal, type Rule } from '../scene';
+import type { Rule } from '../scene';
 
 const DECREASING = ['all_goals omega', 'all_goals (simp_wf; omega)', 'all_goals simp_all', 'all_goals grind'];
 
-/** The variables that the statement binds before its colon. */
-function parameters(statement: string): { name: string; type: string }[] {
-  const binders = [...statement.matchAll(/[({]([^:(){}]+) : ([^(){}]+)[)}]/g)].map(([, names, type]) => `${names} : ${type}`);
-  return contextOf(`${binders.join('\n')}\n⊢`)
-    .filter(({ isProof, type }) => !isProof && !/Type|Sort|Prop|→/.test(type))
-    .reverse();
-}
+/** The parameters that may have a size, each with the first word of its type. Lean shows no goal here to tell their roles. */
+const measurable = (text: string, offset: number): { name: string; type: string }[] =>
+  parametersOf(commandAt(text, offset))
+    .filter(({ type }) => type.length > 0 && topLevel(type, ...'Type Sort Prop → ∀ ∃ ¬ = ≠ ≤ < ≥ > ∈ ∧ ∨ ↔'.split(' ')) < 0)
+    .flatMap(({ names, type }) => names.map((name) => ({ name, type: type[0]!.text })));
 
 const measure: Rule = {
   name: 'a termination argument',
@@ -24,7 +23,7 @@ const measure: Rule = {
     const [stated, proved, local] = ['termination_by', 'decreasing_by', 'where'].map((word) => tokens.find((token) => token.text === word));
     const before = (offset?: number): number => text.slice(0, offset).trimEnd().length;
     const margin = `\n${' '.repeat(indentAt(text, 0))}`;
-    const variables = parameters(text.slice(0, root.start));
+    const variables = measurable(text, root.start);
     const sizes = variables.map(({ name, type }) =>
       /^(List|String)\b/.test(type) ? `${name}.length` : /^Array\b/.test(type) ? `${name}.size` : name,
     );
@@ -55,16 +54,12 @@ const call: Rule = {
     return applicationsIn(tokens).flatMap((parts) => {
       const [head, ...given] = parts;
       if (slice(text, head!).split('.').at(-1) !== own) return [];
-      const bound = [
-        ...new Set(
-          tokens
-            .filter((token) => token.end < head!.start && isTerm(token) && looksLocal(token.text) && !token.text.includes('.'))
-            .map((token) => token.text)
-            .reverse(),
-        ),
-      ];
-      const hypotheses = bound
-        .filter((name) => name.startsWith('ih'))
+      const above = boundInProof(tokens.filter(({ end }) => end < head!.start)).reverse();
+      const bound = [...new Set([...above.map(({ name }) => name), ...measurable(text, root.start).map(({ name }) => name)])];
+      // An induction hypothesis is among the last names of the arm.
+      const hypotheses = above
+        .flatMap(({ name, by }) => (/^(\||case|next|rename_i)$/.test(by) ? name : []))
+        .slice(0, 3)
         .flatMap((name) => [replace(text, spanOf(parts), name), replace(text, head!, name)]);
       const smaller = given.flatMap((part) =>
         bound.slice(0, 4).map((name) => replace(text, part, name, slice(text, part).includes(name) ? 0.8 : 0.3)),

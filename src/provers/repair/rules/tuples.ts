@@ -3,7 +3,7 @@ import { partnersOf } from '../../../syntax/lexer';
 import { spanOf, splitAtCommas } from '../../../syntax/phrases';
 import { slice, type Span } from '../../../text/text';
 import { insert, quote, ranked, removeFrom, replace, swap, type Fix } from '../fix';
-import { byClass, hypotheses, unknownToken, type Rule, type Scene } from '../scene';
+import { byClass, hypotheses, isProof, unknownToken, type Rule, type Scene } from '../scene';
 
 interface Tuple extends Span {
   parts: Span[];
@@ -60,7 +60,7 @@ const wrongWitness: Rule = {
   chance: (scene) => (witnessesIn(scene).length ? byClass({ 'type-mismatch': 0.2, 'unknown-name': 0 }, 0.15, 0.35)(scene) : 0),
   async propose(scene) {
     const values = (await hypotheses(scene))
-      .filter(({ isProof }) => !isProof)
+      .filter((each) => !isProof(each))
       .slice(0, 6)
       .map(({ name }) => name);
     return witnessesIn(scene).flatMap((witness) => {
