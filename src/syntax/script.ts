@@ -32,8 +32,9 @@ const OPENS =
 /**
  * The ways to read the text from `start` to `end` in column 0, the likeliest first. There are two where the first line is out of
  * step with the rest, as after `:= by intro h` or in a trimmed reply: the rest may continue that line, or follow it.
+ * In a term it can only continue it.
  */
-export function layouts(code: string, start: number, end: number): string[] {
+export function layouts(code: string, start: number, end: number, isTerm = false): string[] {
   const [first = '', ...rest] = code.slice(start, end).trimEnd().split('\n');
   const column = columnAt(code, start);
   const least = rest.reduce((most, line) => Math.min(most, marginOf(line)), Infinity);
@@ -43,7 +44,7 @@ export function layouts(code: string, start: number, end: number): string[] {
   const continued = OPENS.test(first) || /^ *(?:[(⟨|_]|<[;|]|\|>|[A-Z])/.test(rest[0]!);
   // A first line that opens a block may be followed, further left, by its own siblings.
   const hasSiblings = marginOf(rest[0]!) > least;
-  return continued && !hasSiblings ? [nested, moved(least)] : [moved(least), nested];
+  return isTerm || (continued && !hasSiblings) ? [nested, moved(least)] : [moved(least), nested];
 }
 
 /** The tactic for a term that starts in column 0. On a line of its own, the term keeps the columns that its inner blocks rely on. */
@@ -70,7 +71,7 @@ export function scriptsOf(code: string, span: Span, readBare?: (texts: string[])
   if (first.text === '|') return [`exact fun\n${indent(texts.at(-1)!, 2)}`];
   if (first.text === 'where') return second ? [`exact {\n${indent(layouts(code, second.start, last.end)[0]!, 2)} }`] : [];
   if (lead?.text === 'by' || texts[0] === 'sorry' || first.text === 'calc') return texts;
-  return readBare && !lead ? readBare(texts) : texts.map(exactly);
+  return readBare && !lead ? readBare(texts) : layouts(code, first.start, last.end, true).map(exactly);
 }
 
 /** The first token of every tactic in the script, nested ones and those after `<;>` too, in no particular order. */

@@ -101,11 +101,11 @@ describe('proof transfer', () => {
     'respells for this scope': [`${axioms('A.helper')}theorem A.same : p a := by simp [helper]\ntheorem same : p a`, 'simp [A.helper]'],
     'turns equations into a match': [
       'theorem one : ∀ n m, p n m\n  | 0, _ => foo\n  | _, _ => bar\ntheorem two : ∀ n m, p n m',
-      'intro x1 x2\nexact match x1, x2 with\n  | 0, _ => foo\n  | _, _ => bar',
+      'exact fun\n  | 0, _ => foo\n  | _, _ => bar',
     ],
     'keeps the layout of a block inside a term': [
       'theorem one : p := id <| by foo\n                            bar\ntheorem two : p',
-      'exact id <| by foo\n               bar',
+      'exact\n  id <| by foo\n           bar',
     ],
     'drops a hypothesis that the goal lacks': [
       `${axioms('base')}theorem one (h : q) : p a := by\n  subst h\n  simp [base, h]\ntheorem two : p a`,
