@@ -1,6 +1,7 @@
 // Reads the local functions and lemmas of a declaration's `where` clause.
 import { columnAt } from '../text/text';
 import { topLevel } from './binders';
+import { helpersStart } from './body';
 import { closing, type Token } from './lexer';
 import type { Command } from './outline';
 
@@ -24,11 +25,9 @@ export function pieces(tokens: Token[], starts: (token: Token, index: number) =>
   return found;
 }
 
-/** A `where` that opens the body gives a structure's fields, and declares nothing. */
 export function localDeclarations(text: string, { tokens, body }: Command): LocalDeclaration[] {
-  const own = tokens.filter(({ start, kind }) => body && start >= body.start && kind !== 'doc');
-  const at = topLevel(own, 'where');
-  const clause = at > 0 ? own.slice(at + 1) : [];
+  const at = body && helpersStart(text, body);
+  const clause = at === undefined ? [] : tokens.filter(({ start, kind }) => start > at && kind !== 'doc');
   const column = clause[0] && columnAt(text, clause[0].start);
   const starts = (token: Token, index: number): boolean =>
     index === 0 || (token.margin === column && (token.kind === 'name' || token.text === '@['));

@@ -7,6 +7,14 @@ import { rulesFor } from '../../src/provers/repair/rules';
 import { scan } from '../../src/syntax/lexer';
 import { parseBlock } from '../../src/syntax/steps';
 import { applyEdits, slice } from '../../src/text/text';
+import { typedGoal } from '../../src/terms/goal';
+import { readPrintedGoal } from '../../src/terms/printed-goal';
+
+const GOAL = 'a✝ x : Nat\nh : Exists fun (y : Nat) => Eq x y\n⊢ ∀ (z : Nat), Eq x z';
+const TYPED_GOAL = typedGoal(
+  readPrintedGoal(GOAL),
+  ['a✝', 'x', 'h'].map((name) => ({ name, isProposition: name === 'h', isClass: false })),
+);
 
 const whole = (text: string) => ({ start: 0, end: text.length });
 const stepsOf = (text: string) => parseBlock(text, whole(text)).steps.map((step) => slice(text, step));
@@ -125,7 +133,8 @@ describe('the rules', () => {
             fault,
             suspect,
             warnings: [],
-            goals: async () => ['a✝ x : Nat\nh : ∃ y, x = y\n⊢ ∀ z, x = z'],
+            goals: async () => [GOAL],
+            goal: async () => TYPED_GOAL,
             probe: async () => [],
             existing: async (names) => names,
             library: async () => library,
