@@ -28,8 +28,6 @@ export interface Entry {
   role?: 'export' | 'mark';
   /** As written: what an export or alias stands for. */
   target?: string;
-  /** The full names of an inductive type's or structure's constructors. */
-  constructors?: string[];
 }
 
 const KIND_OF: Record<string, Entry['kind']> = {
@@ -105,8 +103,7 @@ function typeEntries(text: string, entry: Entry, tokens: Token[], isInductive: b
   const end = deriving < 0 ? code.length : deriving;
   const type = { ...entry, statement: textOf(text, code.slice(0, opening < 0 ? end : opening)), proof: '' };
   const body = opening < 0 ? [] : code.slice(opening, end);
-  const members = isInductive ? constructorsOf(text, type, body) : fieldsOf(text, type, body.slice(1));
-  return [{ ...type, constructors: members.slice(0, isInductive ? undefined : 1).map(({ name }) => name) }, ...members];
+  return [type, ...(isInductive ? constructorsOf(text, type, body) : fieldsOf(text, type, body.slice(1)))];
 }
 
 /** The local functions of a `where` clause are declarations of their own. */

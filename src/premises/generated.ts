@@ -12,15 +12,7 @@ const DUAL: Record<string, string> = { '⊔': '⊓', '⊓': '⊔', '⊤': '⊥',
 function twin(origin: Entry, name: string): Entry {
   const swaps = origin.attributes.includes('to_additive') ? ADDITIVE : origin.attributes.includes('to_dual') ? DUAL : undefined;
   if (!swaps)
-    return {
-      ...origin,
-      name,
-      kind: 'theorem',
-      statement: '',
-      proof: '',
-      attributes: origin.attributes.replace(/\bsimps\b/, 'simp'),
-      constructors: undefined,
-    };
+    return { ...origin, name, kind: 'theorem', statement: '', proof: '', attributes: origin.attributes.replace(/\bsimps\b/, 'simp') };
   const statement = origin.statement.replace(
     /(?<!Type|Sort)\*|⁻¹|(?<![.\w])(?:1|min|max)\b|[/^∏⊔⊓⊤⊥⨆⨅]/g,
     (symbol) => swaps[symbol] ?? symbol,
@@ -31,7 +23,6 @@ function twin(origin: Entry, name: string): Entry {
     statement: statement.replace(/([\p{L}'₀-₉]+|\([^()]*\)) neg/gu, '-$1').replaceAll(' neg', ''),
     proof: '',
     target: undefined,
-    constructors: undefined,
   };
 }
 

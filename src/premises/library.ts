@@ -50,8 +50,6 @@ export interface Library {
   resolve(written: string): Premise[];
   /** Existing names close to a wrong one; for a deprecated name, its replacement first. */
   nearest(name: string, limit: number): Premise[];
-  /** The full names of a type's constructors, in order. */
-  constructors(type: string): string[];
 }
 
 const REMEMBERED_QUERIES = 16;
@@ -120,10 +118,5 @@ export async function openLibrary(
     },
     resolve: (written) => ranked((here) => meanings(here, written), { goals: [] }, Infinity),
     nearest: (name, limit) => ranked((here) => nearestTo(here, name), { goals: [] }, limit),
-    constructors: (type) =>
-      [...scope.meaning(type), catalogue.find(type) ?? []]
-        .flat()
-        .map((id) => catalogue.detail(id).constructors)
-        .find(Boolean) ?? [],
   };
 }

@@ -1,8 +1,8 @@
 // Makes a carried-over script less particular about its goal.
 import { topLevel } from '../syntax/binders';
 import { lex, type Token } from '../syntax/lexer';
-import { callsIn, REWRITERS, spanOf, type Call } from '../syntax/phrases';
-import { applyEdits, slice, type Edit } from '../text/text';
+import { callsIn, itemTexts, withItems, type Call } from '../syntax/phrases';
+import { applyEdits, type Edit } from '../text/text';
 
 const SIMPLIFIER = /^(simp|simp_all|simpa)!?$/;
 const EMPTY_REWRITE = /^rw \[\]( at .*)?$/;
@@ -15,22 +15,14 @@ const NEEDS_NAME = /^(at|exact|apply|using|induction|cases|rcases|generalizing|u
 const outermost = (calls: Call[]): Call[] =>
   calls.filter(({ head: tactic }) => !calls.some(({ list }) => list.start < tactic.start && tactic.start < list.end));
 
-const textsOf = (script: string, items: Token[][]): string[] => items.map((item) => slice(script, spanOf(item)));
-
-/** Replaces a call's list. With no items it goes, but after `rw`, which does not parse without one. */
-function relisted(script: string, { head, list }: Call, items: string[]): Edit {
-  const text = items.length || REWRITERS.has(head.text) ? ` [${items.join(', ')}]` : '';
-  return { start: script.slice(0, list.start).trimEnd().length, end: list.end, text };
-}
-
-/** The script with no use of the names: list items that hold one go, and elsewhere a plain one becomes `_`. Empty if that cannot be done. */
-export function without(script: string, names: string[]): string {
+/** The script with no use of the names: list items that hold one go, and elsewhere a plain one is left to Lean to find. Empty if that cannot be done. */
+export function without(script: string, names: string[], assumptions: string[] = []): string {
   if (!names.length) return script;
   const isUse = ({ kind, text }: Token): boolean => kind === 'name' && names.some((name) => text === name || text.startsWith(`${name}.`));
   const lists = outermost(callsIn(lex(script))).flatMap((call): Edit[] => {
     const { items } = call;
     const kept = items.filter((item) => !item.slice(0, item[0]!.kind === 'name' ? 1 : 2).some(isUse));
-    return kept.length === items.length ? [] : [relisted(script, call, textsOf(script, kept))];
+    return kept.length === items.length ? [] : [withItems(script, call, itemTexts(script, kept))];
   });
   const isIdle = (line: string): boolean => EMPTY_REWRITE.test(line) || (ON_ONE_NAME.test(line) && lex(line).slice(1, 2).some(isUse));
   const pruned = applyEdits(script, lists)
@@ -43,7 +35,7 @@ export function without(script: string, names: string[]): string {
   return uses.every(isArgument)
     ? applyEdits(
         pruned,
-        uses.map(({ start, end, text }) => ({ start, end, text: text.startsWith('h') ? '‹_›' : '_' })),
+        uses.map(({ start, end, text }) => ({ start, end, text: assumptions.includes(text) ? '‹_›' : '_' })),
       )
     : '';
 }
@@ -73,14 +65,14 @@ export function widened(script: string, extra: string[]): string {
     const [isLast, isRewrite] = [!next || next.text === 'using', tactic.text === 'rw'];
     if (next?.text === 'at' || !(SIMPLIFIER.test(tactic.text) || (isRewrite && !next))) return [];
     const added = extra.filter((item) => item !== '*' || tactic.text === 'simp' || isRewrite);
-    const known = textsOf(script, items);
+    const known = itemTexts(script, items);
     const all = [...new Set([...known, ...added.filter((item) => !known.some((other) => other.replace(/^[←-] */, '') === item))])];
     const head = isRewrite
       ? [{ start: tactic.start, end: tactic.end, text: 'simp' }]
       : only && isLast
         ? [{ start: only.start - 1, end: only.end, text: '' }]
         : [];
-    return [...head, relisted(script, call, all)];
+    return [...head, withItems(script, call, all)];
   });
   return applyEdits(script, edits);
 }

@@ -1,3 +1,9 @@
+/** Makes the value when it is first wanted. */
+export function lazy<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => (made ??= make());
+}
+
 /** Remembers a function's value for each argument. */
 export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const values = new Map<Key, Value>();

@@ -13,9 +13,9 @@ export interface Mention {
   token: Token;
   /**
    * `global`: a declaration. `self`: the theorem itself. `variable`: bound by the statement. `field`: after a dot, or the name of an argument.
-   * `other`: bound in the proof, or unknown to us.
+   * `bound`: bound in the proof. `other`: unknown to us.
    */
-  role: 'global' | 'self' | 'variable' | 'field' | 'other';
+  role: 'global' | 'self' | 'variable' | 'field' | 'bound' | 'other';
   /** The part of the token that the role is about; the rest is a chain of fields. */
   head: string;
   id?: number;
@@ -55,7 +55,8 @@ function readProof(catalogue: Catalogue, id: number, detail: Detail): Proof | un
       return [{ token, role: 'field', head: '' }];
     if (tactics.has(token.start) || previous?.text === 'case') return [];
     if (outer.has(head)) return [{ token, role: 'variable', head }];
-    const { ids, fields } = inner.has(head) ? { ids: [], fields: '' } : scope.resolve(token.text);
+    if (inner.has(head)) return [{ token, role: 'bound', head }];
+    const { ids, fields } = scope.resolve(token.text);
     // The file's later declarations are in the catalogue too, and were not in scope there.
     const meant = ids.find((each) => each <= id) ?? ids[0];
     if (meant === undefined) return [{ token, role: 'other', head }];

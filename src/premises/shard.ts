@@ -18,7 +18,7 @@ export const FLAGS = {
 };
 const KIND_BITS = 7;
 const INFLATED_SHARDS = 300;
-const DETAILS = ['statement', 'variables', 'proof', 'column', 'attributes', 'namespace', 'opens', 'target', 'constructors'] as const;
+const DETAILS = ['statement', 'variables', 'proof', 'column', 'attributes', 'namespace', 'opens', 'target'] as const;
 const decoder = new TextDecoder();
 
 /** The part of an entry that is only decoded on demand. */

@@ -90,7 +90,7 @@ function headOptions(pairing: Pairing, { role, head, id }: Mention): Option[] {
       { text: renamed, score: -0.3 },
       { text: head, score: -1.5 },
     ];
-  if (!/[a-z]_[a-z]|^[A-Z][a-z]/.test(head) || /^(h|ih)\w?(_|$)/.test(head)) return [{ text: head, score: 0 }];
+  if (role === 'bound' || !/[a-z]_[a-z]|^[A-Z][a-z]/.test(head)) return [{ text: head, score: 0 }];
   // Not in the catalogue: private to another file, or generated.
   return [...new Set([renamed, head])].map((text, index) => ({
     text,

@@ -119,11 +119,11 @@ const chance = (signals: Signals<typeof TRANSFER>): number => 1 / (1 + Math.exp(
 
 /** Looser forms of a neighbour's best variant. They are seldom what an author writes, but close goals that the exact forms just miss. */
 function adaptations(focus: Focus, { script, source, options, signals }: Variant): Transfer[] {
-  const { pairing, slots } = carry(focus, source)!;
+  const { pairing, slots, proof } = carry(focus, source)!;
   const written = (id: number): string => focus.scope.spell(id, focus.locals);
   const flawed = options.flatMap(({ text, flaw }) => (flaw ? [text] : []));
   const stale = options.flatMap(({ text, id }) => (id !== undefined && staleness(pairing, id) > STALE ? [text] : []));
-  const sound = without(script, flawed);
+  const sound = without(script, flawed, assumptionsOf(proof.statement));
   const definitions = definitionsFor(focus)
     .slice(0, 2)
     .filter(

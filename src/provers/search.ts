@@ -4,6 +4,7 @@ import TinyQueue from 'tinyqueue';
 import { isTimeout, superseded } from '../clock';
 import { isEntangled } from '../lean/checker';
 import type { Check } from '../lean/types';
+import { lazy } from '../premises/memo';
 import { buildsTerm } from '../syntax/phrases';
 import { asksForSuggestion } from '../syntax/screen';
 import { structured, type Move } from './structured';
@@ -87,11 +88,6 @@ const RETRY = { most: 2, patience: 4, penalty: 3 };
 const bare = (goal: string): string => goal.replace(/^case .*\n/, '');
 const keyOf = (goals: readonly string[]): string => goals.map(bare).join('\n\n');
 
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
-}
-
 class Search {
   private readonly queue = new TinyQueue<Item>([], (a, b) => b.priority - a.priority || a.order - b.order);
   private readonly reached = new Set<string>();
@@ -113,7 +109,7 @@ class Search {
 
   async run(): Promise<boolean> {
     const { goals, trace, signal } = this.task;
-    const show = once(() => ({ state: trace.state({ stage: this.stage, goals, score: 0 }), attempts: [] }));
+    const show = lazy(() => ({ state: trace.state({ stage: this.stage, goals, score: 0 }), attempts: [] }));
     this.add({ goals, path: [], depth: 0, score: 0, origins: goals.map(() => 0), after: '', show });
     const stopped = aborted(signal, this);
     try {
@@ -235,7 +231,7 @@ class Search {
     const suggested: Try[] = [];
     for (const [index, each] of tries.entries()) {
       const check = checks[index]!;
-      const record = once(() =>
+      const record = lazy(() =>
         trace.attempt(
           {
             stage: this.stage,
@@ -272,7 +268,7 @@ class Search {
   private advance(parent: Node, { cheap }: Source, step: Try, { goals, after = '' }: Check, record: () => number): void {
     const score = cheap ? cheap.rate(parent, step, goals) : parent.score + step.score;
     const kept = parent.origins.slice(Math.max(1, parent.goals.length - goals.length));
-    const show = once(() => {
+    const show = lazy(() => {
       const attempts = [...parent.show().attempts, record()];
       return { attempts, state: goals.length > 0 ? this.task.trace.state({ stage: this.stage, goals, via: attempts.at(-1), score }) : -1 };
     });

@@ -1,12 +1,12 @@
 // Makes a found proof fit to keep: search tactics give way to what they found, and unused lemmas and steps go.
 import { isTimeout, withTimeLimit } from '../clock';
 import type { Checker } from '../lean/types';
-import { lex, namesIn, nesting } from '../syntax/lexer';
+import { lex, namesIn, nesting, type Token } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
-import { buildsTerm, callsIn, spanOf, type Call } from '../syntax/phrases';
+import { buildsTerm, callsIn, itemTexts, REWRITERS, withItems, type Call } from '../syntax/phrases';
 import { asksForSuggestion } from '../syntax/screen';
-import { tacticsIn } from '../syntax/script';
-import { allBlocks, parseBlock, type Block, type Step } from '../syntax/steps';
+import { parseScript, tacticsIn } from '../syntax/script';
+import { allBlocks, type Block, type Step } from '../syntax/steps';
 import { applyEdits, columnAt, hang, indent, slice, unhang, type Edit, type Span } from '../text/text';
 import type { Task } from './task';
 
@@ -16,69 +16,43 @@ const LONG_LIST_LIMIT_MS = 15_000;
 const MOST_CANDIDATES = 48;
 
 const cut = ({ start, end }: Span): Edit => ({ start, end, text: '' });
-const blocksOf = (script: string): Block[] =>
-  allBlocks([parseBlock(script, { start: 0, end: script.length })]).filter(({ kind }) => kind !== 'conv');
+const blocksOf = (script: string): Block[] => allBlocks([parseScript(script)]).filter(({ kind }) => kind !== 'conv');
 
-interface LemmaList {
-  call: Call;
-  items: string[];
-}
-
-const lemmaLists = (script: string, tokens = lex(script)): LemmaList[] =>
-  callsIn(tokens)
-    .filter(({ items }) => items.length > 0)
-    .map((call) => ({ call, items: call.items.map((item) => slice(script, spanOf(item))) }));
-
-/** An empty list goes, with the space before it, unless `only` needs it. */
-function withItems(script: string, { call: { list, only } }: LemmaList, items: string[]): Edit {
-  if (items.length > 0 || only) return { ...list, text: `[${items.join(', ')}]` };
-  return cut({ start: script.slice(0, list.start).trimEnd().length, end: list.end });
-}
+const lemmaLists = (tokens: Token[]): Call[] => callsIn(tokens).filter(({ items }) => items.length > 0);
 
 /** Asks each `simp` or `grind` with a long list which lemmas it used, which is far quicker than dropping them by turns. */
 async function unusedLemmas(checker: Checker, script: string, signal: AbortSignal): Promise<Edit[]> {
-  const long = lemmaLists(script).filter(({ call, items }) => items.length > 3 && /^(simp|simp_all|grind)$/.test(call.head.text));
+  const long = lemmaLists(lex(script)).filter(({ head, items }) => items.length > 3 && /^(simp|simp_all|grind)$/.test(head.text));
   if (long.length === 0) return [];
   const asking = applyEdits(
     script,
-    long.map(({ call: { head } }) => ({ start: head.end, end: head.end, text: '?' })),
+    long.map(({ head }) => ({ start: head.end, end: head.end, text: '?' })),
   );
   const [check] = await checker.check([asking], { signal });
   const parts = (text: string): string[] => namesIn(text).map((name) => name.split('.').at(-1)!);
   const used = new Set(check!.suggestions.flatMap(parts));
-  return long.map((list) =>
-    withItems(
-      script,
-      list,
-      list.items.filter((item) => item === '*' || parts(item).some((part) => used.has(part))),
-    ),
-  );
+  const isUsed = (item: string): boolean => item === '*' || parts(item).some((part) => used.has(part));
+  return long.map((call) => withItems(script, call, itemTexts(script, call.items).filter(isUsed)));
 }
 
-function fewerLemmas(script: string, list: LemmaList): Edit[] {
-  const { items } = list;
-  const keep = (test: (index: number) => boolean): Edit =>
-    withItems(
-      script,
-      list,
-      items.filter((_, index) => test(index)),
-    );
+function fewerLemmas(script: string, call: Call): Edit[] {
+  const items = itemTexts(script, call.items);
+  const keep = (test: (index: number) => boolean): string[] => items.filter((_, index) => test(index));
   // A long list is cut by parts first, since most of it is unused.
   const parts = Math.min(items.length, 8);
   const part = (index: number): number => Math.floor((index * parts) / items.length);
   const halves = items.length > 3 ? [keep((index) => index < items.length / 2), keep((index) => index >= items.length / 2)] : [];
-  return [
-    ...(items.length > 1 ? [keep(() => false)] : []),
-    ...halves,
-    ...Array.from({ length: parts }, (_, dropped) => keep((index) => part(index) !== dropped)),
-  ];
+  const others = Array.from({ length: parts }, (_, dropped) => keep((index) => part(index) !== dropped));
+  return [[], ...halves, ...others].flatMap((kept) => (kept.length || !REWRITERS.has(call.head.text) ? withItems(script, call, kept) : []));
 }
 
 /** `simp [a]` and then `simp [b]` often do as `simp [a, b]`, and so do `rw` and `unfold` before them. */
 function merged(script: string, first: Step, second: Step): Edit[] {
   const isPlain = ({ tokens }: Step): boolean => !tokens.some(({ text }) => /^(at|<;>|only|using)$/.test(text));
   const itemsOf = (step: Step): string[] =>
-    step.tokens[0]!.text === 'unfold' ? step.tokens.slice(1).map(({ text }) => text) : (lemmaLists(script, step.tokens)[0]?.items ?? []);
+    step.tokens[0]!.text === 'unfold'
+      ? step.tokens.slice(1).map(({ text }) => text)
+      : itemTexts(script, lemmaLists(step.tokens)[0]?.items ?? []);
   const [one, two] = [first.tokens[0]!.text, second.tokens[0]!.text];
   if (
     !isPlain(first) ||
@@ -177,7 +151,7 @@ function simplifications(script: string): Edit[] {
   return [
     ...dropped,
     ...joined,
-    ...lemmaLists(script).flatMap((list) => fewerLemmas(script, list)),
+    ...lemmaLists(lex(script)).flatMap((list) => fewerLemmas(script, list)),
     ...blocks.flatMap(({ steps }) => steps.flatMap((step) => [...simpler(script, step), ...joinedToExact(step), ...inlined(script, step)])),
   ];
 }
@@ -230,7 +204,7 @@ async function asTerm(checker: Checker, script: string, signal: AbortSignal): Pr
 
 /** The simplest script found that still closes the goal. */
 export async function tidy(task: Task, found: string, outer: AbortSignal): Promise<string> {
-  const limitMs = lemmaLists(found).some(({ items }) => items.length > 6) ? LONG_LIST_LIMIT_MS : TIDY_LIMIT_MS;
+  const limitMs = lemmaLists(lex(found)).some(({ items }) => items.length > 6) ? LONG_LIST_LIMIT_MS : TIDY_LIMIT_MS;
   const signal = withTimeLimit(outer, limitMs);
   const tried = new Set([found]);
   let script = found;

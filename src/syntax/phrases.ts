@@ -1,5 +1,5 @@
 // Reads the parts of one tactic step: its lemma lists, its locations and its applications.
-import type { Span } from '../text/text';
+import { slice, type Edit, type Span } from '../text/text';
 import { nesting, partnersOf, type Token } from './lexer';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
@@ -67,6 +67,14 @@ export function callsIn(tokens: readonly Token[]): Call[] {
     while (location.length && here() && (isTerm(tokens[next]!) || /^[*⊢]$/.test(here()))) location.push(tokens[next++]!);
     return [{ head, only, list, items, location }];
   });
+}
+
+export const itemTexts = (text: string, items: Token[][]): string[] => items.map((item) => slice(text, spanOf(item)));
+
+/** Replaces a call's list. With no items it goes, except after `rw`, which does not parse without one. */
+export function withItems(text: string, { head, list }: Call, items: string[]): Edit {
+  const written = items.length || REWRITERS.has(head.text) ? ` [${items.join(', ')}]` : '';
+  return { start: text.slice(0, list.start).trimEnd().length, end: list.end, text: written };
 }
 
 /** Lean may put off a part of such a script, and then logs that part's error without failing. Only a loud check sees it. */

@@ -2,7 +2,7 @@
 import { columnAt, indent, type Span } from '../text/text';
 import { topLevel } from './binders';
 import { lex, scan, type Token } from './lexer';
-import { allBlocks, parseBlock } from './steps';
+import { allBlocks, parseBlock, type Block, type Step } from './steps';
 
 const marginOf = (line: string): number => line.search(/[^ ]|$/);
 const outdent = (line: string, columns: number): string => line.slice(Math.min(columns, marginOf(line)));
@@ -74,9 +74,13 @@ export function scriptsOf(code: string, span: Span, readBare?: (texts: string[])
   return readBare && !lead ? readBare(texts) : layouts(code, first.start, last.end, true).map(exactly);
 }
 
-/** The first token of every tactic in the script, nested ones and those after `<;>` too, in no particular order. */
-export function tacticsIn(script: string): Token[] {
-  const root = parseBlock(script, { start: 0, end: script.length });
-  const chained = root.steps.flatMap(({ tokens }) => tokens.filter((_, index) => tokens[index - 1]?.text === '<;>'));
-  return [...allBlocks([root]).flatMap(({ steps }) => steps.map(({ tokens }) => tokens[0]!)), ...chained];
-}
+export const parseScript = (script: string): Block => parseBlock(script, { start: 0, end: script.length });
+
+/** Every step, nested ones too, outer before inner. */
+export const stepsIn = (text: string, span: Span = { start: 0, end: text.length }): Step[] =>
+  allBlocks([parseBlock(text, span)]).flatMap(({ steps }) => steps);
+
+/** The first token of every tactic in the script, those after `<;>` too. */
+export const tacticsIn = (script: string): Token[] => [
+  ...new Set(stepsIn(script).flatMap(({ tokens }) => tokens.filter((_, index) => index === 0 || tokens[index - 1]!.text === '<;>'))),
+];

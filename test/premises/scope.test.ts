@@ -77,10 +77,6 @@ describe('what the library sees', () => {
     const expected = 'S.mk S.x S.y S.le T.node leaf fwd other f.go M.add_it M.ext_iff made';
     assert.equal(await visible(text, {}, `${expected} S.omega S.deriving node`), expected);
     const library = await libraryOf(`${text}\n${GOAL}`);
-    assert.deepEqual(
-      [library.constructors('T'), library.constructors('S'), library.constructors('f')],
-      [['T.leaf', 'T.node'], ['S.mk'], []],
-    );
     assert.deepEqual([library.resolve('S.le')[0]!.kind, library.resolve('M.add_it')[0]!.statement], ['theorem', ': a + 0 = a']);
   });
 

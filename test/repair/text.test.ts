@@ -137,6 +137,7 @@ describe('the rules', () => {
             goal: async () => TYPED_GOAL,
             probe: async () => [],
             existing: async (names) => names,
+            constructors: async () => ['T.a', 'T.b'],
             library: async () => library,
           };
           for (const rule of rulesFor(scene).filter((each) => each.chance(scene) > 0)) {

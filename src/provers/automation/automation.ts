@@ -3,10 +3,10 @@ import { isTimeout, withTimeLimit } from '../../clock';
 import { isEntangled } from '../../lean/checker';
 import { askGoal } from '../../lean/typed-goal';
 import type { Library, Premise } from '../../premises/library';
-import { recently } from '../../premises/memo';
+import { lazy, recently } from '../../premises/memo';
 import { boundInStatement } from '../../syntax/binders';
 import { lex } from '../../syntax/lexer';
-import { parseBlock } from '../../syntax/steps';
+import { parseScript } from '../../syntax/script';
 import { hiddenNames } from '../../terms/goal';
 import { HIDDEN_NAMES, namesOf, readPrintedGoal, withRenaming } from '../../terms/printed-goal';
 import { headName } from '../../terms/term';
@@ -47,7 +47,7 @@ const closers = (tactics: string[]): Step[] => tactics.map((tactic) => ({ tactic
 
 /** A neighbour's proof that fails part of the way may still be right up to there. */
 function openings({ script }: { script: string }, rank: number): Step[] {
-  const { steps } = parseBlock(script, { start: 0, end: script.length });
+  const { steps } = parseScript(script);
   return steps
     .slice(0, Math.min(steps.length - 1, 5))
     .map(({ end }, index) => ({ tactic: script.slice(0, end), score: -0.9 - 0.4 * Math.log(1 + rank) + 0.1 * index }));
@@ -245,10 +245,7 @@ function worthAt({ path, score }: SearchState, [root, deeper]: Method['worth']):
 function sourcesFor(task: Task, stage: number): Source[] {
   const subjectOf = recursion.subjectFinder({ file: task.file, text: task.text, offset: task.site.start, signal: task.signal });
   async function newView({ goals: [first], depth, after }: SearchState): Promise<View> {
-    const remembered = <T>(look: (library: Library) => T | Promise<T>): (() => Promise<T>) => {
-      let result: Promise<T> | undefined;
-      return () => (result ??= task.library().then(look));
-    };
+    const remembered = <T>(look: (library: Library) => T | Promise<T>): (() => Promise<T>) => lazy(() => task.library().then(look));
     const query = { goals: [first!], ...(depth > 0 ? { statement: readPrintedGoal(first!).target } : {}) };
     const goal = sortGoal(await askGoal(task.checker, first!, { signal: task.signal, after }));
     return {
@@ -272,11 +269,11 @@ function sourcesFor(task: Task, stage: number): Source[] {
   let indexing: Promise<unknown> | undefined;
   const pending = (): Promise<unknown> | undefined =>
     isIndexed ? undefined : (indexing ??= task.library().finally(() => (isIndexed = true)));
-  let available: Promise<Set<string>> | undefined;
+  const available = lazy(() => availableTactics(task.file, task.text, task.site.start, task.signal));
   return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task, stage)).map((method): Source => ({
     author: method.name,
     async propose(state, signal) {
-      const tactics = await (available ??= availableTactics(task.file, task.text, task.site.start, task.signal));
+      const tactics = await available();
       return (await stepsOf(method, state, signal)).filter(({ tactic }) => canRun(tactic, tactics));
     },
     cheap: {

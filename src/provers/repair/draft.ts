@@ -1,6 +1,7 @@
 // A text with some fixes made, its next fault, and whether a fix brought it any further.
 import { goalsIn } from '../../lean/batch';
 import { isError } from '../../lean/errors';
+import { askInductiveTypes } from '../../lean/declarations';
 import { askGoal } from '../../lean/typed-goal';
 import type { Check, Message } from '../../lean/types';
 import { memoised, recently } from '../../premises/memo';
@@ -127,6 +128,10 @@ export function scenesOf(context: Context, bench: Bench, { text, fault, warnings
     goal: (of = suspect) => goal(of),
     probe: (scripts) => probeAt(suspect, scripts),
     existing,
+    async constructors(names) {
+      const types = await askInductiveTypes({ file: context.file, text: context.text, offset: bench.at, signal }, names);
+      return types.flatMap(({ constructors }) => constructors.map(({ name }) => name));
+    },
     library: () => context.library(),
   }));
 }

@@ -6,7 +6,7 @@ import type { Message, ScriptError } from '../../lean/types';
 import { lex } from '../../syntax/lexer';
 import { holdsSorry, screen } from '../../syntax/screen';
 import { splice } from '../../syntax/splice';
-import { allBlocks, parseBlock } from '../../syntax/steps';
+import { parseScript, stepsIn } from '../../syntax/script';
 import type { Site } from '../../syntax/target';
 import { applyEdits, Lines } from '../../text/text';
 import type { Task } from '../task';
@@ -24,7 +24,7 @@ const CHECK_LIMIT_MS = 20_000;
 const MOST_CUTS = 24;
 const MARK = 'ratchet_part';
 
-const rootOf = (script: string): Scope => tacticScope(parseBlock(script, { start: 0, end: script.length }));
+const rootOf = (script: string): Scope => tacticScope(parseScript(script));
 
 /** The script is the text being mended. */
 function scriptBench({ text: whole, site: outer, checker, signal }: Task, accept: Bench['accept']): Bench {
@@ -101,7 +101,7 @@ export async function partialProof(task: Task, script: string): Promise<string |
 }
 
 function holesOf(script: string): Site[] {
-  const steps = allBlocks([parseBlock(script, { start: 0, end: script.length })]).flatMap((block) => block.steps);
+  const steps = stepsIn(script);
   return lex(script).flatMap(({ start, end, text }): Site[] =>
     text === 'sorry' ? [{ start, end, mode: steps.some((step) => step.start === start) ? 'tactic' : 'term' }] : [],
   );

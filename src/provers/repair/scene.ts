@@ -28,6 +28,8 @@ export interface Scene {
   probe(scripts: string[]): Promise<Check[]>;
   /** Those of the names that Lean knows above the declaration. */
   existing(names: string[]): Promise<string[]>;
+  /** The full names of the constructors of those of the names that are types. */
+  constructors(names: string[]): Promise<string[]>;
   library(): Promise<Library>;
 }
 

@@ -107,7 +107,9 @@ async function constructors(scene: Scene): Promise<Fix[]> {
   );
   if (bare.length === 0) return [];
   const library = await scene.library();
-  const names = [...new Set(namesIn(text.slice(0, root.start)))].flatMap((type) => library.constructors(type)).map(lastPart);
+  const mentioned = namesIn(text.slice(0, root.start)).flatMap((written) => library.resolve(written));
+  const types = mentioned.flatMap(({ kind, name }) => (kind === 'inductive' || kind === 'structure' ? name : []));
+  const names = (await scene.constructors([...new Set(types)])).map(lastPart);
   return bare.flatMap((token) =>
     ranked(
       closestTo(token.text, names)

@@ -1,6 +1,6 @@
 // The lemma list and the location of `rw`, `simp` and their like.
 import { lex, namesIn, type Token } from '../../../syntax/lexer';
-import { callsIn, REWRITERS, spanOf, type Call } from '../../../syntax/phrases';
+import { callsIn, itemTexts, REWRITERS, spanOf, withItems, type Call } from '../../../syntax/phrases';
 import { readPrintedGoal } from '../../../terms/printed-goal';
 import { slice } from '../../../text/text';
 import { change, insert, quote, ranked, removeFrom, swap, type Fix } from '../fix';
@@ -10,7 +10,6 @@ const rewrites = ({ head }: Call): boolean => REWRITERS.has(head.text);
 const isArrow = (token?: Token): boolean => token?.text === '←' || token?.text === '<-';
 const calls = (scene: Scene): Call[] => callsIn(scene.suspect.tokens);
 const withCalls = (chance: (scene: Scene) => number) => (scene: Scene) => (calls(scene).length ? chance(scene) : 0);
-const itemTexts = (text: string, { items }: Call): string[] => items.map((item) => slice(text, spanOf(item)));
 
 /** A rewrite stops at its first failing rule, so those after it are not to blame. */
 function blame(scene: Scene, call: Call, index: number): number {
@@ -42,9 +41,7 @@ const flip: Rule = {
 export function dropItem(text: string, call: Call, index: number): Fix[] {
   const fix = removeFrom(text, call.items.map(spanOf), index);
   if (call.items.length > 1) return [fix];
-  return rewrites(call)
-    ? []
-    : [{ ...change({ start: text.slice(0, call.list.start).trimEnd().length, end: call.list.end }, '', fix.summary) }];
+  return rewrites(call) ? [] : [change(withItems(text, call, []), '', fix.summary)];
 }
 
 const surplus: Rule = {
@@ -81,7 +78,7 @@ function addLemmas(scene: Scene, call: Call, lemmas: string[], chance = 1): Fix 
 
 function additions(scene: Scene, lemmas: string[], scale = 1, decay = 0.4): Fix[] {
   return calls(scene).flatMap((call, _, all) => {
-    const present = itemTexts(scene.text, call);
+    const present = itemTexts(scene.text, call.items);
     const fresh = [...new Set(lemmas)].filter(
       (lemma) => !present.includes(lemma) && !(lemma === '*' && (rewrites(call) || !call.head.text.startsWith('simp'))),
     );
@@ -114,7 +111,7 @@ const missingLocal: Rule = {
   async propose(scene) {
     const mentioned = await stuckVariables(scene);
     const locals = (await hypotheses(scene)).filter((each) => isProof(each) || (each.value && mentioned.has(each.name)));
-    const elsewhere = callsIn(lex(scene.text, scene.fault.root)).flatMap((call) => itemTexts(scene.text, call));
+    const elsewhere = callsIn(lex(scene.text, scene.fault.root)).flatMap((call) => itemTexts(scene.text, call.items));
     const names = locals.toSorted((a, b) => Number(isProof(a)) - Number(isProof(b))).map(({ name }) => name);
     return [...additions(scene, [...names.slice(0, 10), '*']), ...additions(scene, elsewhere.slice(0, 16), 0.3, 0.2)];
   },
@@ -132,9 +129,9 @@ const missingDefault: Rule = {
     const lead = /<;>\s*$/.test(before) ? before : '';
     const own = `${call.head.text} ${call.only ? 'only ' : ''}${slice(text, call.list)}${location}`;
     const checks = await scene.probe([`${lead}simp? ${slice(text, call.list)}${location}`, `${lead}(${own}; simp?${location})`]);
-    const present = itemTexts(text, call).map((item) => item.split('.').at(-1));
+    const present = itemTexts(text, call.items).map((item) => item.split('.').at(-1));
     return checks.flatMap(({ suggestions }) => {
-      const used = suggestions.flatMap((suggestion) => callsIn(lex(suggestion)).flatMap((found) => itemTexts(suggestion, found)));
+      const used = suggestions.flatMap((suggestion) => callsIn(lex(suggestion)).flatMap((found) => itemTexts(suggestion, found.items)));
       const extra = [...new Set(used)].filter((lemma) => !lemma.includes('✝') && !present.includes(lemma.split('.').at(-1)));
       const prefixes = extra.slice(1, 6).map((_, index) => addLemmas(scene, call, extra.slice(0, index + 2), 0.2));
       return [...additions(scene, extra, 1, 0.15), ...ranked(prefixes, 1, 0.1)];
@@ -155,7 +152,7 @@ const missingFromLibrary: Rule = {
     const goals = [hypothesis ? `⊢ ${hypothesis.type}` : stuck];
     const borrowed = library
       .transfers({ goals }, 6)
-      .flatMap(({ script }) => callsIn(lex(script)).flatMap((call) => itemTexts(script, call)));
+      .flatMap(({ script }) => callsIn(lex(script)).flatMap((call) => itemTexts(script, call.items)));
     const written = (premises: { written: string }[]): string[] => premises.map((premise) => premise.written);
     return [
       ...additions(scene, written(library.definitions({ goals }, 6)), 0.9),

@@ -1,5 +1,5 @@
 // A step that was left out.
-import { allBlocks, parseBlock } from '../../../syntax/steps';
+import { stepsIn } from '../../../syntax/script';
 import { usesSymbol } from '../../../terms/notation';
 import { constantsIn, freeVariables, telescope } from '../../../terms/term';
 import { slice, unhang } from '../../../text/text';
@@ -112,10 +112,7 @@ const missingPlain: Rule = {
     const equations = proofs.filter(({ type }) => usesSymbol(type, '= ↔'));
     const target = freeVariables((await scene.goal()).target);
     const data = known.filter((each) => !isProof(each) && target.has(each.name)).slice(0, 3);
-    const root = parseBlock(scene.text, scene.fault.root);
-    const own = allBlocks([root]).flatMap((block) =>
-      block.steps.filter((step) => step.blocks.length === 0).map((step) => unhang(scene.text, step)),
-    );
+    const own = stepsIn(scene.text, scene.fault.root).flatMap((step) => (step.blocks.length ? [] : unhang(scene.text, step)));
     const each = (list: { name: string }[], ...forms: string[]): string[] =>
       list.flatMap(({ name }) => forms.map((form) => form.replace('$', name)));
     return [
@@ -153,16 +150,10 @@ const missingFromLibrary: Rule = {
         .slice(0, 2)
         .map((own) => `simp only [${written}] at ${own.name}`),
     );
-    const present = new Set(
-      allBlocks([parseBlock(scene.text, scene.fault.root)]).flatMap((block) => block.steps.map((step) => slice(scene.text, step))),
-    );
+    const present = new Set(stepsIn(scene.text, scene.fault.root).map((step) => slice(scene.text, step)));
     const borrowed = library
       .transfers({ goals }, 8)
-      .flatMap(({ script }) =>
-        allBlocks([parseBlock(script, { start: 0, end: script.length })]).flatMap((block) =>
-          block.steps.map((step) => unhang(script, step)),
-        ),
-      )
+      .flatMap(({ script }) => stepsIn(script).map((step) => unhang(script, step)))
       .filter((step) => !present.has(step) && lineCount(step) <= MOST_LINES && !/^[·.]/.test(step));
     const replacing =
       canClose(scene) && !isEnd(scene)
