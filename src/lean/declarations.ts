@@ -55,7 +55,7 @@ function constructorNames(casesOn: Term): string[] {
 /** Those of the names that are inductive types, predicates or structures. */
 export async function askInductiveTypes(asking: Asking, names: string[]): Promise<InductiveType[]> {
   const eliminators = await askTypes(
-    { ...asking, detail: 'exact' },
+    asking,
     names.map((name) => `${name}.casesOn`),
   );
   const found = names.flatMap((name, index) => (eliminators[index] ? { name, constructors: constructorNames(eliminators[index]) } : []));

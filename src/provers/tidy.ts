@@ -89,11 +89,15 @@ function destructured(script: string, first: Step, second: Step): Edit[] {
   return [{ start: first.start, end: second.end, text: `rintro ${names.map((each) => (each === name ? pattern : each)).join(' ')}` }];
 }
 
-/** A term carried over from a neighbour starts on a line of its own, so that its blocks keep their columns. It often need not. */
-function joinedToExact(step: Step): Edit[] {
+/** A carried-over term keeps its lines where its blocks may need them, which is often too low or too far right. */
+function outdented(script: string, step: Step): Edit[] {
   const [exact, first] = step.tokens;
-  if (exact!.text !== 'exact' || !first || first.margin < 0) return [];
-  return [{ start: exact!.end, end: first.start, text: ' ' }];
+  const written = slice(script, step);
+  const margins = [...written.matchAll(/\n( *)/g)].map((match) => match[1]!.length);
+  if (exact!.text !== 'exact' || !first || margins.length === 0) return [];
+  if (first.margin >= 0) return [{ start: exact!.end, end: first.start, text: ' ' }];
+  const spare = Math.max(0, Math.min(...margins) - columnAt(script, step.start) - 2);
+  return [{ ...step, text: written.replaceAll(`\n${' '.repeat(spare)}`, '\n').replace(/^exact calc\b/, 'calc') }];
 }
 
 /** An arm that has come down to one line goes beside its arrow. */
@@ -152,7 +156,9 @@ function simplifications(script: string): Edit[] {
     ...dropped,
     ...joined,
     ...lemmaLists(lex(script)).flatMap((list) => fewerLemmas(script, list)),
-    ...blocks.flatMap(({ steps }) => steps.flatMap((step) => [...simpler(script, step), ...joinedToExact(step), ...inlined(script, step)])),
+    ...blocks.flatMap(({ steps }) =>
+      steps.flatMap((step) => [...simpler(script, step), ...outdented(script, step), ...inlined(script, step)]),
+    ),
   ];
 }
 

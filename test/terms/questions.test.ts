@@ -78,7 +78,7 @@ describe('questions about declarations', () => {
   const asking = async () => ({ file: await buffer(), text: `${ABOVE}example : True := trivial\n`, offset: ABOVE.length, signal: never });
 
   it('give the constructors of types, structures and predicates', async () => {
-    const types = await askInductiveTypes(await asking(), ['Instr', 'Good', 'Pair', 'Even', 'Nat', 'Missing']);
+    const types = await askInductiveTypes(await asking(), ['Instr', 'Good', 'Pair', 'Even', 'Nat', 'Fin', 'Missing']);
     assert.deepEqual(
       types.map(({ constructors, ...own }) => [own, ...constructors].map(({ name, type }) => `${name} : ${printTerm(type)}`)),
       [
@@ -86,6 +86,7 @@ describe('questions about declarations', () => {
         ['Pair : Type → Type', 'Pair.mk : ∀ {α : Type}, α → α → Pair α'],
         ['Even : Nat → Prop', 'Even.zero : Even 0', 'Even.more : ∀ {n : Nat}, Even n → Even (n + 2)'],
         ['Nat : Type', 'Nat.zero : Nat', 'Nat.succ : Nat → Nat'],
+        ['Fin : Nat → Type', 'Fin.mk : ∀ {n : Nat}, ∀ (val : Nat), val < n → Fin n'],
       ],
     );
   });

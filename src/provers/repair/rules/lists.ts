@@ -1,5 +1,5 @@
 // The lemma list and the location of `rw`, `simp` and their like.
-import { lex, namesIn, type Token } from '../../../syntax/lexer';
+import { lex, type Token } from '../../../syntax/lexer';
 import { callsIn, itemTexts, REWRITERS, spanOf, withItems, type Call } from '../../../syntax/phrases';
 import { readPrintedGoal } from '../../../terms/printed-goal';
 import { slice } from '../../../text/text';

@@ -1,7 +1,7 @@
 // Text that does not parse, and tactics that have been renamed.
 import { distance } from 'fastest-levenshtein';
 import { lex, namesIn, nesting, partnersOf, scan, type Token } from '../../../syntax/lexer';
-import { applicationsIn, isKeyword, TACTICS } from '../../../syntax/phrases';
+import { applicationsIn, TACTICS } from '../../../syntax/phrases';
 import { allBlocks, blocksIn } from '../../../syntax/steps';
 import { columnAt, indentAt, lineEnd, lineStart, type Span } from '../../../text/text';
 import { change, insert, quote, ranked, replace, together, type Fix } from '../fix';
