@@ -54,11 +54,11 @@ function constructorNames(casesOn: Term): string[] {
 
 /** Those of the names that are inductive types, predicates or structures. */
 export async function askInductiveTypes(asking: Asking, names: string[]): Promise<InductiveType[]> {
-  const eliminators = await askTypes(
-    asking,
-    names.map((name) => `${name}.casesOn`),
+  // A predicate's constructors build proofs, which Lean would leave out.
+  const commands = names.map((name) => `set_option pp.proofs true in ${check(`${name}.casesOn`)}`);
+  const found = (await ask(asking, commands)).flatMap((answer, index) =>
+    answer ? { name: names[index]!, constructors: constructorNames(typeIn(answer)) } : [],
   );
-  const found = names.flatMap((name, index) => (eliminators[index] ? { name, constructors: constructorNames(eliminators[index]) } : []));
   const wanted = found.flatMap(({ name, constructors }) => [name, ...constructors]);
   const types = await askTypes(asking, wanted);
   const typed = (name: string): { name: string; type: Term }[] => {
