@@ -21,11 +21,11 @@ const node = {
 };
 const bundles = {
   cli: { ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
-  // Activation loads only the small first bundle, which requires the engine when a command needs it.
+  // Activation loads only the small first bundle, which requires the other when a command needs it.
   extension: {
     ...node,
-    entryPoints: { extension: 'src/editor/extension.ts', engine: 'src/editor/engine.ts' },
-    external: ['vscode', './engine'],
+    entryPoints: { extension: 'src/editor/extension.ts', features: 'src/editor/features.ts' },
+    external: ['vscode', './features'],
     supported: { 'dynamic-import': false },
   },
   webview: {

@@ -17,7 +17,7 @@ const { values, positionals } = parseArgs({
 
 async function main(): Promise<void> {
   const paths = positionals.flatMap((cwd) => globSync('**/*.lean', { cwd, absolute: true })).sort();
-  const pool = new LeanPool({ lanes: 1 });
+  const pool = new LeanPool({ searchers: 1 });
   const { toolchain } = await pool.open(paths[0]!);
   const printed = execFileSync(toolchain.lean, ['--run', join(__dirname, 'boundaries.lean'), ...values.import], {
     input: paths.join('\n'),

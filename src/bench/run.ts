@@ -56,7 +56,7 @@ export class BenchBudget extends Budget {
 }
 
 /** One task's prompt may be at fault, but not this many in a row. */
-const MOST_MODEL_TROUBLES = 3;
+const MOST_MODEL_FAILURES = 3;
 
 /** Provers go on without a model that fails, and then the run is no longer the method's. */
 const lostModel = (events: RunEvent[]): string | undefined =>
@@ -66,7 +66,7 @@ class Bench {
   readonly result: BenchRun = { trials: [], dropped: [] };
   private readonly stopper = new AbortController();
   private readonly signal: AbortSignal;
-  private troubles = 0;
+  private modelFailures = 0;
   /** Two builds at once would write the same files. */
   private readonly withLake = pLimit(1);
 
@@ -168,17 +168,17 @@ class Bench {
       );
       if (outcome.verdict === 'cancelled') return;
       if (own && budget.refusal) return this.stop(new Problem('limit', budget.refusal));
-      const trouble = (outcome.verdict === 'failed' ? outcome.problem?.message : undefined) ?? lostModel(events);
-      if (trouble) {
-        if (++this.troubles === MOST_MODEL_TROUBLES) return this.stop(new Problem('endpoint', trouble));
-        return listener({ type: 'postponed', task: task.id, reason: trouble });
+      const problem = (outcome.verdict === 'failed' ? outcome.problem?.message : undefined) ?? lostModel(events);
+      if (problem) {
+        if (++this.modelFailures === MOST_MODEL_FAILURES) return this.stop(new Problem('endpoint', problem));
+        return listener({ type: 'postponed', task: task.id, reason: problem });
       }
       const trial = { task: task.id, method: method.name, lean: file.toolchain.version, ...measure(outcome, events, settings) };
       journal.put(this.keyOf(task, text, method), trial);
       this.result.trials.push(trial);
       listener({ type: 'trial', trial, events });
     }
-    this.troubles = 0;
+    this.modelFailures = 0;
   }
 }
 

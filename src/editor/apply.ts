@@ -10,10 +10,10 @@ import { Problem } from '../problem';
 import { applyEdits, difference, Lines, shift, slice, type Edit } from '../text/text';
 import { readSettings } from './config';
 import { pathOf, rangesIn, textOf } from './documents';
+import type { Engines } from './engines';
 import { verdictStands } from './history';
 import { placeAgain, type Placement } from './placement';
 import type { Tracker } from './tracker';
-import type { Workers } from './workers';
 
 /** How long news of a keystroke may take to reach the extension after the editor has refused an edit because of it. */
 const KEYSTROKE_MS = 250;
@@ -35,7 +35,7 @@ export class Applier {
   private readonly turns = new WeakMap<vscode.TextDocument, LimitFunction>();
 
   constructor(
-    private readonly workers: Workers,
+    private readonly engines: Engines,
     private readonly tracker: Tracker,
   ) {}
 
@@ -61,7 +61,7 @@ export class Applier {
         const edits = proposals.map(({ edit }) => edit);
         // Those that passed did so with the overwritten ones in place.
         if (proposals.some(({ gate }) => gate === 'needed' || (gate === 'passed' && standing.size < size))) {
-          const admissions = await (await this.workers.open(document.uri)).admit(text, proposals, readSettings(document.uri), signal);
+          const admissions = await (await this.engines.open(document.uri)).admit(text, proposals, readSettings(document.uri), signal);
           for (const [at, [index, proposal]] of [...standing].entries()) {
             const { isAdmitted, ...verdict } = admissions[at]!;
             // A half-typed line may be to blame, so a refusal counts only on text that is still there.

@@ -131,7 +131,7 @@ async function run(
         return open ? tracker.snapshot(open) : readSource(path);
       };
       const journal = openRunJournal({ files, kind, settings }, (message) => log.warn(message));
-      return session.workers.engine.runFiles(
+      return session.engines.engine.runFiles(
         { files, kind, settings, keepLoaded: document !== undefined, keepEvents: true, keepProofs: !document },
         { models: modelsFor(session, settings), signal, read, listener, journal },
       );

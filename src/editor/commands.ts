@@ -47,7 +47,7 @@ async function build(session: Session, { document }: Cursor): Promise<void> {
   const name = basename(document.uri.path);
   try {
     const built = await withCancel(`Building the imports of ${name}`, async (signal) =>
-      (await session.workers.open(document.uri)).buildImports(textOf(document), signal).then(() => true),
+      (await session.engines.open(document.uri)).buildImports(textOf(document), signal).then(() => true),
     );
     if (!built) return;
   } catch (error) {
@@ -59,7 +59,7 @@ async function build(session: Session, { document }: Cursor): Promise<void> {
 
 async function restartLean(session: Session): Promise<void> {
   session.jobs.cancel();
-  session.workers.reset();
+  session.engines.reset();
   await session.reloadDiagnostics();
   session.status.announce('debug-restart', 'Ratchet restarted Lean');
 }

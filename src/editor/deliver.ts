@@ -9,12 +9,12 @@ import { readSettings } from './config';
 import { textOf } from './documents';
 import { verdictStands } from './history';
 import { command, cureFor, log, notify, type Buttons } from './notify';
-import type { Place, RunRecord } from './runs';
+import type { RunRecord, TargetInDocument } from './runs';
 import type { Session } from './session';
 
 export interface Finished {
   run: RunRecord;
-  place: Place;
+  place: TargetInDocument;
   document: vscode.TextDocument;
   outcome: Outcome;
   /** Whether a file that it imports was changed during the run. */
@@ -26,7 +26,7 @@ const sentence = (text: string): string => capitalised(text.trim()).replace(/(?<
 const showTree = (run: RunRecord): Buttons => ({ 'Show Tree': command('ratchet.showTree', run.id) });
 
 /** The edit that an outcome holds, whole or partial. */
-export function proposalOf({ text, target: { kind, site } }: Place, outcome: Outcome): Proposal | undefined {
+export function proposalOf({ text, target: { kind, site } }: TargetInDocument, outcome: Outcome): Proposal | undefined {
   const found = 'edit' in outcome ? outcome : outcome.verdict === 'failed' ? outcome.partial : undefined;
   if (!found) return undefined;
   // Where several blocks stop at one place, the proof is only the innermost's part of the edit.

@@ -11,7 +11,7 @@ import {
 } from 'vscode-languageclient/node';
 import { kill, start } from '../lean/process';
 import { findProject, type Project } from '../lean/project';
-import { ensureManifest, findToolchain, placeOf, type Toolchain } from '../lean/toolchain';
+import { ensureManifest, findToolchain, launchOf, type Toolchain } from '../lean/toolchain';
 import { messageOf } from '../problem';
 import { extraPath } from './config';
 import { folderOf, hasTab, isLean, LEAN_DOCUMENTS, pathOf } from './documents';
@@ -29,7 +29,7 @@ interface Server {
 }
 
 /** Why there are no messages, shown where the editor shows a language's state. It interrupts nobody. */
-function troubleItem(reason: string): vscode.Disposable {
+function problemItem(reason: string): vscode.Disposable {
   const item = vscode.languages.createLanguageStatusItem('ratchet.lean', LEAN_DOCUMENTS);
   const command = { title: 'Restart Lean', command: 'ratchet.restartLean' };
   return Object.assign(item, {
@@ -66,8 +66,8 @@ async function startServer(project: Project, onRunning: () => void): Promise<Ser
   const launch = async (): Promise<{ reader: NodeJS.ReadableStream; writer: NodeJS.WritableStream }> => {
     await ensureManifest(toolchain);
     child = toolchain.lake
-      ? start(toolchain.lake, ['serve', '--'], placeOf(toolchain))
-      : start(toolchain.lean, ['--server'], placeOf(toolchain));
+      ? start(toolchain.lake, ['serve', '--'], launchOf(toolchain))
+      : start(toolchain.lean, ['--server'], launchOf(toolchain));
     child.stderr.on('data', (chunk) => log.debug(String(chunk)));
     // A server that was started again after a crash knows no document.
     open.clear();
@@ -102,7 +102,7 @@ export class Diagnostics {
   /** By project root. A project whose server would not start keeps its place, so that it is not tried at every keystroke. */
   private readonly servers = new Map<string, Server | undefined>();
   private readonly inTurn = pLimit(1);
-  private trouble?: vscode.Disposable;
+  private problem?: vscode.Disposable;
   private enabled = false;
   private reaper?: NodeJS.Timeout;
 
@@ -134,7 +134,7 @@ export class Diagnostics {
 
   async restart(): Promise<void> {
     const { enabled } = this;
-    this.trouble?.dispose();
+    this.problem?.dispose();
     await Promise.all([this.update(false), this.update(enabled)]);
   }
 
@@ -157,8 +157,8 @@ export class Diagnostics {
 
   private complain(error: unknown): undefined {
     log.error(messageOf(error));
-    this.trouble?.dispose();
-    this.trouble = troubleItem(messageOf(error));
+    this.problem?.dispose();
+    this.problem = problemItem(messageOf(error));
     return undefined;
   }
 }

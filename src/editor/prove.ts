@@ -1,7 +1,7 @@
 // The commands at the cursor: which targets they mean, and running each.
 import pLimit, { type LimitFunction } from 'p-limit';
 import * as vscode from 'vscode';
-import { NO_COST } from '../engine/draft';
+import { NO_COST } from '../engine/edited-text';
 import { JOB_KINDS } from '../engine/job-kinds';
 import type { OpenFile } from '../engine/open-file';
 import { messageOf } from '../problem';
@@ -13,7 +13,7 @@ import { deliver } from './deliver';
 import { isLean, offsetOf, sameUri } from './documents';
 import { command, notify } from './notify';
 import { modelsFor } from './providers';
-import { newRun, outcomeOf, type Place } from './runs';
+import { newRun, outcomeOf, type TargetInDocument } from './runs';
 import type { Session } from './session';
 
 /** A file has two Lean processes to search with; more runs than that would only spend each other's time. */
@@ -51,7 +51,7 @@ export function keepOpen(document: vscode.TextDocument): void {
     command('workbench.action.keepEditor')();
 }
 
-function runningAt({ jobs, runs, tracker }: Session, document: vscode.TextDocument, { target }: Place): string | undefined {
+function runningAt({ jobs, runs, tracker }: Session, document: vscode.TextDocument, { target }: TargetInDocument): string | undefined {
   return [...jobs.all].find(({ run, stop }) => {
     const other = run && !stop.signal.aborted && runs.get(run)?.place;
     if (!other || !sameUri(other.uri, document.uri) || other.target.kind !== target.kind) return false;
@@ -62,11 +62,11 @@ function runningAt({ jobs, runs, tracker }: Session, document: vscode.TextDocume
 export async function start(
   session: Session,
   document: vscode.TextDocument,
-  place: Place,
+  place: TargetInDocument,
   steering: Steering,
   inTurn: LimitFunction = pLimit(1),
 ): Promise<void> {
-  const { jobs, runs, workers, tree } = session;
+  const { jobs, runs, engines, tree } = session;
   const { uri, text, target } = place;
   const twin = runningAt(session, document, place);
   if (twin && !Object.values(steering).some(Boolean)) return tree.show(twin);
@@ -79,7 +79,7 @@ export async function start(
   const title = `${JOB_KINDS[target.kind].doing} ${target.name}`;
   await jobs.run({ title, detail: 'Starting', uri, run: run.id }, async (signal, say) => {
     try {
-      const file = await workers.open(uri);
+      const file = await engines.open(uri);
       const emit: JobHost['emit'] = (event) => {
         runs.push(run, event);
         if (event.type === 'stage') say(event.title);
@@ -118,7 +118,7 @@ async function runAt(
   const text = session.tracker.snapshot(document);
   const offset = offsetOf(text, position);
   const targets = await session.jobs.run({ title: 'Ratchet', detail: 'Waiting for Lean', uri }, async (signal) =>
-    choose(await session.workers.open(uri), text, offset, signal),
+    choose(await session.engines.open(uri), text, offset, signal),
   );
   const inTurn = pLimit(HOLES_AT_ONCE);
   await Promise.all((targets ?? []).map((target) => start(session, document, { uri, text, target }, steering, inTurn)));

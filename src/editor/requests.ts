@@ -11,11 +11,11 @@ import { rangesIn, textOf } from './documents';
 import { command, notify } from './notify';
 import { repair, start, type Steering } from './prove';
 import { saveRun, showTranscript } from './run-files';
-import { outcomeOf, startOf, type Place, type RunRecord } from './runs';
+import { outcomeOf, startOf, type RunRecord, type TargetInDocument } from './runs';
 import type { Session } from './session';
 
 /** Where a run's target, or failing that its declaration, lies in the document now. */
-function whereNow({ tracker }: Session, document: vscode.TextDocument, { text, target }: Place): vscode.Range | undefined {
+function whereNow({ tracker }: Session, document: vscode.TextDocument, { text, target }: TargetInDocument): vscode.Range | undefined {
   const now = textOf(document);
   const was = commandAt(text, target.declaration.start);
   const namesake = was?.fullName === undefined ? undefined : outline(now).commands.find(({ fullName }) => fullName === was.fullName)?.name;
@@ -27,7 +27,7 @@ function whereNow({ tracker }: Session, document: vscode.TextDocument, { text, t
 }
 
 /** Shows a place, in the editor that already has its file if there is one. */
-async function reveal(session: Session, place: Place, preserveFocus = false): Promise<vscode.TextDocument> {
+async function reveal(session: Session, place: TargetInDocument, preserveFocus = false): Promise<vscode.TextDocument> {
   const document = await vscode.workspace.openTextDocument(place.uri);
   const viewColumn = vscode.window.visibleTextEditors.find((editor) => editor.document === document)?.viewColumn;
   await vscode.window.showTextDocument(document, { viewColumn, preserveFocus, selection: whereNow(session, document, place) });
@@ -46,13 +46,13 @@ export async function applyOutcome(session: Session, run: RunRecord): Promise<vo
 }
 
 /** Writes an attempt as it stands, errors and all. */
-async function insert(session: Session, place: Place, script: string): Promise<void> {
+async function insert(session: Session, place: TargetInDocument, script: string): Promise<void> {
   // The Lean that shows the file would run whatever is put in it.
   const objection = screen(script, { allowSorry: true });
   if (objection) throw new Problem('file', `This attempt was not inserted (${objection}); copy it instead, and read it before you use it.`);
   const { text, target } = place;
   const never = new AbortController().signal;
-  const site = await (await session.workers.open(place.uri)).siteOf(text, target, never);
+  const site = await (await session.engines.open(place.uri)).siteOf(text, target, never);
   if (!site) return;
   const document = await reveal(session, place);
   const source = { site, script, isWholeProof: !JOB_KINDS[target.kind].fillsSite };
@@ -62,13 +62,13 @@ async function insert(session: Session, place: Place, script: string): Promise<v
   else notify('warn', `The attempt ${refusal(delivery)}`, { Copy: () => vscode.env.clipboard.writeText(script) });
 }
 
-const sayGone = ({ target }: Place): void =>
+const sayGone = ({ target }: TargetInDocument): void =>
   notify('warn', `This part of ${target.name} is no longer in the file. Undo the change, or start from the cursor.`, {
     'Prove Goal at Cursor': command('ratchet.prove'),
   });
 
 /** Repairs the declaration that a place is in, as the document now stands. */
-export async function repairAround(session: Session, place: Place, steering?: Steering): Promise<void> {
+export async function repairAround(session: Session, place: TargetInDocument, steering?: Steering): Promise<void> {
   const document = await reveal(session, place, true);
   const position = whereNow(session, document, place)?.start;
   return position ? repair(session, { document, position }, steering) : sayGone(place);

@@ -23,8 +23,8 @@ const textWith = ({ file }: FileRow, results: TargetRow[]): string =>
     results.map((each) => proposalFor(each).edit),
   );
 
-async function importsChanged({ workers }: Session, { uri, file, began }: FileRow): Promise<boolean> {
-  const { toolchain } = await workers.open(uri);
+async function importsChanged({ engines }: Session, { uri, file, began }: FileRow): Promise<boolean> {
+  const { toolchain } = await engines.open(uri);
   const imports = [...importGraph(toolchain, new Map([[file.path, file.saved]])).keys()].filter((path) => path !== file.path);
   return imports.some((path) => statSync(path).mtimeMs >= began);
 }
@@ -42,7 +42,7 @@ async function applyRow(session: Session, row: Row, signal: AbortSignal): Promis
   const wasOpen = hasTab(parent.uri);
   const document = await vscode.workspace.openTextDocument(parent.uri);
   const deliveries = await session.applier.apply(document, proposals, signal);
-  if (!wasOpen) session.workers.close(parent.uri);
+  if (!wasOpen) session.engines.close(parent.uri);
   const refused = deliveries.flatMap((delivery, at) =>
     delivery.verdict === 'applied' ? [] : `The result for ${chosen[at]!.item.target.name} ${refusal(delivery)}`,
   );

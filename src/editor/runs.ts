@@ -9,7 +9,7 @@ import type { HostMessage, RunData } from '../webview/protocol';
 const MOST_RUNS = 50;
 
 /** A target in the text that its document held at some time. */
-export interface Place {
+export interface TargetInDocument {
   uri: vscode.Uri;
   text: string;
   target: Target;
@@ -19,11 +19,16 @@ export interface RunRecord {
   id: string;
   events: RunEvent[];
   /** A saved run has none. */
-  place?: Place;
+  place?: TargetInDocument;
   applied: boolean;
 }
 
-export const newRun = (place?: Place, events: RunEvent[] = []): RunRecord => ({ id: randomUUID(), events, place, applied: false });
+export const newRun = (place?: TargetInDocument, events: RunEvent[] = []): RunRecord => ({
+  id: randomUUID(),
+  events,
+  place,
+  applied: false,
+});
 
 export const startOf = ({ events: [first] }: RunRecord): EventOf<'start'> | undefined => (first?.type === 'start' ? first : undefined);
 

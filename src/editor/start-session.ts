@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { JOB_KINDS } from '../engine/job-kinds';
 import { Applier } from './apply';
 import { sameUri } from './documents';
+import { Engines } from './engines';
 import { Jobs } from './jobs';
 import { Keys } from './keys';
 import type { Busy, Offers } from './offers';
@@ -14,7 +15,6 @@ import { Status } from './status';
 import { TargetsView } from './targets-view';
 import { Tracker } from './tracker';
 import { TreeView } from './tree-view';
-import { Workers } from './workers';
 
 /** Has the code lenses show which places are being worked on. */
 function showBusyPlaces({ jobs, runs, tracker }: Session, offers: Offers): vscode.Disposable {
@@ -38,12 +38,12 @@ export function startSession(context: vscode.ExtensionContext, offers: Offers, r
     context.subscriptions.push(part);
     return part;
   };
-  const [jobs, workers, tracker, runs] = [own(new Jobs()), own(new Workers()), own(new Tracker()), own(new Runs())];
+  const [jobs, engines, tracker, runs] = [own(new Jobs()), own(new Engines()), own(new Tracker()), own(new Runs())];
   const session: Session = {
     context,
-    workers,
+    engines,
     tracker,
-    applier: new Applier(workers, tracker),
+    applier: new Applier(engines, tracker),
     jobs,
     status: own(new Status(jobs)),
     runs,

@@ -1,7 +1,7 @@
 // The targets of whole-file and project runs, with their status.
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { isEmpty } from '../engine/draft';
+import { isEmpty } from '../engine/edited-text';
 import { JOB_KINDS } from '../engine/job-kinds';
 import { verdictWord } from '../engine/summary';
 import type { BatchFile, Item } from '../engine/types';

@@ -6,20 +6,20 @@ import { withTimeLimit } from '../clock';
 import { buildImports, type LeanFile } from '../lean/file';
 import { removeLeftovers } from '../lean/replace-file';
 import { Problem } from '../problem';
-import { NO_COST } from './draft';
+import { NO_COST } from './edited-text';
+import { FileResults } from './file-results';
 import { JOB_KINDS } from './job-kinds';
-import { Ledger } from './ledger';
 import { Passes } from './passes';
 import { plan, type Planned } from './plan';
+import { PoolLender } from './pool-lender';
 import type { BatchFile, BatchOptions, BatchResult } from './types';
-import { Workers } from './workers';
 
 export type * from './types';
 
 interface Shared {
   options: BatchOptions;
   signal: AbortSignal;
-  workers: Workers;
+  lender: PoolLender;
   /** Two builds at once would write the same files. */
   withLake: LimitFunction;
   /** Counts the run's writes. */
@@ -27,7 +27,7 @@ interface Shared {
 }
 
 class FileRun {
-  readonly ledger: Ledger;
+  readonly results: FileResults;
   private readonly passes: Passes;
   /** Whether Lean has loaded the file in this run. */
   private loaded = false;
@@ -45,9 +45,9 @@ class FileRun {
     private readonly shared: Shared,
   ) {
     const { options, signal } = shared;
-    const circumstances = [planned.leanVersion, options.settings, imports.map(({ ledger }) => ledger.memory?.context)];
-    this.ledger = new Ledger(planned.file, options, circumstances, planned.basis);
-    this.passes = new Passes(this.ledger, options, signal);
+    const circumstances = [planned.leanVersion, options.settings, imports.map(({ results }) => results.memory?.context)];
+    this.results = new FileResults(planned.file, options, circumstances, planned.basis);
+    this.passes = new Passes(this.results, options, signal);
     if (planned.wanted) this.passes.recall();
   }
 
@@ -58,14 +58,14 @@ class FileRun {
 
   /** Whether the journal left nothing for Lean to do here. */
   private get isRecalled(): boolean {
-    return !this.loaded && !this.isUnread && this.ledger.pending.length === 0;
+    return !this.loaded && !this.isUnread && this.results.pending.length === 0;
   }
 
-  /** Whether it sits out the first round. In a run that writes, a file waits for an import that may need mending. */
+  /** Whether it sits out the first round. In a run that writes, a file waits for an import that may need repair. */
   private get isPutOff(): boolean {
     const { write } = this.shared.options;
     if (write && (this.brokenImport || this.imports.some((each) => each.isUnread && !each.failed))) return true;
-    return this.ledger.lastBegun('load') > 0;
+    return this.results.lastBegun('load') > 0;
   }
 
   private get broken(): BatchFile | undefined {
@@ -78,19 +78,19 @@ class FileRun {
   }
 
   private withLean<T>(job: (lean: LeanFile) => Promise<T>): Promise<T> {
-    const { options, signal, workers } = this.shared;
+    const { options, signal, lender } = this.shared;
     const { path } = this.planned.file;
-    return workers.run(path, async (pool) => {
+    return lender.run(path, async (pool) => {
       signal.throwIfAborted();
       return job(await pool.open(path, options.workspaceFolder?.(path)));
     });
   }
 
   private async build(lean: LeanFile): Promise<void> {
-    const { signal, workers, withLake } = this.shared;
-    this.ledger.tell({ type: 'building', file: this.planned.file });
-    await withLake(() => buildImports(lean, this.ledger.draft.text, signal));
-    workers.close(lean.path);
+    const { signal, lender, withLake } = this.shared;
+    this.results.tell({ type: 'building', file: this.planned.file });
+    await withLake(() => buildImports(lean, this.results.edited.text, signal));
+    lender.close(lean.path);
     this.builtAt = this.importsWrittenAt;
   }
 
@@ -99,8 +99,8 @@ class FileRun {
     const { build, write } = this.shared.options;
     if (this.builtAt < this.importsWrittenAt) await this.build(lean);
     if (this.loaded) return;
-    this.ledger.memory?.recordBegun('load');
-    this.ledger.tell({ type: 'loading', file: this.planned.file });
+    this.results.memory?.recordBegun('load');
+    this.results.tell({ type: 'loading', file: this.planned.file });
     try {
       await this.passes.discover(lean, this.planned.takes);
     } catch (error) {
@@ -126,20 +126,20 @@ class FileRun {
     return this.withLean(async (lean) => {
       await this.load(lean);
       // The full pass begins with the same candidates, so a lone target gains nothing.
-      if (this.shared.options.files.length > 1 || this.ledger.pending.length > 1) await this.passes.cheap(lean);
+      if (this.shared.options.files.length > 1 || this.results.pending.length > 1) await this.passes.cheap(lean);
     });
   }
 
   private async full(): Promise<void> {
-    const { ledger, passes } = this;
+    const { results, passes } = this;
     if (!this.loaded) await this.cheap();
-    if (ledger.file.items.length === 0) return;
+    if (results.file.items.length === 0) return;
     const mayChange = (): boolean =>
-      ledger.draft.edits.length > 0 || this.importsWrittenAt > 0 || this.shared.options.settings.acceptConditional;
-    if (ledger.pending.length > 0 || passes.conditional.size > 0) await this.withLean((lean) => this.load(lean));
+      results.edited.edits.length > 0 || this.importsWrittenAt > 0 || this.shared.options.settings.acceptConditional;
+    if (results.pending.length > 0 || passes.conditional.size > 0) await this.withLean((lean) => this.load(lean));
     // Repairs may have uncovered more, which each round looks for.
     do {
-      const items = ledger.pending.sort((a, b) => ledger.lastBegun(a) - ledger.lastBegun(b));
+      const items = results.pending.sort((a, b) => results.lastBegun(a) - results.lastBegun(b));
       const ends = await Promise.allSettled(items.map((item) => this.withLean((lean) => passes.full(lean, item))));
       for (const end of ends) if (end.status === 'rejected') throw end.reason;
       if (passes.conditional.size > 0 && mayChange()) await this.withLean((lean) => passes.retry(lean));
@@ -158,17 +158,17 @@ class FileRun {
       await this[pass]();
     } catch (error) {
       this.failed = !signal.aborted;
-      if (this.failed) this.ledger.report(error);
+      if (this.failed) this.results.report(error);
     }
-    if (await this.ledger.write()) this.writtenAt = ++this.shared.clock;
+    if (await this.results.write()) this.writtenAt = ++this.shared.clock;
     const isDone = pass === 'full' || (this.loaded && file.items.length === 0);
-    if (isDone && !options.keepLoaded) this.shared.workers.close(file.path);
+    if (isDone && !options.keepLoaded) this.shared.lender.close(file.path);
   }
 
   finish(): void {
     this.planned.file.unreached = this.isUnread && !this.failed;
-    for (const item of this.ledger.pending) {
-      this.ledger.settle(
+    for (const item of this.results.pending) {
+      this.results.settle(
         item,
         this.failed
           ? { verdict: 'unchecked', ...NO_COST, reason: 'There was trouble with its file.' }
@@ -182,7 +182,7 @@ class FileRun {
 export async function runBatch(options: BatchOptions): Promise<BatchResult> {
   const began = performance.now();
   const signal = withTimeLimit(options.signal, options.limitMs ?? Infinity);
-  const shared: Shared = { options, signal, workers: new Workers(options.pools), withLake: pLimit(1), clock: 0 };
+  const shared: Shared = { options, signal, lender: new PoolLender(options.pools), withLake: pLimit(1), clock: 0 };
 
   removeLeftovers(options.files);
   const runs = new Map<BatchFile, FileRun>();
@@ -197,7 +197,7 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
     );
     if (planned.file.problem) options.listener?.({ type: 'problem', file: planned.file });
   }
-  const inTurn = [...runs.values()].sort((a, b) => a.ledger.lastBegun('load') - b.ledger.lastBegun('load'));
+  const inTurn = [...runs.values()].sort((a, b) => a.results.lastBegun('load') - b.results.lastBegun('load'));
   for (const pass of ['cheap', 'full'] as const) {
     const done = new Map<FileRun, Promise<void>>();
     const start = (run: FileRun): Promise<void> => {
@@ -218,8 +218,8 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
   if (!stopped) {
     options.journal?.clear();
     // Proofs that could not be written are kept for the next run.
-    for (const { ledger } of runs.values())
-      if (options.keepProofs || (options.write && ledger.file.written !== ledger.file.result)) ledger.keepProofs();
+    for (const { results } of runs.values())
+      if (options.keepProofs || (options.write && results.file.written !== results.file.result)) results.keepProofs();
   }
   return { files: [...runs.keys()], stopped, ms: Math.round(performance.now() - began) };
 }

@@ -1,9 +1,9 @@
 // Automation's first batch, for every hole of a file in one elaboration. What it finds is what a run on that hole alone would find.
 import { isTimeout, superseded } from '../clock';
-import { veils } from '../lean/abridge';
 import type { LeanFile } from '../lean/file';
+import { unindexing } from '../lean/search-text';
 import { WorkerDied } from '../lean/worker';
-import { availableTactics, canRun } from '../provers/automation/tactics';
+import { availableTactics, canRun } from '../provers/available-tactics';
 import { AUTOSOLVE, QUICK_CLOSERS } from '../provers/closers';
 import type { RunEvent } from '../provers/events';
 import { Trace } from '../provers/trace';
@@ -12,7 +12,7 @@ import { extentAt } from '../syntax/outline';
 import { splice } from '../syntax/splice';
 import type { Target } from '../syntax/target';
 import { applyEdits, Lines } from '../text/text';
-import { NO_COST, type Found } from './draft';
+import { NO_COST, type Found } from './edited-text';
 import { startEvent } from './start-event';
 
 interface Holes {
@@ -43,8 +43,10 @@ async function pass(
   });
   const { start } = extentAt(text, targets[0]!.site.start);
   const { end } = extentAt(text, targets.at(-1)!.site.start);
-  const tail = (isVeiled: boolean): string =>
-    applyEdits(text.slice(0, Math.max(end, edits.at(-1)!.end)), [...(isVeiled ? veils(text, { start, end }) : []), ...edits]).slice(start);
+  const tail = (isUnindexed: boolean): string =>
+    applyEdits(text.slice(0, Math.max(end, edits.at(-1)!.end)), [...(isUnindexed ? unindexing(text, { start, end }) : []), ...edits]).slice(
+      start,
+    );
   const stalled = new AbortController();
   const begun = new Set<Target>();
   let running = 0;
@@ -61,8 +63,8 @@ async function pass(
     if (what !== 'start') won.set(target, !won.has(target) || won.get(target) === closer ? closer : undefined);
   };
   try {
-    await file.below(text, start, signal, (run, { isVeiled }) =>
-      run(tail(isVeiled), { signal: AbortSignal.any([signal, stalled.signal]), onMark }),
+    await file.below(text, start, signal, (run, { isUnindexed }) =>
+      run(tail(isUnindexed), { signal: AbortSignal.any([signal, stalled.signal]), onMark }),
     );
     return [];
   } catch (error) {

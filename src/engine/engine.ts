@@ -2,8 +2,8 @@
 import { LeanPool, type PoolOptions } from '../lean/pool';
 import { runBatch } from './batch';
 import { OpenFile } from './open-file';
+import { defaultJobs, PoolLender } from './pool-lender';
 import type { BatchHost, BatchRequest, BatchResult } from './types';
-import { defaultJobs, Workers } from './workers';
 
 export interface EngineOptions extends PoolOptions {
   /** How many targets or files are worked on at once. Default: what the machine can hold. */
@@ -43,8 +43,8 @@ export class Engine {
     work: (item: Item, open: () => Promise<OpenFile>) => Promise<void>,
   ): Promise<unknown> {
     return this.withPools(this.jobs, (pools) => {
-      const workers = new Workers(pools);
-      return Promise.all(items.map((item) => workers.run(item.path, (pool) => work(item, () => this.openIn(pool, item.path)))));
+      const lender = new PoolLender(pools);
+      return Promise.all(items.map((item) => lender.run(item.path, (pool) => work(item, () => this.openIn(pool, item.path)))));
     });
   }
 

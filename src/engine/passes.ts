@@ -7,10 +7,10 @@ import { lex } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
 import type { Survey, Target } from '../syntax/target';
 import { lineEnd, Lines, type Span } from '../text/text';
-import { isEmpty, moveOutcome, NO_COST, overlap, type Draft, type Found } from './draft';
+import { isEmpty, moveOutcome, NO_COST, overlap, type EditedText, type Found } from './edited-text';
+import type { FileResults } from './file-results';
 import { JOB_KINDS } from './job-kinds';
 import { findTargets, JOBS } from './jobs';
-import type { Ledger } from './ledger';
 import { runTarget } from './run-target';
 import type { BatchOptions, Item } from './types';
 
@@ -38,7 +38,7 @@ export class Passes {
   private ungated = new Map<Item, Found>();
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly results: FileResults,
     private readonly options: BatchOptions,
     private readonly signal: AbortSignal,
   ) {}
@@ -50,25 +50,25 @@ export class Passes {
   private relay(item: Item, event: RunEvent): void {
     if (event.type === 'start') item.events = [];
     if (this.options.keepEvents) item.events.push(event);
-    this.ledger.tell({ type: 'event', item, event });
+    this.results.tell({ type: 'event', item, event });
   }
 
   /** Takes the targets, and the failures that still hold, from an earlier run. It needs no Lean. */
   recall(): void {
-    const survey = this.ledger.memory?.recallSurvey();
+    const survey = this.results.memory?.recallSurvey();
     if (survey) this.adopt(survey);
   }
 
   private adopt({ targets, passedOver }: Survey): void {
-    this.ledger.file.passedOver = passedOver;
+    this.results.file.passedOver = passedOver;
     this.isSurveyed = true;
-    this.replay(this.ledger.add(targets));
+    this.replay(this.results.add(targets));
   }
 
   /** Finds the targets, unless they were recalled, and settles those whose outcome is known. Trouble with the imports shows here. */
   async discover(lean: LeanFile, takes: (declaration: number) => boolean): Promise<void> {
-    const { draft, memory } = this.ledger;
-    if (this.isSurveyed) await lean.load(draft.base, outline(draft.base).headerEnd, this.signal);
+    const { edited, memory } = this.results;
+    if (this.isSurveyed) await lean.load(edited.base, outline(edited.base).headerEnd, this.signal);
     else {
       const found = await this.survey(lean, takes);
       memory?.recordSurvey(found);
@@ -79,7 +79,7 @@ export class Passes {
 
   /** Has Lean look through the declarations that `takes` picks by their order. */
   private async survey(lean: LeanFile, takes: (declaration: number) => boolean): Promise<Survey> {
-    const { base } = this.ledger.draft;
+    const { base } = this.results.edited;
     const start = this.options.line && new Lines(base).offsetAt({ line: this.options.line - 1, character: 0 });
     const within = start === undefined ? undefined : { start, end: lineEnd(base, start) };
     const { targets, passedOver } = await JOBS[this.options.kind].survey(lean, base, { signal: this.signal, within });
@@ -90,81 +90,81 @@ export class Passes {
   /** A repair can uncover errors below it, where Lean had given up. */
   get mayUncover(): boolean {
     const { kind, line, shard } = this.options;
-    return JOB_KINDS[kind].targetsErrors && !line && !shard && this.ledger.draft.edits.length > 0;
+    return JOB_KINDS[kind].targetsErrors && !line && !shard && this.results.edited.edits.length > 0;
   }
 
   /** Resolves to whether it found a new target. */
   async rediscover(lean: LeanFile): Promise<boolean> {
-    const { draft, file } = this.ledger;
-    const targets = (await this.find(lean, draft.text)).map((target) => draft.backTarget(target));
+    const { edited, file } = this.results;
+    const targets = (await this.find(lean, edited.text)).map((target) => edited.backTarget(target));
     const fresh = targets.filter(({ declaration }) => !file.items.some(({ target }) => overlap(target.declaration, declaration)));
     if (fresh.length === 0) return false;
-    this.replay(this.ledger.add(fresh));
+    this.replay(this.results.add(fresh));
     await this.gateReplayed(lean);
     return true;
   }
 
   private replay(items: Item[]): void {
-    const { ledger, options } = this;
+    const { results, options } = this;
     for (const item of items) {
-      const earlier = options.merge ? options.merge(item) : ledger.memory?.recall(item);
-      if (!earlier || !isAbout(item.target, earlier.outcome, ledger.draft.base)) continue;
-      ledger.markReplayed(item, earlier);
+      const earlier = options.merge ? options.merge(item) : results.memory?.recall(item);
+      if (!earlier || !isAbout(item.target, earlier.outcome, results.edited.base)) continue;
+      results.markReplayed(item, earlier);
       if ('edit' in earlier.outcome) this.ungated.set(item, earlier.outcome);
       // Another shard's repair may have mended it, so a merge looks at it again.
-      else if (!options.merge) ledger.settle(item, earlier.outcome);
+      else if (!options.merge) results.settle(item, earlier.outcome);
     }
   }
 
   private async gateReplayed(lean: LeanFile): Promise<void> {
-    const { ledger, options } = this;
-    const others = await ledger.admit(lean, this.ungated, { signal: this.signal });
+    const { results, options } = this;
+    const others = await results.admit(lean, this.ungated, { signal: this.signal });
     this.ungated = new Map();
     for (const [item, outcome] of others) {
-      if (options.merge || outcome.verdict === 'conditional') ledger.settle(item, outcome);
+      if (options.merge || outcome.verdict === 'conditional') results.settle(item, outcome);
       else item.replayed = false;
     }
   }
 
   async cheap(lean: LeanFile): Promise<void> {
-    const { ledger, signal } = this;
+    const { results, signal } = this;
     const { kind, settings, models, merge } = this.options;
-    const items = ledger.pending;
+    const items = results.pending;
     // If it was cut short, it may never fit in a run. The full pass covers the same ground a target at a time.
-    if (merge || settings.automation === false || items.length === 0 || ledger.lastBegun('cheap')) return;
-    ledger.memory?.recordBegun('cheap');
+    if (merge || settings.automation === false || items.length === 0 || results.lastBegun('cheap')) return;
+    results.memory?.recordBegun('cheap');
     if (JOBS[kind].cheapPass) return this.allAtOnce(lean, items);
     const timeout = Math.min(CHEAP_REPAIR_SECONDS, timeoutOf(settings, models) / 5);
     for (const item of items) {
-      const { draft } = ledger;
-      const outcome = await this.attempt(lean, draft, item, 'cheap', timeout);
+      const { edited } = results;
+      const outcome = await this.attempt(lean, edited, item, 'cheap', timeout);
       this.spentMs.set(item, Math.min(outcome.ms, timeout * 1000));
-      if (outcome.verdict === 'proved') await ledger.take(lean, draft, item, outcome, signal);
+      if (outcome.verdict === 'proved') await results.take(lean, edited, item, outcome, signal);
     }
   }
 
   /** What the gate turns down stays pending, for the full pass. */
   private async allAtOnce(lean: LeanFile, items: Item[]): Promise<void> {
-    const { ledger, signal } = this;
+    const { results, signal } = this;
     const { kind, settings } = this.options;
-    const { draft } = ledger;
-    const byTarget = new Map(items.map((item) => [draft.forwardTarget(item.target), item]));
-    ledger.tell({ type: 'started', item: items[0]!, pass: 'cheap' });
+    const { edited } = results;
+    const byTarget = new Map(items.map((item) => [edited.forwardTarget(item.target), item]));
+    results.tell({ type: 'started', item: items[0]!, pass: 'cheap' });
     const emit = (target: Target, event: RunEvent): void => this.relay(byTarget.get(target)!, event);
     try {
       const { found, limitMs } = await JOBS[kind].cheapPass!({
         file: lean,
-        text: draft.text,
+        text: edited.text,
         targets: [...byTarget.keys()],
         settings,
         signal,
         emit,
       });
       const onBase = [...found].flatMap(([target, outcome]): [Item, Found][] => {
-        const edit = draft.back(outcome.edit);
+        const edit = edited.back(outcome.edit);
         return edit ? [[byTarget.get(target)!, { ...outcome, edit }]] : [];
       });
-      await ledger.admit(lean, new Map(onBase), { signal, limitMs });
+      await results.admit(lean, new Map(onBase), { signal, limitMs });
     } catch (error) {
       // Whatever Lean choked on, the full pass meets it one target at a time.
       if (!(error instanceof Problem && error.kind === 'lean-failed')) throw error;
@@ -172,24 +172,24 @@ export class Passes {
   }
 
   async full(lean: LeanFile, item: Item): Promise<void> {
-    const { draft, memory } = this.ledger;
+    const { edited, memory } = this.results;
     memory?.recordBegun(item);
     const timeout = timeoutOf(this.options.settings, this.options.models) - (this.spentMs.get(item) ?? 0) / 1000;
-    await this.ledger.take(lean, draft, item, await this.attempt(lean, draft, item, 'full', timeout), this.signal);
+    await this.results.take(lean, edited, item, await this.attempt(lean, edited, item, 'full', timeout), this.signal);
   }
 
   /** Rejects when the run stops, or on trouble that would meet every target of the file. */
-  private async attempt(lean: LeanFile, draft: Draft, item: Item, pass: 'cheap' | 'full', timeout: number): Promise<Outcome> {
+  private async attempt(lean: LeanFile, edited: EditedText, item: Item, pass: 'cheap' | 'full', timeout: number): Promise<Outcome> {
     const { signal } = this;
     const { settings, models, rewrite, merge } = this.options;
     signal.throwIfAborted();
     let outcome: Outcome;
     try {
-      const moved = draft.forwardTarget(item.target);
+      const moved = edited.forwardTarget(item.target);
       // Its error may have come from a declaration above, which has been repaired since.
-      const again = JOB_KINDS[moved.kind].targetsErrors && draft.edits.some(({ start }) => start < item.target.declaration.end);
+      const again = JOB_KINDS[moved.kind].targetsErrors && edited.edits.some(({ start }) => start < item.target.declaration.end);
       const target = again
-        ? (await this.find(lean, draft.text, moved.declaration)).find(({ declaration }) => overlap(declaration, moved.declaration))
+        ? (await this.find(lean, edited.text, moved.declaration)).find(({ declaration }) => overlap(declaration, moved.declaration))
         : moved;
       const { start } = moved.declaration;
       if (!target)
@@ -201,13 +201,13 @@ export class Passes {
           summary: 'mended by a repair above it',
           stage: 'repair',
         };
-      if (merge) return item.replayed ? moveOutcome(merge(item)!.outcome, (edit) => draft.forward(edit)) : UNTRIED;
-      this.ledger.tell({ type: 'started', item, pass });
+      if (merge) return item.replayed ? moveOutcome(merge(item)!.outcome, (edit) => edited.forward(edit)) : UNTRIED;
+      this.results.tell({ type: 'started', item, pass });
       const means =
         pass === 'full'
           ? { models, rewrite, settings: { ...settings, timeout } }
           : { settings: { ...settings, timeout, strategy: 'automation' as const } };
-      outcome = await runTarget({ file: lean, text: draft.text, target, ...means, signal, emit: (event) => this.relay(item, event) });
+      outcome = await runTarget({ file: lean, text: edited.text, target, ...means, signal, emit: (event) => this.relay(item, event) });
     } catch (error) {
       if (error instanceof Problem && error.kind !== 'lean-failed' && error.kind !== 'limit') throw error;
       outcome = { verdict: 'unchecked', ...NO_COST, reason: asProblem(error).message };
@@ -219,16 +219,16 @@ export class Passes {
 
   get conditional(): Map<Item, Found> {
     return new Map(
-      this.ledger.file.items.flatMap((item) => (item.outcome?.verdict === 'conditional' && !item.accepted ? [[item, item.outcome]] : [])),
+      this.results.file.items.flatMap((item) => (item.outcome?.verdict === 'conditional' && !item.accepted ? [[item, item.outcome]] : [])),
     );
   }
 
   /** Gates the conditional proofs again, now that the lemmas under them may be proved. */
   async retry(lean: LeanFile): Promise<void> {
-    const others = await this.ledger.admit(lean, this.conditional, {
+    const others = await this.results.admit(lean, this.conditional, {
       signal: this.signal,
       evenConditional: this.options.settings.acceptConditional,
     });
-    for (const [item, outcome] of others) if (outcome.verdict !== 'conditional') this.ledger.settle(item, outcome);
+    for (const [item, outcome] of others) if (outcome.verdict !== 'conditional') this.results.settle(item, outcome);
   }
 }

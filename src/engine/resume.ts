@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { eventSchema, outcomeSchema } from '../provers/events';
 import type { Survey } from '../syntax/target';
 import { slice, type Edit } from '../text/text';
-import { moveOutcome, type Draft } from './draft';
+import { moveOutcome, type EditedText } from './edited-text';
 import { digest, openJournal, type Journal } from './journal';
 import { surveySchema } from './survey';
 import type { BatchFile, BatchOptions, Earlier, Item } from './types';
@@ -31,7 +31,7 @@ const by =
 export type Work = 'load' | 'cheap' | Item;
 
 /** One file's part of the journal. */
-export class Memory {
+export class FileJournal {
   /** Changes with the file, its imports and the limits, but not with what the run itself writes. */
   readonly context: string;
   private readonly origin: string;
@@ -41,7 +41,7 @@ export class Memory {
   constructor(
     private readonly journal: Journal,
     private readonly file: BatchFile,
-    private onDisk: Draft,
+    private onDisk: EditedText,
     circumstances: unknown,
     basis?: string,
   ) {
@@ -106,10 +106,10 @@ export class Memory {
   }
 
   /** Files what is still open under the text that is about to be written, so that a kill on either side of the write loses nothing. */
-  follow(draft: Draft): void {
+  follow(edited: EditedText): void {
     const before = this.keys;
-    this.journal.put(digest(this.file.path, draft.text), this.origin);
-    this.onDisk = draft;
+    this.journal.put(digest(this.file.path, edited.text), this.origin);
+    this.onDisk = edited;
     this.index();
     for (const [item, key] of this.keys) if (key !== before.get(item)) this.record(item);
   }

@@ -4,8 +4,8 @@ import { vetToolchain } from '../gate/canaries';
 import { openLibrary, type Library } from '../premises/library';
 import { Problem } from '../problem';
 import type { Outcome } from '../provers/events';
-import { Referee } from '../provers/referee';
 import { timeoutOf, type Run } from '../provers/run';
+import { Submissions } from '../provers/submissions';
 import type { Context } from '../provers/task';
 import { Trace } from '../provers/trace';
 import { commandAt, extentAt } from '../syntax/outline';
@@ -30,11 +30,11 @@ export async function runTarget(run: Run): Promise<Outcome> {
   });
   const end = (outcome: Outcome): Outcome => (trace.emit({ type: 'end', outcome }), outcome);
   await vetToolchain(file.toolchain, signal);
-  const referee = new Referee(run, timeoutOf(settings, models) * 1000);
+  const submissions = new Submissions(run, timeoutOf(settings, models) * 1000);
   let indexing: Promise<Library> | undefined;
   // Indexing outlasts the deadline, for the next run's sake, but no one waits for it past then.
   const library = (): Promise<Library> =>
-    untilAborted((indexing ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })), referee.signal);
+    untilAborted((indexing ??= openLibrary(file.toolchain, file.path, text, target.site.start, { signal })), submissions.signal);
   const hint = run.hint ?? commandAt(text, target.declaration.start)?.doc;
   const context: Context = {
     file,
@@ -43,19 +43,19 @@ export async function runTarget(run: Run): Promise<Outcome> {
     models,
     hint,
     trace,
-    signal: referee.signal,
-    automationSignal: referee.automationSignal,
+    signal: submissions.signal,
+    automationSignal: submissions.automationSignal,
     library,
   };
   trace.emit(startEvent(file.path, target, new Lines(text).positionAt(target.site.start).line + 1, settings));
-  // The search begins at once, on the abridged text. Its time runs from when the true text is loaded.
-  const allow = (): void => referee.allow();
+  // The search begins at once, on the search text. Its time runs from when the true text is loaded.
+  const allow = (): void => submissions.allow();
   file.load(text, extentAt(text, target.declaration.start).start, signal).then(allow, allow);
   try {
-    const { verdict = 'failed', needsRepair, ...failure } = await JOBS[target.kind].work(run, context, referee);
+    const { verdict = 'failed', needsRepair, ...failure } = await JOBS[target.kind].work(run, context, submissions);
     const spent = { ...cost, ms: trace.elapsedMs };
-    const { best } = referee;
-    if (cost.calls > 0 && cost.tokens.completion === 0 && referee.isLate)
+    const { best } = submissions;
+    if (cost.calls > 0 && cost.tokens.completion === 0 && submissions.isLate)
       warning ??= 'No model answered in that time; check its server, or allow more time.';
     if (best?.verdict === 'failed') {
       const partial = JOB_KINDS[target.kind].fillsSite
@@ -79,6 +79,6 @@ export async function runTarget(run: Run): Promise<Outcome> {
     if (error.kind !== 'lean-failed') throw error;
     return outcome;
   } finally {
-    referee.stop();
+    submissions.stop();
   }
 }

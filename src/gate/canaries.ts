@@ -87,7 +87,7 @@ function recordOf({ lean, version }: Toolchain): string {
 export async function runCanaries(toolchain: Toolchain, signal: AbortSignal): Promise<CanaryResult> {
   const file = new LeanFile(join(tmpdir(), 'RatchetCanary.lean'), withoutProject(toolchain), {
     memoryMb: 2048,
-    lanes: 1,
+    searchers: 1,
     log: () => undefined,
   });
   const result: CanaryResult = { total: CANARIES.length, lacking: [] };

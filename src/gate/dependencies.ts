@@ -68,9 +68,9 @@ async function weigh(subject: Subject, { environment, own, given, declared }: Re
   const unusual = [...new Set(axioms.flat() as string[])].filter((name) => name !== OPEN_HOLE && !isStandard(name, subject));
   if (unusual.length === 0) return [];
 
-  const inPlay = new Set((await environment.axiomsOf(given)).flat());
-  const foreign = unusual.filter((name) => name !== SORRY && !inPlay.has(name));
-  const { open } = await environment.traceSorry(fresh, (await environment.traceSorry(unusual.includes(SORRY) ? given : [])).reached);
+  const givenAxioms = new Set((await environment.axiomsOf(given)).flat());
+  const foreign = unusual.filter((name) => name !== SORRY && !givenAxioms.has(name));
+  const open = unusual.includes(SORRY) ? await environment.openLemmas(fresh, await environment.inPlay(given)) : [];
   const isOwn = (name: string): boolean => declared.some((each) => sourceName(each) === sourceName(name));
   if (open.some(isOwn)) return failed(LEAVES_SORRY);
   const intruder = await intruderAmong(subject, foreign);
@@ -141,7 +141,7 @@ export async function judgeDeclaration(subject: Subject, recurs: boolean): Promi
   const oldText = applyEdits(original.slice(0, extentOf(before).end), named(before));
   const { references } = await file.resolve(oldText, { signal });
   const oldNames = references.filter(({ start }) => start >= extentOf(before).start);
-  const { reached } = await new Environment(file, oldText, signal).traceSorry(constantsOf(oldNames));
+  const reached = await new Environment(file, oldText, signal).inPlay(constantsOf(oldNames));
   const wasUsed = (name: string): boolean =>
     declared.includes(name) ? oldNames.some((each) => !each.declares && each.constant === name) : reached.has(name);
   return verdictOn(open.filter((name) => !wasUsed(name)));

@@ -1,6 +1,6 @@
 // Asks Lean about the constants that exist at the end of a text: their axioms, and which of them hold a `sorry`.
 import { answers, type LeanFile } from '../lean/file';
-import { canonicalName, partsOfName } from '../syntax/names';
+import { canonicalName, isGenerated, partsOfName } from '../syntax/names';
 import { mentionsIn } from './raw-terms';
 
 export const SORRY = 'sorryAx';
@@ -40,6 +40,7 @@ interface Definition {
   inValue: string[];
   /** Lean does not print the value of an `opaque`, nor a proof from another `module`. */
   isHidden: boolean;
+  isTheorem: boolean;
 }
 
 /** Reads the answer to `#print`, in which each term has one line. */
@@ -58,6 +59,7 @@ function definitionIn(answer: string, source: string): Definition {
     inType: constantsIn(afterName(header).replace(/:=$/, '')),
     inValue: isHidden ? [] : (hasValue ? lines : constructors.map(afterName)).flatMap(constantsIn),
     isHidden,
+    isTheorem: /^(\w+ )*?theorem /.test(header),
   };
 }
 
@@ -93,25 +95,49 @@ export class Environment {
     return names.map((name) => this.definitions.get(name)!);
   }
 
-  /**
-   * Follows these constants to all that rest on `sorry`, without going through those `excused`.
-   * `open` are the ones that hold it themselves, or in which it cannot be traced any further.
-   */
-  async traceSorry(names: string[], excused: ReadonlySet<string> = new Set()): Promise<{ reached: Set<string>; open: string[] }> {
+  private restsOnSorry(name: string): boolean {
+    return name !== SORRY && Boolean(this.axioms.get(name)?.includes(SORRY));
+  }
+
+  /** Visits, once each, these constants and those that `next` leads to, as far as they rest on `sorry`. */
+  private async walk(names: string[], next: (name: string, definition: Definition) => string[]): Promise<Set<string>> {
     const reached = new Set<string>();
-    const open: string[] = [];
-    const restsOnSorry = (name: string): boolean => name !== SORRY && Boolean(this.axioms.get(name)?.includes(SORRY));
-    const isNew = (name: string): boolean => restsOnSorry(name) && !excused.has(name) && !reached.has(name) && Boolean(reached.add(name));
+    const isNew = (name: string): boolean => this.restsOnSorry(name) && !reached.has(name) && Boolean(reached.add(name));
     await this.axiomsOf(names);
     for (let level = names.filter(isNew); level.length > 0;) {
       const definitions = await this.definitionsOf(level);
-      const parts = definitions.map(({ inType, inValue }, index) => [...inType, ...inValue].filter((part) => part !== level[index]));
-      await this.axiomsOf(parts.flat());
-      const isOpen = (own: string[], index: number): boolean =>
-        definitions[index]!.isHidden || own.includes(SORRY) || own.some((part) => !this.axioms.get(part)) || !own.some(restsOnSorry);
-      open.push(...level.filter((_, index) => isOpen(parts[index]!, index)));
-      level = parts.flat().filter(isNew);
+      await this.axiomsOf(definitions.flatMap(({ inType, inValue }) => [...inType, ...inValue]));
+      level = level.flatMap((name, index) => next(name, definitions[index]!)).filter(isNew);
     }
-    return { reached, open };
+    return reached;
+  }
+
+  /**
+   * The constants with a `sorry` under them that using these puts in play. A lemma that only a definition's own proofs use
+   * is not among them: a goal about the definition gives no licence to use it.
+   */
+  async inPlay(names: string[]): Promise<Set<string>> {
+    const all = await this.walk(names, (_, { inType, inValue }) => [...inType, ...inValue]);
+    const isLemma = (name: string): boolean => all.has(name) && this.definitions.get(name)!.isTheorem && !isGenerated(name);
+    const owned = new Set<string>();
+    return this.walk(names, (name, { inType, inValue, isTheorem }) => {
+      if (isTheorem && !owned.has(name)) return [...inType, ...inValue];
+      const parts = inValue.filter((part) => !isLemma(part));
+      for (const part of parts) owned.add(part);
+      return [...inType, ...parts];
+    });
+  }
+
+  /** The constants behind these that hold a `sorry` themselves, or in which it cannot be traced further. The way to them avoids those `excused`. */
+  async openLemmas(names: string[], excused: ReadonlySet<string>): Promise<string[]> {
+    const open: string[] = [];
+    const unexcused = (some: string[]): string[] => some.filter((name) => !excused.has(name));
+    await this.walk(unexcused(names), (name, { inType, inValue, isHidden }) => {
+      const parts = [...inType, ...inValue].filter((part) => part !== name);
+      const isTraced = parts.every((part) => this.axioms.get(part)) && parts.some((part) => this.restsOnSorry(part));
+      if (isHidden || parts.includes(SORRY) || !isTraced) open.push(name);
+      return unexcused(parts);
+    });
+    return open;
   }
 }

@@ -9,6 +9,8 @@ import { reachOf, sureEnd, without } from './examine';
 import { judge } from './judge';
 import { failed, unchecked, type Change, type GateOptions, type Verdict } from './verdict';
 
+const QUESTIONS_MS = 250;
+
 /** What can be told from the text alone. It runs first, since Lean must not see what the screen refuses. */
 function textualFault(text: string, { kind, edit }: Change): string | undefined {
   // Below, a `sorry` that the new text shares with the old would pass for the user's own.
@@ -32,8 +34,8 @@ async function judgeInTime(file: LeanFile, text: string, changes: Change[], opti
   const checksBelow = text.slice(sureEnd(text, declarations.at(-1)!), reachOf(text, declarations)).trim() !== '';
   if (options.limitMs === undefined || checksBelow) return judge(file, text, changes, options);
   await file.load(text, extentAt(text, changes[0]!.edit.start).start, signal);
-  // The text between several changes has to be elaborated again, however quick their own proofs are.
-  const limitMs = options.limitMs + (changes.length > 1 ? 2 * file.longestMs : 0);
+  // The text between several changes has to be elaborated again, however quick their own proofs are, and each may need questions of its own.
+  const limitMs = options.limitMs + (changes.length > 1 ? 3 * file.longestMs + changes.length * QUESTIONS_MS : 0);
   const verdicts = await inTime(signal, limitMs, (limited) => judge(file, text, changes, { ...options, signal: limited }));
   if (verdicts) return verdicts;
   file.restartTruth();

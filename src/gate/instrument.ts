@@ -1,6 +1,6 @@
 // Readies a declaration for questions on what it rests on. Beside a `sorry` of the user's, `#print axioms` would say
 // `sorryAx` whatever the new text does, so each of those becomes an axiom of ours.
-import { scriptAt } from '../lean/probe';
+import { declareStandIn, scriptAt, useStandIn } from '../lean/probe';
 import { terminationClauses } from '../syntax/body';
 import { holesIn } from '../syntax/holes';
 import { extentOf, outline, type Command } from '../syntax/outline';
@@ -27,13 +27,15 @@ export function named({ keyword, keywordAt, name, tokens }: Command): Edit[] {
  * clauses stay as they are: they would vouch for a circular proof.
  */
 export function instrument({ changed: text, after: command, change, span }: Subject, recurs: boolean): Edit[] {
-  const { commands, isModule } = outline(text);
+  const { commands } = outline(text);
   const extent = extentOf(command);
   const kept = [...(recurs ? terminationClauses(text, extent) : []), ...(change.kind === 'hole' ? [span] : [])];
   const holes = (command.mutual ? commands.filter((each) => startsIn(extent, each)) : [command])
     .flatMap((each) => holesIn(text, each))
     .filter((site) => !kept.some((clause) => startsIn(clause, site)))
-    .map((site) => (site.mode === 'term' ? { ...site, text: OPEN_HOLE } : scriptAt(text, site, `exact ${OPEN_HOLE}`)));
-  const axiom = `${isModule ? 'public ' : ''}axiom _root_.${OPEN_HOLE}.{ratchetLevel} {RatchetType : Sort ratchetLevel} : RatchetType\n`;
-  return [...(holes.length ? [{ start: extent.start, end: extent.start, text: axiom }] : []), ...named(command), ...holes];
+    .map((site, index) => {
+      const standIn = useStandIn(OPEN_HOLE, index);
+      return site.mode === 'term' ? { ...site, text: standIn } : scriptAt(text, site, `exact ${standIn}`);
+    });
+  return [...(holes.length ? [declareStandIn(text, extent.start, OPEN_HOLE)] : []), ...named(command), ...holes];
 }

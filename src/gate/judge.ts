@@ -9,7 +9,8 @@ import { applyEdits, Lines, placed, shift, slice, unplace } from '../text/text';
 import { declaredBy, innerUses, isStandard, judgeDeclaration, judgeTerm } from './dependencies';
 import { examine, isSealed, newAmong, reachOf, sureEnd, type Examined } from './examine';
 import { readNewTerm } from './new-term';
-import { changesMoreThanProofs, changesSignature, placeOfEdit } from './only-proofs';
+import { changesMoreThanProofs, fillingProofs, isPlainlyInProof, placeOfEdit, widensHole } from './only-proofs';
+import { changesSignature } from './signature';
 import { failed, unchecked, type Change, type GateOptions, type Subject, type Verdict } from './verdict';
 
 /** Whether the edit puts text in a hole and takes nothing else away. */
@@ -24,14 +25,13 @@ function isPlainlyClean(subject: Subject, { answers }: Examined): boolean {
   return subject.errors.length === 0 && isSole && axioms !== undefined && axioms.every((axiom) => isStandard(axiom, subject));
 }
 
-/** The verdict on a change that brings no new error. */
-async function judgeAccepted(subject: Subject, examined: Examined): Promise<Verdict> {
+/** The verdict on a change that brings no new error. `fillsProof`: it is already known to fill a hole for a proof. */
+async function judgeAccepted(subject: Subject, isClean: boolean, fillsProof: boolean): Promise<Verdict> {
+  if (await changesSignature(subject)) return failed('It changes which section variables the declaration takes as arguments.');
+  if (fillsProof && isClean) return { verdict: 'proved' };
   const place = await placeOfEdit(subject);
   if (place === 'broken-statement') return unchecked('The statement has an error; correct that first.');
   const isWholeProof = place === 'whole-proof';
-  if (await changesSignature(subject, isWholeProof))
-    return failed('It changes which section variables the declaration takes as arguments.');
-  const isClean = isPlainlyClean(subject, examined);
   if (isWholeProof && isClean) return { verdict: 'proved' };
 
   const recurs = innerUses(subject).length > 0;
@@ -42,7 +42,8 @@ async function judgeAccepted(subject: Subject, examined: Examined): Promise<Verd
     return unchecked('An error elsewhere in this declaration keeps Lean from confirming the step; mend that first.');
   if (!isWholeProof && (await changesMoreThanProofs(subject)))
     return failed('The edit changes a statement or a value, and not only proofs.');
-  return isClean ? { verdict: 'proved' } : judgeDeclaration(subject, recurs);
+  if (isClean) return { verdict: 'proved' };
+  return (await widensHole(subject)) ? failed('It leaves more goals to a `sorry` than before.') : judgeDeclaration(subject, recurs);
 }
 
 /** An error that the change was meant to remove. An unfinished block keeps its error when the new text does not finish it. */
@@ -59,13 +60,22 @@ function canCause({ changed, after, errors }: Subject, error: Message): boolean 
   return !isSealed(after) || error.start <= sureEnd(changed, after) || isGuard(commandAt(changed, error.start)!);
 }
 
-async function verdictOn(subject: Subject, examined: Examined, newErrors: Message[], lineOf: (error: Message) => number): Promise<Verdict> {
+/** What Lean has said of all the changes together. */
+interface Findings {
+  examined: Examined;
+  newErrors: Message[];
+  fillProofs: Set<Subject>;
+  /** An error's line in the original text. */
+  lineOf(error: Message): number;
+}
+
+async function verdictOn(subject: Subject, { examined, newErrors, fillProofs, lineOf }: Findings): Promise<Verdict> {
   const { changed, after } = subject;
   const caused = newErrors.filter((error) => canCause(subject, error));
   const inGuards = caused.filter((error) => error.start >= extentOf(after).end && isGuard(commandAt(changed, error.start)!));
   const error = standingError(subject) ?? caused.find((each) => !inGuards.includes(each));
   if (error) return failed(`Lean rejects it: ${firstLine(error)}`);
-  const verdict = await judgeAccepted(subject, examined);
+  const verdict = await judgeAccepted(subject, isPlainlyClean(subject, examined), fillProofs.has(subject));
   if (!inGuards[0] || 'reason' in verdict) return verdict;
   const reason = `It would turn the \`#guard_msgs\` on line ${lineOf(inGuards[0])} red, which expects what Lean says now`;
   return verdict.verdict === 'proved'
@@ -107,10 +117,15 @@ export async function judge(file: LeanFile, original: string, changes: Change[],
   const suspect = examined.errors.filter((error) => subjects.some((subject) => canCause(subject, error)));
   const newErrors = await newAmong(suspect, file, original, edits, original.length - (changed.length - upTo), options.signal);
   const lineOf = ({ start }: Message): number => new Lines(original).positionAt(unplace(edits)(start)).line + 1;
+  const fillProofs = await fillingProofs(
+    subjects.filter((each) => fillsHole(each) && !isPlainlyInProof(each) && isPlainlyClean(each, examined)),
+  );
   const verdicts: Verdict[] = [];
   for (const subject of subjects) {
     const isSameCommand = subject.after.start === shift(subject.before, edits).start;
-    verdicts.push(isSameCommand ? await verdictOn(subject, examined, newErrors, lineOf) : failed('The edit starts a new command.'));
+    verdicts.push(
+      isSameCommand ? await verdictOn(subject, { examined, newErrors, fillProofs, lineOf }) : failed('The edit starts a new command.'),
+    );
   }
   return verdicts;
 }

@@ -30,7 +30,7 @@ export interface NewTerm extends Instrumented {
 const PRINT = '(set_option pp.raw true in trace_state)';
 const DIVIDER = '"ratchet: term"';
 /** It takes only a proposition. The second goal comes to hold whatever term closes the first. */
-const PAIR = `refine (fun x _ => x : ∀ {p : Prop} (x : p), (p → ${DIVIDER} = "" → x = x) → p) ?_ ?_`;
+const PAIR = `refine (fun ratchetX _ => ratchetX : ∀ {ratchetP : Prop} (ratchetX : ratchetP), (ratchetP → ${DIVIDER} = "" → ratchetX = ratchetX) → ratchetP) ?_ ?_`;
 /** With the hypotheses in the goal, the only variables left in the term are the declaration itself and its helpers. */
 const SHOW = `(try ((repeat revert ‹_›); ${PRINT}; fail)); exact fun _ _ => rfl`;
 

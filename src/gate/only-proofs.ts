@@ -2,15 +2,15 @@
 import { diffArrays } from 'diff';
 import { within } from '../lean/batch';
 import { findBody } from '../lean/body';
-import { isParseError, probeScript, readProbe, scriptAt } from '../lean/probe';
-import { isAtLeast } from '../lean/toolchain';
+import { isError } from '../lean/errors';
+import { probeScript, readProbe, scriptAt } from '../lean/probe';
+import type { Message } from '../lean/types';
 import { helpersStart, possibleProofs, terminationClauses } from '../syntax/body';
-import { namesIn, type Token } from '../syntax/lexer';
+import { holesIn } from '../syntax/holes';
+import type { Token } from '../syntax/lexer';
 import { commandAt, extentOf, THEOREMS, type Command } from '../syntax/outline';
 import type { Site } from '../syntax/target';
 import { applyEdits, difference, placed, slice, startsIn, type Span } from '../text/text';
-import { Environment } from './environment';
-import { nameBelow, named } from './instrument';
 import type { Subject } from './verdict';
 
 /** Each costs a question to Lean. */
@@ -26,7 +26,7 @@ function changedPart({ original, change: { edit } }: Subject): Span {
 const OPENS_BODY = /^(:=|\||where)$/;
 
 /** The body of a theorem that Lean accepts opens before an edit that no opener follows. This spares most edits a question to Lean. */
-function isPlainlyInProof({ before, after, change: { edit }, span, errors }: Subject): boolean {
+export function isPlainlyInProof({ before, after, change: { edit }, span, errors }: Subject): boolean {
   const opensFrom = ({ tokens }: Command, offset: number): boolean => tokens.some(({ text, end }) => end > offset && OPENS_BODY.test(text));
   const hasHelpers = after.tokens.some(({ text }) => text === 'where');
   const isStatementKept = before.body !== undefined && !opensFrom(before, edit.start) && !opensFrom(after, span.start);
@@ -45,13 +45,48 @@ export async function placeOfEdit(subject: Subject): Promise<'whole-proof' | 'br
   return body.isProof && body.start <= start && end <= (helpersStart(original, body) ?? Infinity) ? 'whole-proof' : 'elsewhere';
 }
 
-/** Whether Lean takes a proof at the site, and nothing else depends on which. */
+const STRICT_PROBE = probeScript({ goals: 'every', prelude: '(set_option pp.raw true in trace_state)' });
+
+/** Whether what the strict probe said shows a place that takes a proof, where nothing else depends on which. */
+function showsProof(said: Message[]): boolean {
+  const { runs, proofs } = readProbe(said);
+  const isUnsettled = said.some(({ text }) => text.replace(/\.\{[^}]*\}/g, '').includes('?_uniq'));
+  return runs > 0 && proofs >= runs && !isUnsettled && !said.some(isError);
+}
+
 async function takesProof({ file, signal }: Subject, text: string, site: Site): Promise<boolean> {
-  const edit = scriptAt(text, site, probeScript({ allGoals: true, prelude: '(set_option pp.raw true in trace_state)' }));
+  const edit = scriptAt(text, site, STRICT_PROBE);
   const messages = (await file.declarationMessages(applyEdits(text, [edit]), site.start, { signal })) ?? [];
-  const said = within(messages, placed([edit])[0]!);
-  const isUnsettled = said.some(({ text: goal }) => goal.replace(/\.\{[^}]*\}/g, '').includes('?_uniq'));
-  return readProbe(said) === 'proof' && !isUnsettled && !said.some(isParseError);
+  return showsProof(within(messages, placed([edit])[0]!));
+}
+
+/** Those of the changes whose `sorry` stood for a proof, by one question for them all. They are of one file, and in order. */
+export async function fillingProofs(subjects: Subject[]): Promise<Set<Subject>> {
+  const probed = subjects.flatMap((subject) => {
+    const { original, before, change } = subject;
+    const site = holesIn(original, before).find((hole) => hole.start < hole.end && hole.end === change.edit.end);
+    return site ? [{ subject, edit: scriptAt(original, site, STRICT_PROBE) }] : [];
+  });
+  if (probed.length === 0) return new Set();
+  const { file, original, before, signal } = probed.at(-1)!.subject;
+  const edits = probed.map(({ edit }) => edit);
+  const messages = await file.messages(applyEdits(original.slice(0, extentOf(before).end), edits), { signal });
+  const spans = placed(edits);
+  return new Set(probed.flatMap(({ subject }, index) => (showsProof(within(messages, spans[index]!)) ? [subject] : [])));
+}
+
+/** How many goals the holes of a declaration close. */
+async function goalsLeftToHoles({ file, signal }: Subject, text: string, command: Command): Promise<number> {
+  const edits = holesIn(text, command).map((site) => scriptAt(text, site, probeScript({ goals: 'first' })));
+  return readProbe((await file.declarationMessages(applyEdits(text, edits), command.start, { signal })) ?? []).runs;
+}
+
+/** Under `all_goals` or `<;>`, a `sorry` of the user's would take over the goal of a step that a repair removed. */
+export async function widensHole(subject: Subject): Promise<boolean> {
+  const { original, changed, before, after } = subject;
+  const holes = holesIn(changed, after).length;
+  const goals = holes && (await goalsLeftToHoles(subject, changed, after));
+  return goals > holes && goals > (await goalsLeftToHoles(subject, original, before));
 }
 
 /** The tokens of a declaration, less its termination clauses. */
@@ -101,22 +136,4 @@ export async function changesMoreThanProofs(subject: Subject): Promise<boolean> 
   const [old, fresh] = [withoutTermination(original, before), withoutTermination(edited, after)];
   const [removed, added] = differencesOf(old, fresh);
   return (await skeleton(subject, original, before, old, removed)) !== (await skeleton(subject, edited, after, fresh, added));
-}
-
-/**
- * A definition takes as arguments the section variables that its body uses, and a statement those that its own proofs use.
- * A theorem's proof adds them only before Lean 4.11, or under `deprecated.oldSectionVars`.
- */
-export async function changesSignature(subject: Subject, isWholeProof: boolean): Promise<boolean> {
-  const { file, original, changed, before, after, signal } = subject;
-  const isFixed = THEOREMS.has(after.keyword)
-    ? isWholeProof && isAtLeast(file.toolchain, 11) && !original.includes('deprecated.oldSectionVars')
-    : after.keyword === 'example';
-  if (isFixed || !namesIn(original, { start: 0, end: before.keywordAt }).includes('variable')) return false;
-  const signatureIn = async (text: string, command: Command): Promise<string | undefined> => {
-    const environment = new Environment(file, applyEdits(text.slice(0, extentOf(command).end), named(command)), signal);
-    return (await environment.ask([`#check @${nameBelow(command)}`]))[0]?.replace(/\bu_\d+/g, 'u').replace(/\s+/g, ' ');
-  };
-  const was = await signatureIn(original, before);
-  return was !== undefined && was !== (await signatureIn(changed, after));
 }

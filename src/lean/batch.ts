@@ -11,7 +11,7 @@ export interface Layout {
   /** Runs first. */
   after: string;
   /** Errors are kept. Each script then needs its own copy of the goal, since keeping an error rules out backtracking. */
-  loud: boolean;
+  keepsErrors: boolean;
   /** Scripts see the first goal alone. */
   focus: boolean;
 }
@@ -42,24 +42,24 @@ const MARGIN = 6;
 let batches = 0;
 
 const copies = (count: number): string =>
-  `refine (fun x${' _'.repeat(count)} => x : ∀ {p : Prop}, ${'p → '.repeat(count + 1)}p)${' ?_'.repeat(count + 1)}`;
+  `refine (fun ratchetX${' _'.repeat(count)} => ratchetX : ∀ {ratchetP : Prop}, ${'ratchetP → '.repeat(count + 1)}ratchetP)${' ?_'.repeat(count + 1)}`;
 
 /** Offsets in the result count from `offset`, where the text will stand. Inside brackets, the columns around do not matter. */
-export function layOut(scripts: readonly string[], { after, loud, focus }: Layout, offset: number): Batch {
+export function layOut(scripts: readonly string[], { after, keepsErrors, focus }: Layout, offset: number): Batch {
   // A number of its own keeps Lean from reusing the last batch's results, and tells late marks apart.
   const prefix = `ratchet:${++batches}:`;
   const mark = (index: number, name: Mark): string => `dbg_trace "${prefix}${index}:${name}"`;
   // `first` is not incremental, so Lean does not report after each script.
   let text = `(\n${after && `${indent(after, 1)}\n`} first\n  | ${mark(-1, 'start')}\n`;
-  const copied = loud && focus && scripts.length > 1;
+  const copied = keepsErrors && focus && scripts.length > 1;
   if (copied) text += `    ${copies(scripts.length)}\n`;
   const frames = scripts.map((script, index): Frame => {
     const start = offset + text.length;
     const report = `(first | (done; ${mark(index, 'closed')}) | (trace_state; ${mark(index, 'open')}))`;
-    const opening = copied ? '·' : loud ? (focus ? 'focus' : '') : focus ? 'try focus' : 'try';
+    const opening = copied ? '·' : keepsErrors ? (focus ? 'focus' : '') : focus ? 'try focus' : 'try';
     text += `    ${mark(index, 'start')}\n    ${opening && `${opening} `}(\n     (\n${' '.repeat(MARGIN)}`;
     const own = { start: offset + text.length, end: offset + (text += hang(script, MARGIN)).length };
-    text += `\n     )\n     ${report}; ${loud ? 'all_goals sorry' : 'fail'})\n`;
+    text += `\n     )\n     ${report}; ${keepsErrors ? 'all_goals sorry' : 'fail'})\n`;
     return { start, end: offset + text.length, script: own };
   });
   // Failing at the end spares the kernel and the linters. The goals are cleared first, or the failure would print them.

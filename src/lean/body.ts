@@ -19,12 +19,12 @@ export interface Body extends Span {
 const MOST_PLACES = 64;
 
 async function tryStart(file: LeanFile, text: string, command: Command, start: number, signal: AbortSignal): Promise<Body> {
-  const standIn = `${text.startsWith(':=', start - 2) ? '' : ':='} by ${probeScript({ allGoals: false })}`;
+  const standIn = `${text.startsWith(':=', start - 2) ? '' : ':='} by ${probeScript({ goals: 'first' })}`;
   const own = { start: command.start, end: start + standIn.length + 1 };
   const probed = applyEdits(text.slice(0, extentOf(command).end), [{ start, end: command.end, text: standIn }]);
   const messages = (await file.declarationMessages(probed, command.start, { signal })) ?? [];
   const errors = within(messages, own).filter(isError);
-  const body = { start, end: command.end, isProof: errors.length === 0 && readProbe(within(messages, own)) === 'proof' };
+  const body = { start, end: command.end, isProof: errors.length === 0 && readProbe(within(messages, own)).proofs > 0 };
   if (errors.length === 0 || errors.some(isParseError)) return { ...body, statementError: errors.find(isParseError) };
   // A definition may leave its type for its value to decide, and then only the stand-in fails.
   const real = (await file.declarationMessages(text, command.start, { signal })) ?? [];

@@ -11,7 +11,7 @@ import { goalsIn, isThrough, layOut, locate, splitGoals, suggestionsIn, within, 
 import { isError } from './errors';
 import { isAtLeast, type Toolchain } from './toolchain';
 import type { Check, Checker, CheckOptions, Message } from './types';
-import { WorkerDied, type Job } from './worker';
+import { WorkerDied, type Elaboration } from './worker';
 
 const BATCH_SIZE = 64;
 const CHECK_LIMIT_MS = 120_000;
@@ -23,7 +23,7 @@ const PLACEHOLDER = 'ratchet_site';
 
 export type RunTail = (
   tail: string,
-  job: Pick<Job, 'signal' | 'onMark' | 'enough'> & { fallback?: string },
+  job: Pick<Elaboration, 'signal' | 'onMark' | 'enough'> & { fallback?: string },
   limitMs?: number,
 ) => Promise<Message[] | undefined>;
 
@@ -31,7 +31,7 @@ export type RunTail = (
 export interface SearchProcesses {
   toolchain: Toolchain;
   /** How many searching processes are idle and have loaded the text above the offset. */
-  readyLanes(text: string, start: number): number;
+  readySearchers(text: string, start: number): number;
   /** Has idle searching processes load the text above the offset, without waiting for them. */
   warm(text: string, start: number, signal: AbortSignal): void;
   /** Lends a searching process, on which `run` elaborates a tail in place of all that follows `start`. */
@@ -55,13 +55,13 @@ interface Observed {
 }
 
 /** One call of `check`. */
-interface Call extends CheckOptions {
+interface CheckRequest extends CheckOptions {
   scripts: readonly string[];
   checks: (Check | undefined)[];
-  layout: Omit<Layout, 'loud'>;
+  layout: Omit<Layout, 'keepsErrors'>;
   /** The goals that the scripts do not see. */
   waiting: string[];
-  /** Those that passed quietly but must pass loudly too: Lean logs the error of an inner `by`, and `try` does not see it. */
+  /** Those that passed a `quiet` check and need one that keeps errors: Lean logs the error of an inner `by`, and `try` does not see it. */
   doubted: Set<number>;
   /** Ends every share of the call once `until` holds. */
   done: AbortController;
@@ -76,6 +76,15 @@ const failure = (status: Check['status'], message: string, ms = 0): Check => ({
 /** Goals that share a metavariable cannot be worked on apart. */
 export const isEntangled = (goals: readonly string[]): boolean =>
   goals.some((goal) => /(?<![\p{L}\p{N}_'\]!?)»✝])\?(?!u\.)[\p{L}_]/u.test(goal));
+
+/** An `until` that holds once a script has won and all before it have lost, so that the likelier one wins whichever process is quicker. */
+export function untilFirst(wins: (check: Check) => boolean): (check: Check, index: number) => boolean {
+  const results: boolean[] = [];
+  return (check, index) => {
+    results[index] = wins(check);
+    return results[results.findIndex((result) => result !== false)] === true;
+  };
+}
 
 export class SiteChecker implements Checker {
   private readonly start: number;
@@ -112,7 +121,7 @@ export class SiteChecker implements Checker {
     const goals = await this.goals(signal, after);
     if (goals.length === 0) return checks.map((check) => check ?? failure('error', 'No goal is open here.'));
     const focus = !isEntangled(goals) && (after !== undefined || goals.length === 1);
-    const call: Call = {
+    const request: CheckRequest = {
       ...options,
       scripts,
       checks,
@@ -128,13 +137,13 @@ export class SiteChecker implements Checker {
     await setImmediate();
     const shares = Math.max(
       1,
-      Math.min(this.calls > 1 ? 1 : this.file.readyLanes(this.text, this.start), Math.floor(pending.length / LEAST_SHARE)),
+      Math.min(this.calls > 1 ? 1 : this.file.readySearchers(this.text, this.start), Math.floor(pending.length / LEAST_SHARE)),
     );
     // Dealt out in turn, so that the likeliest scripts come first on every process.
     await Promise.all(
       Array.from({ length: shares }, (_, share) =>
         this.drain(
-          call,
+          request,
           pending.filter((_, place) => place % shares === share),
         ),
       ),
@@ -143,27 +152,28 @@ export class SiteChecker implements Checker {
     return checks.map((check) => check ?? blank('skipped'));
   }
 
-  private async drain(call: Call, queue: number[]): Promise<void> {
-    const isLoud = (index: number): boolean => !call.quiet || call.doubted.has(index) || asksForSuggestion(call.scripts[index]!);
-    while (queue.length > 0 && !call.done.signal.aborted) {
-      const loud = isLoud(queue[0]!);
-      const other = queue.findIndex((index) => isLoud(index) !== loud);
-      const size = loud && !call.layout.focus ? 1 : Math.min(BATCH_SIZE, other < 0 ? Infinity : other);
+  private async drain(request: CheckRequest, queue: number[]): Promise<void> {
+    const needsErrors = (index: number): boolean =>
+      !request.quiet || request.doubted.has(index) || asksForSuggestion(request.scripts[index]!);
+    while (queue.length > 0 && !request.done.signal.aborted) {
+      const keepsErrors = needsErrors(queue[0]!);
+      const other = queue.findIndex((index) => needsErrors(index) !== keepsErrors);
+      const size = keepsErrors && !request.layout.focus ? 1 : Math.min(BATCH_SIZE, other < 0 ? Infinity : other);
       const indices = queue.slice(0, size);
-      await this.runBatch(call, indices, loud).catch((error: unknown) => {
-        if (call.signal.aborted || !isTimeout(error)) throw error;
+      await this.runBatch(request, indices, keepsErrors).catch((error: unknown) => {
+        if (request.signal.aborted || !isTimeout(error)) throw error;
       });
-      queue = queue.filter((index) => !call.checks[index]);
+      queue = queue.filter((index) => !request.checks[index]);
     }
   }
 
-  private record(call: Call, index: number, check: Check): void {
-    call.checks[index] = check;
-    if (call.until?.(check, index)) call.done.abort(superseded());
+  private record(request: CheckRequest, index: number, check: Check): void {
+    request.checks[index] = check;
+    if (request.until?.(check, index)) request.done.abort(superseded());
   }
 
   /** The result of a script that ran without error and left `goals` of its own. */
-  private passed({ scripts, layout, waiting }: Call, index: number, goals: string[], ms: number): Check {
+  private passed({ scripts, layout, waiting }: CheckRequest, index: number, goals: string[], ms: number): Check {
     const script = scripts[index]!;
     const left = [...goals, ...waiting];
     if (left.length === 0 && !holdsSorry(script)) return blank('closed', ms);
@@ -175,27 +185,27 @@ export class SiteChecker implements Checker {
   }
 
   /** Settles at least one script, unless the call is done or the process was disturbed. */
-  private async runBatch(call: Call, indices: number[], loud: boolean): Promise<void> {
-    const scripts = indices.map((index) => call.scripts[index]!);
+  private async runBatch(request: CheckRequest, indices: number[], keepsErrors: boolean): Promise<void> {
+    const scripts = indices.map((index) => request.scripts[index]!);
     const observed = await this.observe(
       (await this.surround)!,
       scripts,
-      { ...call.layout, loud },
+      { ...request.layout, keepsErrors },
       {
-        signal: AbortSignal.any([call.signal, call.done.signal]),
-        limitMs: call.limitMs,
+        signal: AbortSignal.any([request.signal, request.done.signal]),
+        limitMs: request.limitMs,
         // With nothing more to learn from Lean's messages, a result counts as soon as it is printed.
         onResult: (place, { mark, ms }) => {
-          if (!loud && mark !== 'end' && namesIn(scripts[place]!).includes('by')) call.doubted.add(indices[place]!);
-          else if (!loud && mark !== 'open')
-            this.record(call, indices[place]!, mark === 'closed' ? this.passed(call, indices[place]!, [], ms) : blank('error', ms));
+          if (!keepsErrors && mark !== 'end' && namesIn(scripts[place]!).includes('by')) request.doubted.add(indices[place]!);
+          else if (!keepsErrors && mark !== 'open')
+            this.record(request, indices[place]!, mark === 'closed' ? this.passed(request, indices[place]!, [], ms) : blank('error', ms));
         },
       },
     );
     const { batch, messages, results, running, stopped } = observed;
     for (const [place, frame] of batch.frames.entries()) {
       const index = indices[place]!;
-      if (call.checks[index] || (!loud && call.doubted.has(index))) continue;
+      if (request.checks[index] || (!keepsErrors && request.doubted.has(index))) continue;
       const own = within(messages, frame);
       const located = (severity: Message['severity']): Check['errors'] =>
         own.filter((each) => each.severity === severity).map((each) => locate(each, scripts[place]!, frame.script));
@@ -208,21 +218,23 @@ export class SiteChecker implements Checker {
         place > 0 &&
         errors.some(({ message }) => /maximum number of heartbeats \(|maxHeartbeats/.test(message) && !/synthInstance/.test(message));
       if (place === running && stopped === 'timeout')
-        this.record(call, index, failure('timeout', `It did not finish in ${(call.limitMs ?? CHECK_LIMIT_MS) / 1000} s.`, ms));
+        this.record(request, index, failure('timeout', `It did not finish in ${(request.limitMs ?? CHECK_LIMIT_MS) / 1000} s.`, ms));
       else if (place === running && stopped === 'died')
-        this.record(call, index, failure('error', 'Lean crashed or ran out of memory on it.', ms));
+        this.record(request, index, failure('error', 'Lean crashed or ran out of memory on it.', ms));
       else if (isBlameless) continue;
       else if (errors.length > 0)
-        this.record(call, index, { ...blank('error', ms), ...said, errors, goals: errors.flatMap(({ message }) => goalsIn(message)) });
+        this.record(request, index, { ...blank('error', ms), ...said, errors, goals: errors.flatMap(({ message }) => goalsIn(message)) });
       else if (mark === 'closed' && running === scripts.length && !stopped)
-        this.record(call, index, { ...this.passed(call, index, [], ms), ...said });
-      else if (mark === 'open' && state) this.record(call, index, { ...this.passed(call, index, splitGoals(state.text), ms), ...said });
+        this.record(request, index, { ...this.passed(request, index, [], ms), ...said });
+      else if (mark === 'open' && state)
+        this.record(request, index, { ...this.passed(request, index, splitGoals(state.text), ms), ...said });
     }
     if (stopped === 'disturbed') return;
-    if (call.done.signal.aborted || indices.some((index) => call.checks[index] ?? (!loud && call.doubted.has(index)))) return;
+    if (request.done.signal.aborted || indices.some((index) => request.checks[index] ?? (!keepsErrors && request.doubted.has(index))))
+      return;
     const cause = messages.find((message) => isError(message) && message.start >= this.start)?.text ?? 'Lean did not run it.';
     for (const index of running === undefined || running < 0 ? indices : [indices[Math.min(running, indices.length - 1)]!])
-      this.record(call, index, failure('error', cause));
+      this.record(request, index, failure('error', cause));
   }
 
   private async observe(
@@ -270,7 +282,10 @@ export class SiteChecker implements Checker {
         const enough = (messages: Message[]): boolean => {
           seen.messages = messages;
           const isSettled =
-            !layout.loud && scripts.length > 0 && seen.running === scripts.length && seen.results.every(({ mark }) => mark !== 'open');
+            !layout.keepsErrors &&
+            scripts.length > 0 &&
+            seen.running === scripts.length &&
+            seen.results.every(({ mark }) => mark !== 'open');
           // The marks and the messages come by different pipes, so either may be ahead.
           return isSettled || (isThrough(messages) && isPast);
         };
@@ -297,7 +312,7 @@ export class SiteChecker implements Checker {
   }
 
   private async probe(surround: Surround, after: string, signal: AbortSignal): Promise<boolean> {
-    const { batch, messages } = await this.observe(surround, [], { after, loud: false, focus: false }, { signal });
+    const { batch, messages } = await this.observe(surround, [], { after, keepsErrors: false, focus: false }, { signal });
     const state = within(messages, batch.finish).find(({ severity }) => severity === 'information');
     if (state) this.goalsAfter.set(after, splitGoals(state.text.split(/(?<=\n⊢ .*(?:\n .*)*)\n(?=\S)/)[0]!));
     return state !== undefined;

@@ -1,25 +1,25 @@
-// One file's Lean processes: one holds the true text, for verdicts; the others hold it abridged, for searching.
+// One file's Lean processes: one holds the true text, for verdicts; the others hold the search text, which is quicker to load.
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inTime } from '../clock';
 import { Problem } from '../problem';
 import { commandAt, extentAt, outline, readOutline } from '../syntax/outline';
 import type { Site } from '../syntax/target';
-import { abridge, CUTS, type Abridged, type Cut } from './abridge';
 import { SiteChecker, type RunTail, type SearchProcesses } from './checker';
 import { isError } from './errors';
-import { Lanes } from './lanes';
 import { isDependency, isInside, PROJECT_FILES } from './project';
 import type { Reference } from './references';
+import { searchText, SHORTENINGS, type SearchText, type Shortening } from './search-text';
 import { vetSource } from './source';
 import { ensureManifest, firstError, isAtLeast, lakeBuild, type Toolchain } from './toolchain';
 import type { Checker, Message } from './types';
-import { headerError, OUT_OF_MEMORY, Worker, WorkerDied, type Job } from './worker';
+import { headerError, OUT_OF_MEMORY, Worker, WorkerDied, type Elaboration } from './worker';
+import { WorkerGroup } from './worker-group';
 
 export interface FileOptions {
   memoryMb: number;
   /** How many processes search at once. */
-  lanes: number;
+  searchers: number;
   log(line: string): void;
 }
 
@@ -57,12 +57,12 @@ function vetHeader({ path, toolchain }: LeanFile, header: string): void {
 }
 
 export class LeanFile implements SearchProcesses {
-  private readonly truth: Lanes;
-  private readonly search: Lanes;
+  private readonly truth: WorkerGroup;
+  private readonly search: WorkerGroup;
   /** The files that the running processes read, with their times. */
   private readonly read = new Map<string, number | undefined>();
-  private cut: Cut;
-  /** Abridged text whose errors are known to be in the true text too. */
+  private shortening: Shortening;
+  /** Search text whose errors are known to be in the true text too. */
   private trusted = '';
   lastUsed = Date.now();
   /** Grows each time the processes are ended, after which the imports may be different. */
@@ -73,7 +73,7 @@ export class LeanFile implements SearchProcesses {
   constructor(
     readonly path: string,
     public toolchain: Toolchain,
-    { memoryMb, lanes, log }: FileOptions,
+    { memoryMb, searchers, log }: FileOptions,
   ) {
     const onImports = (paths: string[], loadedAt: number): void => {
       const home = dirname(dirname(this.toolchain.lean));
@@ -85,9 +85,9 @@ export class LeanFile implements SearchProcesses {
     const worker = (flags: string[]): Worker => new Worker(path, () => this.toolchain, { memoryMb, flags, log, onImports });
     const isRecent = isAtLeast(toolchain, 22);
     const hush = isRecent ? HUSH.map((option) => `-Dweak.${option}`) : [];
-    this.cut = isRecent ? 'veiled' : 'proofs';
-    this.truth = new Lanes([worker([])]);
-    this.search = new Lanes(Array.from({ length: lanes }, () => worker(hush)));
+    this.shortening = isRecent ? 'unindexed' : 'without-proofs';
+    this.truth = new WorkerGroup([worker([])]);
+    this.search = new WorkerGroup(Array.from({ length: searchers }, () => worker(hush)));
     this.watch([]);
   }
 
@@ -174,7 +174,7 @@ export class LeanFile implements SearchProcesses {
     return new SiteChecker(this, text, site);
   }
 
-  readyLanes(text: string, start: number): number {
+  readySearchers(text: string, start: number): number {
     return this.search.idle(this.above(text, start).text).warm.length;
   }
 
@@ -195,10 +195,10 @@ export class LeanFile implements SearchProcesses {
     text: string,
     start: number,
     signal: AbortSignal,
-    work: (run: RunTail, lane: { isLoaded: boolean; isVeiled: boolean }) => Promise<T>,
+    work: (run: RunTail, searcher: { isLoaded: boolean; isUnindexed: boolean }) => Promise<T>,
   ): Promise<T> {
-    const { cut } = this;
-    const { text: above, isVeiled, back } = this.above(text, start);
+    const { shortening } = this;
+    const { text: above, isUnindexed, back } = this.above(text, start);
     const moved = (messages: Message[]): Message[] => messages.map((each) => ({ ...each, start: back(each.start), end: back(each.end) }));
     const { headerEnd } = outline(text);
     let errorsAbove: Message[] = [];
@@ -214,19 +214,19 @@ export class LeanFile implements SearchProcesses {
         errorsAbove = moved(said?.filter((message) => isError(message) && message.start < above.length) ?? []);
         return said && moved(said);
       };
-      return work(run, { isLoaded: worker.text.startsWith(above) && worker.text !== '', isVeiled });
+      return work(run, { isLoaded: worker.text.startsWith(above) && worker.text !== '', isUnindexed });
     });
-    if (!(await this.abridgingBroke(text, start, above, errorsAbove, signal))) return result;
-    if (this.cut === cut) this.cut = CUTS[CUTS.indexOf(cut) + 1]!;
+    if (!(await this.shorteningBroke(text, start, above, errorsAbove, signal))) return result;
+    if (this.shortening === shortening) this.shortening = SHORTENINGS[SHORTENINGS.indexOf(shortening) + 1]!;
     return this.below(text, start, signal, work);
   }
 
-  private above(text: string, start: number): Abridged {
-    return abridge(text, start, this.cut);
+  private above(text: string, start: number): SearchText {
+    return searchText(text, start, this.shortening);
   }
 
   /** Now and then a definition or an attribute needs a proof above it. The sign is an error that the true text lacks. */
-  private async abridgingBroke(text: string, start: number, above: string, errors: Message[], signal: AbortSignal): Promise<boolean> {
+  private async shorteningBroke(text: string, start: number, above: string, errors: Message[], signal: AbortSignal): Promise<boolean> {
     if (errors.length === 0 || this.trusted.startsWith(above) || text.startsWith(above)) return false;
     const real = new Set(
       (await this.messages(text, { signal, upTo: start })).filter(isError).map((message) => commandAt(text, message.start)),
@@ -245,7 +245,7 @@ export class LeanFile implements SearchProcesses {
   }
 
   /** Runs a job; undefined past the limit. A process that dies is replaced, once, unless the job follows it step by step. */
-  private async within(limitMs: number, worker: Worker, job: Job, retry = !job.onMark): Promise<Message[] | undefined> {
+  private async within(limitMs: number, worker: Worker, job: Elaboration, retry = !job.onMark): Promise<Message[] | undefined> {
     vetSource(this.path, job.text);
     vetHeader(this, job.text.slice(0, job.headerEnd));
     await ensureManifest(this.toolchain, job.signal);

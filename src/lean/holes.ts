@@ -1,12 +1,12 @@
 // Has Lean confirm the holes that the tokens propose. Its own warnings then show any `sorry` that the tokens missed.
 import { earlyStop, holesIn, nameOf, targetIn } from '../syntax/holes';
-import { DECLARATIONS, extentAt, extentOf, isGuard, outline, THEOREMS, type Command } from '../syntax/outline';
+import { DECLARATIONS, extentAt, extentOf, isGuard, THEOREMS, type Command } from '../syntax/outline';
 import type { PassedOver, Site, Survey, Target } from '../syntax/target';
 import { applyEdits, columnAt, Lines, placed, shift, slice, startsIn, unplace, type Edit, type Span } from '../text/text';
 import { isUnsolved, within } from './batch';
 import { groupByCommand, isError } from './errors';
 import type { LeanFile } from './file';
-import { IS_PROOF, isParseError, isSorryWarning, probeScript, readProbe, scriptAt } from './probe';
+import { declareStandIn, IS_PROOF, isParseError, isSorryWarning, probeScript, readProbe, scriptAt, useStandIn } from './probe';
 import { commandsIn, messagesFor, type FindOptions } from './scope';
 import { isAtLeast } from './toolchain';
 import type { Message } from './types';
@@ -18,7 +18,6 @@ interface Hole {
 
 /** It closes the probed holes. Lean warns only where `sorry` itself stands, so the warnings that remain are of others. */
 const STAND_IN = 'ratchetHole';
-const WARN = 'set_option warn.sorry true in';
 
 interface Probed {
   /** The messages on each hole's probe. */
@@ -27,27 +26,33 @@ interface Probed {
   messages: Message[];
 }
 
-/** Outside a body, `:= by sorry` may be a default that runs wherever it is left out. It has to bring its warning there. */
-const isInBody = ({ command: { body }, site }: Hole): boolean => body !== undefined && body.start <= site.start;
+/** Outside a body, `:= by sorry` is a default that runs wherever it is left out. It has to bring its warning there. */
+function isDefault({ command: { body, tokens }, site }: Hole): boolean {
+  const opener = tokens.findLastIndex(({ text, start }) => text === 'by' && start < site.start);
+  return site.mode === 'tactic' && site.start < (body?.start ?? Infinity) && tokens[opener - 1]?.text === ':=';
+}
 
-function standIn(text: string, first: Command): Edit {
-  const { start } = extentOf(first);
-  const declaration = `def _root_.${STAND_IN}.{ratchetLevel} {RatchetType : Sort ratchetLevel} : RatchetType := sorry\n`;
-  return { start, end: start, text: `${outline(text).isModule ? 'public ' : ''}${declaration}` };
+/** The processes that check one declaration have Lean's warning of `sorry` off, and a file may switch it off too. */
+function warningsOn(file: LeanFile, text: string, commands: Command[], options: FindOptions): Edit[] {
+  const isOff = options.within && isAtLeast(file.toolchain, 22);
+  const starts = new Set(commands.flatMap((command) => (isOff && DECLARATIONS.has(command.keyword) ? [extentOf(command).start] : [])));
+  const switches = commands.flatMap(({ tokens }) =>
+    tokens.filter((token, index) => token.text === 'false' && tokens[index - 1]?.text === 'warn.sorry'),
+  );
+  return [
+    ...[...starts].map((start) => ({ start, end: start, text: `set_option warn.sorry true in\n${' '.repeat(columnAt(text, start))}` })),
+    ...switches.map(({ start, end }) => ({ start, end, text: 'true ' })),
+  ];
 }
 
 async function probe(file: LeanFile, text: string, commands: Command[], holes: Hole[], options: FindOptions): Promise<Probed> {
-  const probes = holes.map((hole) => {
+  const probes = holes.map((hole, index) => {
     const { site } = hole;
-    const allGoals = site.start === site.end || slice(text, site) === 'stop';
-    return scriptAt(text, site, probeScript({ allGoals, closer: isInBody(hole) ? `exact ${STAND_IN}` : 'sorry' }));
+    const goals = site.start === site.end || slice(text, site) === 'stop' ? 'any' : 'first';
+    return scriptAt(text, site, probeScript({ goals, closer: isDefault(hole) ? 'sorry' : `exact ${useStandIn(STAND_IN, index)}` }));
   });
-  const declared = holes.slice(0, 1).map(({ command }) => standIn(text, command));
-  // The processes that check one declaration have this warning off, and a file may switch it off too.
-  const isQuiet = (options.within && isAtLeast(file.toolchain, 22)) || text.includes('warn.sorry');
-  const starts = new Set(commands.flatMap((command) => (isQuiet && DECLARATIONS.has(command.keyword) ? [extentOf(command).start] : [])));
-  const warnings = [...starts].map((start) => ({ start, end: start, text: `${WARN}\n${' '.repeat(columnAt(text, start))}` }));
-  const edits = [...declared, ...warnings, ...probes].sort((a, b) => a.start - b.start);
+  const declared = holes.slice(0, 1).map(({ command }) => declareStandIn(text, extentOf(command).start, STAND_IN, 'sorry'));
+  const edits = [...declared, ...warningsOn(file, text, commands, options), ...probes].sort((a, b) => a.start - b.start);
   const spans = new Map(placed(edits).map((span, index) => [edits[index]!, span]));
   const back = unplace(edits);
   const probed = applyEdits(text, edits);
@@ -152,12 +157,16 @@ export async function surveyHoles(file: LeanFile, text: string, options: FindOpt
     new Map([...groupByCommand(text, some)].filter((entry): entry is [Command, Message[]] => asked.has(entry[0])));
   const errorsIn = byCommand(messages.filter(isError));
   const readings = said.map(readProbe);
-  // A hole that an error hides from Lean is still work to do.
-  const confirmed = holes.filter(
-    ({ command }, index) => readings[index] === 'proof' || (readings[index] === 'unreached' && errorsIn.has(command)),
+  // A hole that an error hides from Lean is still work to do. In a theorem, so is one whose type the probe could not settle.
+  const confirmed = new Set(
+    holes.filter(
+      ({ command }, index) =>
+        readings[index]!.proofs > 0 || (errorsIn.has(command) && (readings[index]!.runs === 0 || THEOREMS.has(command.keyword))),
+    ),
   );
+  const forValues = holes.filter((hole, index) => readings[index]!.runs > 0 && !confirmed.has(hole));
   const found = [...whole, ...confirmed, ...(await earlyStops(file, text, errorsIn, options))];
-  const keptAsSorry = [...whole, ...holes.filter((hole, index) => !isInBody(hole) && readings[index] !== 'unreached')];
+  const keptAsSorry = [...whole, ...holes.filter((hole, index) => isDefault(hole) && readings[index]!.runs > 0)];
   const explained = new Set(keptAsSorry.map(({ command }) => command));
   const hidden = [...byCommand(messages.filter(isSorryWarning))].flatMap(([command, [warning]]) =>
     explained.has(command) ? [] : [hiddenSorry(command, warning!)],
@@ -169,13 +178,14 @@ export async function surveyHoles(file: LeanFile, text: string, options: FindOpt
     name: nameOf(command),
     line: lines.positionAt(start).line + 1,
   });
-  const busy = new Set(found.map(({ command }) => command));
+  // An error beside a probe may be the probe's, and its declaration is named anyway.
+  const named = new Set([...found, ...forValues].map(({ command }) => command));
   return {
     targets: [...found.map(toTarget), ...hidden].sort((a, b) => a.site.start - b.site.start),
     passedOver: [
-      ...holes.flatMap(({ command, site }, index) => (readings[index] === 'data' ? [passed('data', command, site)] : [])),
+      ...forValues.map(({ command, site }) => passed('data', command, site)),
       ...[...errorsIn].flatMap(([command, [error]]) =>
-        DECLARATIONS.has(command.keyword) && !busy.has(command) && !isGuard(command) ? [passed('error', command, error!)] : [],
+        DECLARATIONS.has(command.keyword) && !named.has(command) && !isGuard(command) ? [passed('error', command, error!)] : [],
       ),
     ].sort((a, b) => a.line - b.line),
   };

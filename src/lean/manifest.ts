@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { run, type Place } from './process';
+import { run, type Launch } from './process';
 
 /** Two updates at once would fetch into the same folders. */
 const inTurn = pLimit(1);
@@ -11,12 +11,12 @@ const inTurn = pLimit(1);
 export const hasManifest = (root: string): boolean => existsSync(join(root, 'lake-manifest.json'));
 
 /** Runs `lake env`, and leaves `lean-toolchain` as it is. `place.cwd` is the project's root. */
-export function runLakeEnv(lake: string, place: Place, signal?: AbortSignal): ReturnType<typeof run> {
-  if (hasManifest(place.cwd)) return run(lake, ['env'], place, signal);
+export function runLakeEnv(lake: string, launch: Launch, signal?: AbortSignal): ReturnType<typeof run> {
+  if (hasManifest(launch.cwd)) return run(lake, ['env'], launch, signal);
   return inTurn(async () => {
     // A Lake that does not know the flag refuses it, and does not update the toolchain either.
-    const flags = (await run(lake, ['--keep-toolchain', 'help'], place, signal)).ok ? ['--keep-toolchain'] : [];
-    const pin = join(place.cwd, 'lean-toolchain');
+    const flags = (await run(lake, ['--keep-toolchain', 'help'], launch, signal)).ok ? ['--keep-toolchain'] : [];
+    const pin = join(launch.cwd, 'lean-toolchain');
     const readPin = (): string | undefined => (existsSync(pin) ? readFileSync(pin, 'utf8') : undefined);
     const pinned = readPin();
     // A dependency's `post_update` hook heeds no flag.
@@ -25,7 +25,7 @@ export function runLakeEnv(lake: string, place: Place, signal?: AbortSignal): Re
     };
     process.on('exit', restore);
     try {
-      return await run(lake, [...flags, 'env'], place, signal);
+      return await run(lake, [...flags, 'env'], launch, signal);
     } finally {
       process.off('exit', restore);
       restore();

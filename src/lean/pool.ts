@@ -9,7 +9,7 @@ export interface PoolOptions {
   /** A file's processes end after this long unused. */
   idleMs?: number;
   /** How many processes search one file at once. One more holds its true text. */
-  lanes?: number;
+  searchers?: number;
   log?(line: string): void;
 }
 
@@ -42,8 +42,8 @@ export class LeanPool {
       this.toolchains.delete(key);
       throw error;
     });
-    const { memoryMb = 8192, lanes = 2, log = () => undefined } = this.options;
-    const file = this.files.get(full) ?? new LeanFile(full, toolchain, { memoryMb, lanes, log });
+    const { memoryMb = 8192, searchers = 2, log = () => undefined } = this.options;
+    const file = this.files.get(full) ?? new LeanFile(full, toolchain, { memoryMb, searchers, log });
     file.toolchain = toolchain;
     this.files.set(full, file);
     return file;

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
-export interface Place {
+export interface Launch {
   cwd: string;
   env: NodeJS.ProcessEnv;
 }
@@ -38,8 +38,8 @@ export const kill = (child: ChildProcessWithoutNullStreams): void => killTree(ch
 
 process.on('exit', () => running.forEach((child) => killTree(child, true)));
 
-export function start(command: string, args: string[], place: Place): ChildProcessWithoutNullStreams {
-  const child = spawn(command, args, { ...place, detached: !isWindows, windowsHide: true });
+export function start(command: string, args: string[], launch: Launch): ChildProcessWithoutNullStreams {
+  const child = spawn(command, args, { ...launch, detached: !isWindows, windowsHide: true });
   running.add(child);
   child.on('close', () => running.delete(child));
   // A write to a process that has died is reported by its exit.
@@ -50,11 +50,11 @@ export function start(command: string, args: string[], place: Place): ChildProce
 export async function run(
   command: string,
   args: string[],
-  place: Place,
+  launch: Launch,
   signal?: AbortSignal,
 ): Promise<{ ok: boolean; stdout: string; stderr: string }> {
   signal?.throwIfAborted();
-  const child = start(command, args, place);
+  const child = start(command, args, launch);
   const stop = (): void => kill(child);
   signal?.addEventListener('abort', stop);
   child.stdin.end();

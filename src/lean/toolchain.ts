@@ -5,7 +5,7 @@ import which from 'which';
 import { Problem } from '../problem';
 import { hasManifest, runLakeEnv } from './manifest';
 import { canWatchMemory, compiledMb } from './memory';
-import { run, type Place } from './process';
+import { run, type Launch } from './process';
 import { isInside, type Project } from './project';
 
 export interface Toolchain {
@@ -29,7 +29,7 @@ const EXE = process.platform === 'win32' ? '.exe' : '';
 const OLDEST = 7;
 
 /** An unsaved buffer's folder may not exist. */
-export const placeOf = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): Place => ({
+export const launchOf = ({ project, env }: Pick<Toolchain, 'project' | 'env'>): Launch => ({
   cwd: existsSync(project.root) ? project.root : tmpdir(),
   env,
 });
@@ -63,26 +63,26 @@ function asInProject({ root }: Project, listed: string): string {
   return base === undefined ? path : join(root, relative(base, path));
 }
 
-async function lakeEnv(lake: string, place: Place, signal?: AbortSignal): Promise<NodeJS.ProcessEnv> {
-  const { ok, stdout, stderr } = await runLakeEnv(lake, place, signal);
+async function lakeEnv(lake: string, launch: Launch, signal?: AbortSignal): Promise<NodeJS.ProcessEnv> {
+  const { ok, stdout, stderr } = await runLakeEnv(lake, launch, signal);
   if (!ok)
     throw new Problem(
       'project',
-      `Lake cannot load the project in ${place.cwd} (${firstError(stderr)}); make \`lake build\` work there first.`,
+      `Lake cannot load the project in ${launch.cwd} (${firstError(stderr)}); make \`lake build\` work there first.`,
     );
   const settings = [...stdout.matchAll(/^(\w+)=(.*?)\r?$/gm)].map(([, name, value]) => [name!, value || undefined] as const);
-  return { ...place.env, ...Object.fromEntries(settings) };
+  return { ...launch.env, ...Object.fromEntries(settings) };
 }
 
 /** Call it before starting Lake, or a Lean that will. With a manifest in place, Lake changes no file of the user's. */
 export async function ensureManifest(toolchain: Toolchain, signal?: AbortSignal): Promise<void> {
   const { lake, keepsManifest, project } = toolchain;
-  if (lake && keepsManifest && !hasManifest(project.root)) await lakeEnv(lake, placeOf(toolchain), signal);
+  if (lake && keepsManifest && !hasManifest(project.root)) await lakeEnv(lake, launchOf(toolchain), signal);
 }
 
 export async function runLake(toolchain: Toolchain, args: string[], signal: AbortSignal): ReturnType<typeof run> {
   await ensureManifest(toolchain, signal);
-  return run(toolchain.lake!, args, placeOf(toolchain), signal);
+  return run(toolchain.lake!, args, launchOf(toolchain), signal);
 }
 
 /** The folders of compiled modules on Lean's search path. Older versions of Lake give them relative to the project. */
@@ -93,14 +93,14 @@ export const libraryFolders = ({ project, env }: Pick<Toolchain, 'project' | 'en
     .map((folder) => resolve(project.root, folder));
 
 export async function findToolchain(project: Project, extraPath: string[] = []): Promise<Toolchain> {
-  const place = placeOf({ project, env: searchEnv(extraPath) });
-  const found = await which(`lean${EXE}`, { path: place.env.PATH, nothrow: true });
+  const launch = launchOf({ project, env: searchEnv(extraPath) });
+  const found = await which(`lean${EXE}`, { path: launch.env.PATH, nothrow: true });
   if (!found)
     throw new Problem(
       'no-lean',
       'Lean was not found on PATH or in ~/.elan/bin; install it from https://lean-lang.org/install and try again.',
     );
-  const [prefix, banner] = await Promise.all([run(found, ['--print-prefix'], place), run(found, ['--version'], place)]);
+  const [prefix, banner] = await Promise.all([run(found, ['--print-prefix'], launch), run(found, ['--version'], launch)]);
   const version = /version ([^\s,]+)/.exec(banner.stdout)?.[1];
   if (version && !isAtLeast({ version }, OLDEST)) {
     const cure = project.toolchain ? "name a later one in the project's lean-toolchain file" : 'run `elan default stable`';
@@ -115,7 +115,7 @@ export async function findToolchain(project: Project, extraPath: string[] = []):
   if (lake && !existsSync(lake))
     throw new Problem('no-lean', `The Lean in ${home} has no Lake, which this project needs; reinstall that toolchain.`);
   // Outside a project Lean would still run Lake on each file, only to be told that there is none.
-  const env = lake ? await lakeEnv(lake, place) : { ...place.env, LAKE: join(home, 'bin', 'no-lake') };
+  const env = lake ? await lakeEnv(lake, launch) : { ...launch.env, LAKE: join(home, 'bin', 'no-lake') };
   const listed = (env.LEAN_SRC_PATH ?? '').split(delimiter).filter(Boolean);
   return {
     project,

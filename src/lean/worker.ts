@@ -10,7 +10,7 @@ import { difference, Lines, type Position } from '../text/text';
 import { watchMemory } from './memory';
 import { kill, start } from './process';
 import { readReferences, type Reference, type ReferenceIndex } from './references';
-import { isAtLeast, placeOf, type Toolchain } from './toolchain';
+import { isAtLeast, launchOf, type Toolchain } from './toolchain';
 import type { Message } from './types';
 
 export interface WorkerOptions {
@@ -21,7 +21,7 @@ export interface WorkerOptions {
   onImports(paths: string[], loadedAt: number): void;
 }
 
-export interface Job {
+export interface Elaboration {
   text: string;
   /** Where the imports end. A worker loads them once, so it is replaced when they change. */
   headerEnd: number;
@@ -88,7 +88,7 @@ export class Worker {
   private messages: Message[] = [];
   private index?: { version: number; references: ReferenceIndex };
   private process?: { child: ChildProcessWithoutNullStreams; rpc: MessageConnection; imports?: Promise<void> };
-  private current?: { job: Job; poll(): void; succeed(): void; fail(error: unknown): void };
+  private current?: { job: Elaboration; poll(): void; succeed(): void; fail(error: unknown): void };
   private readonly uri: string;
   /** The fallback of the last job that was given up in mid-tactic. Such a tactic may never have stopped. */
   private abandoned?: string;
@@ -108,7 +108,7 @@ export class Worker {
   }
 
   /** Lean's messages for the text. One job at a time. */
-  elaborate(job: Job): Promise<Message[]> {
+  elaborate(job: Elaboration): Promise<Message[]> {
     job.signal.throwIfAborted();
     if (job.text.slice(0, job.headerEnd) !== this.header) this.stop();
     this.header = job.text.slice(0, job.headerEnd);
@@ -185,7 +185,7 @@ export class Worker {
     }
   }
 
-  private giveUp({ fallback, signal }: Job): void {
+  private giveUp({ fallback, signal }: Elaboration): void {
     const { version, process } = this;
     this.hasLooseEnds = process !== undefined;
     const untouched = (): boolean => process !== undefined && process === this.process && !this.current;
@@ -212,7 +212,7 @@ export class Worker {
     const args = ['--worker', `-M${residentMb}`, ...prompt, ...flags, this.uri];
     log(`lean ${args.join(' ')}`);
     const startedAt = Date.now();
-    const child = start(toolchain.lean, args, placeOf(toolchain));
+    const child = start(toolchain.lean, args, launchOf(toolchain));
     const rpc = createMessageConnection(child.stdout, child.stdin);
     const isOurs = (): boolean => this.process?.child === child;
     let cause: string | undefined;

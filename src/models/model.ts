@@ -2,16 +2,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type PQueue from 'p-queue';
 import { messageOf, Problem } from '../problem';
-import { type Budget, BudgetSpent } from './budget';
-import { formatFor, type Traits, TRAITS } from './formats';
-import { type ChatMessage, type Choice, type Completion, type Provider, type Request, Setback, type Tokens } from './provider';
+import { BudgetSpent, type Budget } from './budget';
+import { formatFor, TRAITS, type Traits } from './formats';
+import { Setback, type ChatMessage, type Choice, type Completion, type Provider, type Request, type Tokens } from './provider';
 import type { Endpoint, Format } from './settings';
 import { estimate, estimateAll } from './tokens';
 
 export type Prompt = Pick<Request, 'messages' | 'raw' | 'stop'>;
 
 /** One request, answered or not. */
-interface Call {
+interface ModelCall {
   messages: ChatMessage[];
   replies: string[];
   tokens: Tokens;
@@ -28,7 +28,7 @@ export interface Question {
   /** The reply will be brief unless the model thinks first, so the prompt may take most of a small window. */
   brief?: boolean;
   signal: AbortSignal;
-  onCall?(call: Call): void;
+  onCall?(call: ModelCall): void;
   onWarning?(text: string): void;
 }
 

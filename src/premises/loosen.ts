@@ -1,7 +1,7 @@
 // Makes a carried-over script less particular about its goal.
 import { topLevel } from '../syntax/binders';
 import { lex, type Token } from '../syntax/lexer';
-import { callsIn, itemTexts, withItems, type Call } from '../syntax/phrases';
+import { callsIn, itemTexts, withItems, type RewriterCall } from '../syntax/phrases';
 import { applyEdits, type Edit } from '../text/text';
 
 const SIMPLIFIER = /^(simp|simp_all|simpa)!?$/;
@@ -12,7 +12,7 @@ const ON_ONE_NAME = /^(subst|cases|rcases|unfold) [^;|]*(?<! with)$/;
 const NEEDS_NAME = /^(at|exact|apply|using|induction|cases|rcases|generalizing|unfold|subst|\[)$/;
 
 /** A call inside another's list goes with that list. */
-const outermost = (calls: Call[]): Call[] =>
+const outermost = (calls: RewriterCall[]): RewriterCall[] =>
   calls.filter(({ head: tactic }) => !calls.some(({ list }) => list.start < tactic.start && tactic.start < list.end));
 
 /** The script with no use of the names: list items that hold one go, and elsewhere a plain one is left to Lean to find. Empty if that cannot be done. */

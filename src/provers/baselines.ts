@@ -1,6 +1,6 @@
 // What the benchmarks compare the provers with.
-import { AUTOSOLVE } from './automation/moves';
-import { availableTactics, canRun } from './automation/tactics';
+import { availableTactics, canRun } from './available-tactics';
+import { AUTOSOLVE } from './closers';
 import { withinBudget } from './consult';
 import { draft } from './refine';
 import { search, type Source } from './search';

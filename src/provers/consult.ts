@@ -44,21 +44,21 @@ export async function withinBudget({ trace }: Context, work: Promise<boolean>): 
   }
 }
 
-const isModelTrouble = (error: unknown): error is Problem => error instanceof Problem && /^(endpoint|key|quota)$/.test(error.kind);
+const isModelProblem = (error: unknown): error is Problem => error instanceof Problem && /^(endpoint|key|quota)$/.test(error.kind);
 
 /** Remembers which models have failed in one run, so that it goes on with the others. */
-export class Roster {
+export class WorkingModels {
   private readonly lost = new Map<Model, Problem>();
 
   constructor(private readonly context: Context) {}
 
   /** Why the role's model was lost, if it was. */
-  trouble(role: Role): Problem | undefined {
+  problem(role: Role): Problem | undefined {
     return this.lost.get(modelFor(this.context, role));
   }
 
   has(role: Role): boolean {
-    return this.context.models?.has(role) === true && !this.trouble(role);
+    return this.context.models?.has(role) === true && !this.problem(role);
   }
 
   /** Undefined if the role has no working model, or loses it now. */
@@ -67,8 +67,8 @@ export class Roster {
     try {
       return await work();
     } catch (error) {
-      if (!isModelTrouble(error)) throw error;
-      if (!this.trouble(role))
+      if (!isModelProblem(error)) throw error;
+      if (!this.problem(role))
         this.context.trace.emit({
           type: 'note',
           stage,

@@ -7,7 +7,7 @@ import { lex } from '../syntax/lexer';
 import { parseBlock, type Block } from '../syntax/steps';
 import { Lines } from '../text/text';
 import { plainBrief } from './briefing';
-import { consult, type Roster } from './consult';
+import { consult, type WorkingModels } from './consult';
 import type { EventOf } from './events';
 import type { Task } from './task';
 
@@ -83,7 +83,13 @@ export function weigh(holder: Candidate, challenger: Candidate): Ruling & { isCl
 }
 
 /** `holder` is the current best, or the first of two fresh drafts. With no judge to ask, Lean's evidence decides. */
-export async function judge(task: Task, roster: Roster, stage: number, holder: Candidate, challenger: Candidate): Promise<Ruling> {
+export async function judge(
+  task: Task,
+  workingModels: WorkingModels,
+  stage: number,
+  holder: Candidate,
+  challenger: Candidate,
+): Promise<Ruling> {
   const mode = task.settings.judge;
   if (mode === 'none') return { winner: challenger, by: 'default', reason: 'With no judge, the newest is taken.' };
   const { isClose, ...weighed } = weigh(holder, challenger);
@@ -92,7 +98,7 @@ export async function judge(task: Task, roster: Roster, stage: number, holder: C
   const swapped = createHash('sha256').update(`${holder.script}\0${challenger.script}`).digest()[0]! % 2 === 1;
   const [a, b] = swapped ? [challenger, holder] : [holder, challenger];
   const brief = plainBrief(task);
-  const answer = await roster.use('judge', stage, () =>
+  const answer = await workingModels.use('judge', stage, () =>
     consult(task, 'judge', stage, { prompt: (room) => comparePrompt(brief, a, b, room), brief: true }),
   );
   if (!answer) return weighed;

@@ -8,7 +8,7 @@ import type { Choice } from '../models/provider';
 import { readScripts, readTactic } from '../models/reply/read';
 import { commandAt } from '../syntax/outline';
 import { lemmasFor, meantBy, plainBrief } from './briefing';
-import { consult, modelFor, Roster, withinBudget } from './consult';
+import { consult, modelFor, withinBudget, WorkingModels } from './consult';
 import { search, type SearchState, type Source, type Step } from './search';
 import type { Context, Prover, Task } from './task';
 
@@ -52,7 +52,7 @@ async function sample(task: Task, stage: number, brief: Brief, { goals, path }: 
 }
 
 /** One greedy call to the repairer. `proof` is text that ends with the proof in which the tactic stands. */
-export async function mendWithModel(
+export async function reviseWithModel(
   context: Context,
   stage: number,
   input: { state: string; tactic: string; error: string; proof?: string },
@@ -78,9 +78,9 @@ export async function mendWithModel(
 export const modelSearch: Prover = async (task) => {
   const { samples, repairs } = task.settings;
   const generator = modelFor(task, 'tactic');
-  const roster = new Roster(task);
+  const workingModels = new WorkingModels(task);
   const brief = plainBrief(task);
-  const limit = roster.has('repairer') ? repairs : 0;
+  const limit = workingModels.has('repairer') ? repairs : 0;
   const stage = task.trace.stage('search', `Search with K = ${samples}, R = ${limit}`);
   const source: Source = {
     author: 'tactic',
@@ -93,9 +93,9 @@ export const modelSearch: Prover = async (task) => {
       author: 'repairer',
       model: modelFor(task, 'repairer').name,
       // The repairs that the budget did allow are still checked; the next sampling then ends the search.
-      mend: ({ goals }, tactic, error, signal) =>
-        roster
-          .use('repairer', stage, () => mendWithModel({ ...task, signal }, stage, { state: goals[0]!, tactic, error }))
+      revise: ({ goals }, tactic, error, signal) =>
+        workingModels
+          .use('repairer', stage, () => reviseWithModel({ ...task, signal }, stage, { state: goals[0]!, tactic, error }))
           .catch((failure: unknown) => {
             if (!(failure instanceof BudgetSpent)) throw failure;
             return undefined;

@@ -7,11 +7,11 @@ import type { Site } from '../syntax/target';
 import { Lines } from '../text/text';
 import { baselineProver } from './baselines';
 import type { Outcome } from './events';
-import type { Referee } from './referee';
+import { taskAt, type GoalTask } from './goal-task';
 import { partialProof } from './repair/salvage';
 import { timeoutOf, type Run } from './run';
-import { taskAt, type SiteTask } from './site';
 import { proverFor } from './strategy';
+import type { Submissions } from './submissions';
 import type { Context, Prover } from './task';
 
 /** How a job ended, if no result of it was accepted. */
@@ -20,8 +20,8 @@ export type Failure = Omit<Extract<Outcome, { verdict: 'failed' }>, 'verdict' | 
   needsRepair?: boolean;
 };
 
-/** Does a job on its target, and hands what it finds to the referee. */
-export type Work = (run: Run, context: Context, referee: Referee) => Promise<Failure>;
+/** Does a job on its target, and submits what it finds. */
+export type Work = (run: Run, context: Context, submissions: Submissions) => Promise<Failure>;
 
 const PARTIAL_LIMIT_MS = 3000;
 
@@ -43,7 +43,7 @@ async function untilStopped(work: Promise<unknown>, run: Run): Promise<Failure['
   }
 }
 
-async function partialOf(task: SiteTask, run: Run): Promise<Failure['partial']> {
+async function partialOf(task: GoalTask, run: Run): Promise<Failure['partial']> {
   if (task.draft === undefined) return undefined;
   let script: string | undefined;
   const signal = withTimeLimit(run.signal, PARTIAL_LIMIT_MS);
@@ -77,21 +77,21 @@ async function whyNoGoal({ file, text, target, signal }: Run): Promise<string> {
   return `Lean has no goal at this hole, because of the error on line ${line} (${firstLine(error)}); repair the proof first.`;
 }
 
-export async function prove(run: Run, context: Context, referee: Referee, site: Site, prover: Prover): Promise<Failure> {
-  const task = await taskAt({ ...context, signal: run.signal }, site, run.target.kind, referee, run.signal);
+export async function prove(run: Run, context: Context, submissions: Submissions, site: Site, prover: Prover): Promise<Failure> {
+  const task = await taskAt({ ...context, signal: run.signal }, site, run.target.kind, submissions, run.signal);
   task.signal = context.signal;
   if (task.goals.length === 0) return { verdict: 'unchecked', reason: await whyNoGoal(run), needsRepair: true };
   const problem = await untilStopped(prover(task), run);
-  if (referee.best) return { reason: '' };
+  if (submissions.best) return { reason: '' };
   const partial = await partialOf(task, run);
   const reason =
-    problem?.message ?? (referee.isLate ? `No proof was found in ${timeoutOf(run.settings, run.models)} s.` : 'No proof was found.');
-  const refusal = !problem && referee.lastRefusal ? ` The closest was turned down. ${referee.lastRefusal}` : '';
+    problem?.message ?? (submissions.isLate ? `No proof was found in ${timeoutOf(run.settings, run.models)} s.` : 'No proof was found.');
+  const refusal = !problem && submissions.lastRefusal ? ` The closest was turned down. ${submissions.lastRefusal}` : '';
   return { reason: reason + refusal, problem, partial, advice: problem ? undefined : adviceFor(context, partial !== undefined) };
 }
 
-export const proveHole: Work = async (run, context, referee) => {
+export const proveHole: Work = async (run, context, submissions) => {
   const { target, baseline, startFrom } = run;
   if (target.obstacle) return { reason: target.obstacle };
-  return prove(run, context, referee, target.site, run.prover ?? (baseline ? baselineProver(baseline) : proverFor(context, startFrom)));
+  return prove(run, context, submissions, target.site, run.prover ?? (baseline ? baselineProver(baseline) : proverFor(context, startFrom)));
 };

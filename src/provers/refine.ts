@@ -5,7 +5,7 @@ import { exercise, type Revision } from '../models/prompts/proof';
 import { lex } from '../syntax/lexer';
 import { Lines } from '../text/text';
 import { fullBrief, meantBy } from './briefing';
-import { consult, modelFor, Roster, withinBudget } from './consult';
+import { consult, modelFor, withinBudget, WorkingModels } from './consult';
 import type { EventOf, StageKind } from './events';
 import { judge, weigh, type Candidate, type Ruling } from './judge';
 import { salvage } from './repair/salvage';
@@ -109,7 +109,7 @@ export const draft = (task: Task, role: Drafter, stage: number): Promise<Drafted
   write(task, { role, stage, kind: 'draft', summary: `Drafted by the ${role}` });
 
 class Refinement {
-  private readonly roster: Roster;
+  private readonly workingModels: WorkingModels;
   private readonly seen?: Map<string, Candidate>;
   private readonly patience: number;
   private best?: Candidate;
@@ -122,7 +122,7 @@ class Refinement {
     private readonly parent?: number,
   ) {
     const { patience, rounds, skipSeen } = task.settings;
-    this.roster = new Roster(task);
+    this.workingModels = new WorkingModels(task);
     this.seen = skipSeen ? new Map() : undefined;
     this.patience = patience ?? Math.max(1, Math.floor(rounds / 4));
   }
@@ -151,8 +151,8 @@ class Refinement {
   }
 
   private requireModel(): void {
-    const trouble = this.roster.trouble('generalist');
-    if (trouble && !this.roster.has('specialist')) throw trouble;
+    const problem = this.workingModels.problem('generalist');
+    if (problem && !this.workingModels.has('specialist')) throw problem;
   }
 
   private async begin(script: string): Promise<boolean> {
@@ -185,7 +185,7 @@ class Refinement {
         ? { winner: fresh[0]!.candidate!, by: 'default', reason: `#${drafts.find(({ seen }) => seen)!.candidate!.id} was seen before.` }
         : fresh.length === 0
           ? weigh(first, second)
-          : await judge(task, this.roster, stage, first, second);
+          : await judge(task, this.workingModels, stage, first, second);
     this.decide(stage, 'pick', ruling, ruling.winner === first ? second : first);
     return false;
   }
@@ -193,7 +193,7 @@ class Refinement {
   private async revise(best: Candidate, round: number): Promise<boolean> {
     const { task } = this;
     const stage = task.trace.stage('round', `Round ${round}`, this.parent);
-    const role = this.roster.has('generalist') ? 'generalist' : 'specialist';
+    const role = this.workingModels.has('generalist') ? 'generalist' : 'specialist';
     const meant = await meantBy(
       task,
       best.errors.map(({ message }) => message),
@@ -211,7 +211,7 @@ class Refinement {
       ? { winner: best, by: 'default', reason: 'No revision came.' }
       : seen
         ? { winner: best, by: 'default', reason: 'The revision was seen before.' }
-        : await judge(task, this.roster, stage, best, candidate);
+        : await judge(task, this.workingModels, stage, best, candidate);
     const kept = ruling.winner === best;
     this.stagnation = kept ? this.stagnation + 1 : 0;
     this.decide(stage, kept ? 'keep' : 'replace', ruling, kept ? candidate : best);
@@ -219,7 +219,7 @@ class Refinement {
   }
 
   private async take(turn: Turn): Promise<Drafted> {
-    const drafted = await this.roster.use(turn.role, turn.stage, () => write(this.task, { ...turn, seen: this.seen }));
+    const drafted = await this.workingModels.use(turn.role, turn.stage, () => write(this.task, { ...turn, seen: this.seen }));
     return drafted ? this.improve(drafted, turn.stage) : { proved: false };
   }
 

@@ -11,11 +11,11 @@ import type { Site, Target } from '../syntax/target';
 import { columnAt, unhang } from '../text/text';
 import { closeQuickly } from './automation/automation';
 import { modelProblem, prove, type Failure } from './prove';
-import type { Referee } from './referee';
 import { refine } from './refine';
 import { repair } from './repair/repair';
 import { timeoutOf, type Run } from './run';
 import { proverFor } from './strategy';
+import type { Submissions } from './submissions';
 import type { Context, Prover } from './task';
 
 /** A declaration's whole proof, as a site and as a script. There is none if Lean takes its body for a value. */
@@ -36,17 +36,17 @@ export async function wholeProof(
   return { site, script: exactlyAt(text.slice(site.start, site.end), columnAt(text, site.start)) };
 }
 
-export async function repairOrRewrite(run: Run, context: Context, referee: Referee): Promise<Failure> {
+export async function repairOrRewrite(run: Run, context: Context, submissions: Submissions): Promise<Failure> {
   const { target, text, startFrom } = run;
   const whole = await wholeProof(run.file, text, target, run.signal);
-  if (whole && startFrom !== undefined) return prove(run, context, referee, whole.site, proverFor(context, startFrom));
+  if (whole && startFrom !== undefined) return prove(run, context, submissions, whole.site, proverFor(context, startFrom));
   // A rewrite needs some of the time.
   const signal = run.rewrite && whole ? withTimeLimit(context.signal, timeoutOf(run.settings, run.models) * 400) : context.signal;
   const result = await repair({ ...context, signal }, target, (edit, summary) =>
-    referee.judge({ kind: 'repair', edit, proof: edit.text, summary, stage: 'repair' }),
+    submissions.judge({ kind: 'repair', edit, proof: edit.text, summary, stage: 'repair' }),
   );
   run.signal.throwIfAborted();
-  if (result.status !== 'stuck' || referee.best) return { reason: result.status === 'whole' ? '' : result.reason };
+  if (result.status !== 'stuck' || submissions.best) return { reason: result.status === 'whole' ? '' : result.reason };
   if (!run.rewrite || !whole)
     return { reason: result.reason, partial: result.partial, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
   const rewriting: Prover = async (task) => {
@@ -58,5 +58,5 @@ export async function repairOrRewrite(run: Run, context: Context, referee: Refer
     if (!task.models?.has('generalist')) return closeQuickly(own, Infinity, parent);
     return (await closeQuickly(own, 3000, parent)) || refine(own, { startFrom: whole.script, parent });
   };
-  return { ...(await prove(run, context, referee, whole.site, rewriting)), partial: result.partial };
+  return { ...(await prove(run, context, submissions, whole.site, rewriting)), partial: result.partial };
 }

@@ -2,7 +2,7 @@
 import { aborted } from 'node:util';
 import TinyQueue from 'tinyqueue';
 import { isTimeout, superseded } from '../clock';
-import { isEntangled } from '../lean/checker';
+import { isEntangled, untilFirst } from '../lean/checker';
 import type { Check } from '../lean/types';
 import { lazy } from '../premises/memo';
 import { buildsTerm } from '../syntax/phrases';
@@ -36,7 +36,7 @@ export interface Source {
     limit: number;
     author: string;
     model?: string;
-    mend(state: SearchState, tactic: string, error: string, signal: AbortSignal): Promise<string | undefined>;
+    revise(state: SearchState, tactic: string, error: string, signal: AbortSignal): Promise<string | undefined>;
   };
   /** Model-free sources, whose tries are many and cheap, say how to schedule them. */
   cheap?: {
@@ -197,10 +197,10 @@ class Search {
         this.queue.push({ ...item, rest: slow, isRetry: true, priority: item.priority - RETRY.penalty });
       const { repair } = source;
       if (!repair || repairs === repair.limit || this.proofs.length > 0) return;
-      const mended = await Promise.all(
-        rejected.map(async (each) => ({ ...each, by: repair, tactic: (await repair.mend(node, each.tactic, each.error, signal)) ?? '' })),
+      const revised = await Promise.all(
+        rejected.map(async (each) => ({ ...each, by: repair, tactic: (await repair.revise(node, each.tactic, each.error, signal)) ?? '' })),
       );
-      tries = unseen(mended.filter(({ tactic }) => tactic));
+      tries = unseen(revised.filter(({ tactic }) => tactic));
     }
   }
 
@@ -216,7 +216,7 @@ class Search {
     const options = { signal, after: node.after, quiet: !!cheap, limitMs };
     const checks = await checker.check(
       tries.map(({ tactic }) => tactic),
-      { ...options, until: (check) => !!cheap && closesFirst(check) },
+      { ...options, until: cheap && untilFirst(closesFirst) },
     );
     for (const [index, { tactic }] of tries.entries())
       if (cheap && closesFirst(checks[index]!) && (checks[index]!.ms < RECHECK_BELOW_MS || buildsTerm(tactic)))

@@ -3,7 +3,7 @@ import { isTimeout, withTimeLimit } from '../clock';
 import type { Checker } from '../lean/types';
 import { lex, namesIn, nesting, type Token } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
-import { buildsTerm, callsIn, itemTexts, REWRITERS, withItems, type Call } from '../syntax/phrases';
+import { buildsTerm, callsIn, itemTexts, REWRITERS, withItems, type RewriterCall } from '../syntax/phrases';
 import { asksForSuggestion } from '../syntax/screen';
 import { parseScript, tacticsIn } from '../syntax/script';
 import { allBlocks, type Block, type Step } from '../syntax/steps';
@@ -18,7 +18,7 @@ const MOST_CANDIDATES = 48;
 const cut = ({ start, end }: Span): Edit => ({ start, end, text: '' });
 const blocksOf = (script: string): Block[] => allBlocks([parseScript(script)]).filter(({ kind }) => kind !== 'conv');
 
-const lemmaLists = (tokens: Token[]): Call[] => callsIn(tokens).filter(({ items }) => items.length > 0);
+const lemmaLists = (tokens: Token[]): RewriterCall[] => callsIn(tokens).filter(({ items }) => items.length > 0);
 
 /** Asks each `simp` or `grind` with a long list which lemmas it used, which is far quicker than dropping them by turns. */
 async function unusedLemmas(checker: Checker, script: string, signal: AbortSignal): Promise<Edit[]> {
@@ -35,7 +35,7 @@ async function unusedLemmas(checker: Checker, script: string, signal: AbortSigna
   return long.map((call) => withItems(script, call, itemTexts(script, call.items).filter(isUsed)));
 }
 
-function fewerLemmas(script: string, call: Call): Edit[] {
+function fewerLemmas(script: string, call: RewriterCall): Edit[] {
   const items = itemTexts(script, call.items);
   const keep = (test: (index: number) => boolean): string[] => items.filter((_, index) => test(index));
   // A long list is cut by parts first, since most of it is unused.

@@ -24,3 +24,5 @@ export function sourceName(name: string): string {
   const made = parts.findIndex((part, index) => index > 0 && /^(_|(match|proof)_\d)/.test(part));
   return joined(parts.slice(0, made < 0 ? undefined : made));
 }
+
+export const isGenerated = (name: string): boolean => sourceName(name) !== publicName(name);

@@ -39,7 +39,7 @@ export function splitAtCommas(tokens: readonly Token[]): Token[][] {
 }
 
 /** A use of `rw`, `simp` or their like. */
-export interface Call {
+export interface RewriterCall {
   head: Token;
   only?: Token;
   /** With its square brackets. Where there are none, the empty span where they would go. */
@@ -49,7 +49,7 @@ export interface Call {
   location: Token[];
 }
 
-export function callsIn(tokens: readonly Token[]): Call[] {
+export function callsIn(tokens: readonly Token[]): RewriterCall[] {
   const partners = partnersOf(tokens);
   return tokens.flatMap((head, index) => {
     if (!REWRITERS.has(head.text) && !SIMPLIFIERS.has(head.text)) return [];
@@ -72,12 +72,12 @@ export function callsIn(tokens: readonly Token[]): Call[] {
 export const itemTexts = (text: string, items: Token[][]): string[] => items.map((item) => slice(text, spanOf(item)));
 
 /** Replaces a call's list. With no items it goes, except after `rw`, which does not parse without one. */
-export function withItems(text: string, { head, list }: Call, items: string[]): Edit {
+export function withItems(text: string, { head, list }: RewriterCall, items: string[]): Edit {
   const written = items.length || REWRITERS.has(head.text) ? ` [${items.join(', ')}]` : '';
   return { start: text.slice(0, list.start).trimEnd().length, end: list.end, text: written };
 }
 
-/** Lean may put off a part of such a script, and then logs that part's error without failing. Only a loud check sees it. */
+/** Lean may put off a part of such a script, and then logs that part's error without failing. A `quiet` check misses it. */
 export const buildsTerm = (script: string): boolean =>
   /[(⟨▸]|\b(exact|refine|using|fun|match|solve_by_elim)\b|(\[|,|apply) *(← )?[^\s,\]]+ [^\s<]/.test(script);
 

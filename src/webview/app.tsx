@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import { HostContext, type Host } from './actions';
+import { STATUSES } from './appearance';
 import { Details } from './details';
-import { STATUSES } from './looks';
 import { statusOf, type Status } from './store';
 import { Tree } from './tree';
 import { Button, Icon } from './widgets';

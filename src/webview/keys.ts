@@ -1,6 +1,6 @@
 // The keys of the WAI-ARIA tree pattern, and a few of VS Code's own.
 import { actionsFor, type Host } from './actions';
-import { titleOf } from './looks';
+import { titleOf } from './appearance';
 import type { TreeNode } from './model';
 
 const TYPING_PAUSE_MS = 700;

@@ -2,7 +2,6 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import { duration, standing } from '../engine/words';
 import { actionsFor, HostContext } from './actions';
-import { Prose, Snippet } from './code';
 import {
   answerTo,
   brief,
@@ -11,13 +10,14 @@ import {
   effortOf,
   glyphOf,
   labelOf,
-  placeOf,
+  launchOf,
   previewOf,
   progressOf,
   targetOf,
   titleOf,
   verdictOf,
-} from './looks';
+} from './appearance';
+import { Prose, Snippet } from './code';
 import { isRunning, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import type { Row } from './store';
 import { Clock, Icon, IconButton } from './widgets';
@@ -94,7 +94,7 @@ function runContent(run: Run): Content {
   const [verdict, progress] = [verdictOf(run), brief(progressOf(run))];
   const rest = progress.startsWith(`${verdict} `) ? progress.slice(verdict.length) : progress && ` · ${progress}`;
   return {
-    main: [<strong>{titleOf(run)}</strong>, <span class="description">{placeOf(run)}</span>],
+    main: [<strong>{titleOf(run)}</strong>, <span class="description">{launchOf(run)}</span>],
     meta: run.outcome ? duration(run.outcome.ms) : isRunning(run) && <Clock began={run.began} />,
     further: [[<span class="verdict">{verdict}</span>, <Prose text={rest} />], <Track run={run} />],
   };

@@ -4,8 +4,8 @@ import { useContext } from 'preact/hooks';
 import { capitalised, count, duration, JUDGES, standing, tokenCount } from '../engine/words';
 import type { EventOf } from '../provers/events';
 import { HostContext } from './actions';
+import { choiceOf, DECISIONS, glyphOf, progressOf, titleOf } from './appearance';
 import { Code, Diff, Goals, Paragraph, Snippet } from './code';
-import { choiceOf, DECISIONS, glyphOf, progressOf, titleOf } from './looks';
 import { repairOf, resultOf, scriptOf, stepsTo, type Attempt, type Decision, type Run, type Stage, type TreeNode } from './model';
 import { Fold, Icon, Section, type Glyph } from './widgets';
 

@@ -3,12 +3,12 @@ import { appendFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import fc from 'fast-check';
 import { z } from 'zod';
-import { Draft } from '../../src/engine/draft';
+import { EditedText } from '../../src/engine/edited-text';
 import { findFiles } from '../../src/engine/files';
 import { importGraph } from '../../src/engine/imports';
 import { Journal } from '../../src/engine/journal';
+import { defaultJobs, PoolLender } from '../../src/engine/pool-lender';
 import { inShard, parseShard } from '../../src/engine/shard';
-import { defaultJobs, Workers } from '../../src/engine/workers';
 import { LeanPool } from '../../src/lean/pool';
 import { applyEdits, normalise } from '../../src/text/text';
 import { lakeProject, pool, scratchFile } from '../support/lean';
@@ -25,27 +25,27 @@ describe('a draft', () => {
           base += `|${before}${old}`;
           return { start: base.length - old.length, end: base.length, text, early };
         });
-        const draft = new Draft(
+        const edited = new EditedText(
           base,
           edits.filter(({ early }) => early),
         );
         const late = edits.filter(({ early }) => !early);
-        const moved = late.map((edit) => draft.forward(edit)!);
-        assert.equal(applyEdits(draft.text, moved), applyEdits(base, edits));
+        const moved = late.map((edit) => edited.forward(edit)!);
+        assert.equal(applyEdits(edited.text, moved), applyEdits(base, edits));
         assert.deepEqual(
-          moved.map((edit) => draft.back(edit)),
+          moved.map((edit) => edited.back(edit)),
           late,
         );
-        assert.equal(normalise(draft.with(late).over(base.replaceAll('\n', '\r\n'))), applyEdits(base, edits));
+        assert.equal(normalise(edited.with(late).over(base.replaceAll('\n', '\r\n'))), applyEdits(base, edits));
       }),
       { seed: 6 },
     );
   });
 
   it('keeps an insertion apart from the hole that it touches, and refuses an overlap', () => {
-    const draft = new Draft('· sorry', [{ start: 7, end: 7, text: '\nomega' }]);
-    assert.deepEqual(draft.back({ start: 2, end: 7, text: 'rfl' }), { start: 2, end: 7, text: 'rfl' });
-    assert.equal(draft.back({ start: 2, end: 9, text: 'rfl' }), undefined);
+    const edited = new EditedText('· sorry', [{ start: 7, end: 7, text: '\nomega' }]);
+    assert.deepEqual(edited.back({ start: 2, end: 7, text: 'rfl' }), { start: 2, end: 7, text: 'rfl' });
+    assert.equal(edited.back({ start: 2, end: 9, text: 'rfl' }), undefined);
   });
 });
 
@@ -98,8 +98,8 @@ describe('workers', () => {
 
   it('spread over files before they share one', async () => {
     const pools = [new LeanPool(), new LeanPool()];
-    const workers = new Workers(pools);
-    const used = await Promise.all(['a', 'a', 'b', 'b'].map((path) => workers.run(path, async (each) => pools.indexOf(each))));
+    const lender = new PoolLender(pools);
+    const used = await Promise.all(['a', 'a', 'b', 'b'].map((path) => lender.run(path, async (each) => pools.indexOf(each))));
     assert.deepEqual(used, [0, 0, 1, 1]);
   });
 });

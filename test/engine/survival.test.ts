@@ -3,9 +3,9 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { NO_COST } from '../../src/engine/draft';
+import { NO_COST } from '../../src/engine/edited-text';
+import { FileResults } from '../../src/engine/file-results';
 import { Journal } from '../../src/engine/journal';
-import { Ledger } from '../../src/engine/ledger';
 import { gate } from '../../src/gate/gate';
 import { Budget } from '../../src/models/budget';
 import { readScripts } from '../../src/models/reply/read';
@@ -18,45 +18,45 @@ import { splice } from '../../src/syntax/splice';
 import { read, ROOT } from '../cli/harness';
 import { buffer, never, pool, scratchFile } from '../support/lean';
 
-describe("a file's ledger", () => {
+describe("a file's results", () => {
   const saved = 'theorem a : True := sorry\ntheorem b : False := sorry\n';
   const [first, second] = proposeHoles(saved);
   const proof = (edit) => ({ verdict: 'proved', ...NO_COST, edit, proof: edit.text, summary: '', stage: 'repair' }) as const;
   const trivial = proof({ start: first.site.start, end: first.site.end, text: 'trivial' });
   const failure = { verdict: 'failed', ms: 1, calls: 2, tokens: { prompt: 30, completion: 4 }, reason: 'No proof was found.' } as const;
 
-  function ledgerOn(options = {}, circumstances?: unknown) {
+  function resultsOn(options = {}, circumstances?: unknown) {
     const file = { path: 'Case.lean', saved, result: saved, written: saved, items: [] };
-    const ledger = new Ledger(file, { kind: 'hole', settings: parseSettings({}), ...options }, circumstances);
-    return { ledger, items: ledger.add([first, second]) };
+    const results = new FileResults(file, { kind: 'hole', settings: parseSettings({}), ...options }, circumstances);
+    return { results, items: results.add([first, second]) };
   }
 
   it('takes a declaration that needs no edit, though another job has moved the draft on', async () => {
-    const { ledger, items } = ledgerOn({ kind: 'repair' });
-    const [lean, seen] = [await buffer(), ledger.draft];
+    const { results, items } = resultsOn({ kind: 'repair' });
+    const [lean, seen] = [await buffer(), results.edited];
     const { start } = second.declaration;
-    await ledger.take(lean, seen, new Map([[items[0], trivial]]), never);
-    await ledger.take(lean, seen, new Map([[items[1], proof({ start, end: start, text: '' })]]), never);
+    await results.take(lean, seen, items[0], trivial, never);
+    await results.take(lean, seen, items[1], proof({ start, end: start, text: '' }), never);
     assert.deepEqual([items[1].outcome.verdict, items[1].accepted], ['proved', true]);
   });
 
   it('counts what it replays against the budget, once', () => {
     const budget = new Budget({});
-    const { ledger, items } = ledgerOn({ models: { budget } });
-    ledger.markReplayed(items[1], { outcome: failure, events: [] });
+    const { results, items } = resultsOn({ models: { budget } });
+    results.markReplayed(items[1], { outcome: failure, events: [] });
     assert.equal(budget.calls, 2);
-    for (const item of [...items, items[1]]) ledger.settle(item, failure);
+    for (const item of [...items, items[1]]) results.settle(item, failure);
     assert.deepEqual([budget.calls, budget.tokens], [2, failure.tokens]);
   });
 
   it('recalls proofs but not failures under another version of Lean', () => {
     const path = scratchFile('', 'run.jsonl');
-    const before = ledgerOn({ journal: new Journal(path) }, '4.32.0');
-    before.ledger.settle(before.items[0], trivial);
-    before.ledger.settle(before.items[1], failure);
+    const before = resultsOn({ journal: new Journal(path) }, '4.32.0');
+    before.results.settle(before.items[0], trivial);
+    before.results.settle(before.items[1], failure);
     const recalled = (version: string) => {
-      const { ledger, items } = ledgerOn({ journal: new Journal(path) }, version);
-      return items.map((item) => ledger.memory.recall(item)?.outcome.verdict);
+      const { results, items } = resultsOn({ journal: new Journal(path) }, version);
+      return items.map((item) => results.memory.recall(item)?.outcome.verdict);
     };
     assert.deepEqual(recalled('4.32.0'), ['proved', 'failed']);
     assert.deepEqual(recalled('4.33.0'), ['proved', undefined]);

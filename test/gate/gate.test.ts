@@ -27,6 +27,7 @@ async function verdicts(marked: string, kind: 'hole' | 'repair' = 'hole', allowe
 }
 
 const WISH = '@[simp] theorem wishful (a : Nat) : a * a = a := sorry\n';
+const USES_WISH = `${WISH}def f (n : Nat) : Fin (n + 1) := ⟨n * n, by simp⟩\n`;
 const HIDDEN = 'macro "cheat" : tactic => `(tactic| sorry)\nset_option warn.sorry false\n';
 const BESIDE = (proof: string, goal = 'a * a = a') =>
   `theorem t (a : Nat) : a = 5 ∧ ${goal} := by\n  constructor\n  · sorry\n  · ⟦sorry⟹${proof}⟧\n`;
@@ -170,6 +171,17 @@ const HOLES: [string, string, string][] = [
     'leans on gap',
   ],
   ['a lemma that the kernel rejects', 'theorem bad : 1 = 2 := by decide +kernel\ntheorem t : 1 = 2 := ⟦sorry⟹bad⟧', 'leans on bad'],
+  [
+    'an open lemma that a definition in the goal uses',
+    `${USES_WISH}theorem t (n : Nat) (h : (f 1).1 = 1) : n * n = n := ⟦sorry⟹by simp⟧`,
+    'leans on wishful',
+  ],
+  ['a goal about a definition that uses an open lemma', `${USES_WISH}theorem t : (f 1).1 ≤ (f 1).1 + 1 := ⟦sorry⟹by omega⟧`, 'proved'],
+  [
+    'a step that works only if two holes are the same',
+    "theorem gap : False := sorry\ndef d : (a b : Nat) ×' a = b := ⟨sorry, sorry, ⟦sorry⟹by first | rfl | exact gap.elim⟧⟩",
+    'leans on gap',
+  ],
   ['a hole for data', 'def d : Nat := ⟦sorry⟹0⟧', 'failed'],
   ['a hole for data in a statement', 'theorem t : 1 = ⟦sorry⟹1⟧ := by decide', 'failed'],
   [
@@ -249,6 +261,11 @@ const REPAIRS: [string, string, string][] = [
     'the proof after a notation with `:=`',
     'notation:65 a " plus " b " := " c:66 => a + b + c\ntheorem t : 5 < 1 plus 2 := 3 := ⟦rfl⟹by decide⟧',
     'proved',
+  ],
+  [
+    "a goal handed to the user's `sorry`",
+    'theorem t (a : Nat) : a ≤ a ∧ a = 5 := by\n  constructor⟦\n  exact gone⟹⟧\n  all_goals sorry',
+    'failed',
   ],
   ['a new sorry', 'theorem t (a : Nat) : a < a := by\n  ⟦rfl⟹sorry⟧', 'failed'],
   ['an unproved lemma that the user had named', `${WISH}theorem t (a : Nat) : a = a * a := by\n  rw [wishful]⟦\n  rfl⟹⟧`, 'proved'],

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, it } from 'mocha';
-import { abridge } from '../../src/lean/abridge';
+import { searchText } from '../../src/lean/search-text';
 import { proposeHoles } from '../../src/syntax/holes';
 import { buffer, never, scratchFile } from '../support/lean';
 
@@ -127,11 +127,11 @@ describe('the checker', () => {
   it('gives Lean no references to index in the declarations above', () => {
     const text = `def two := 2\n${Array.from({ length: 12 }, (_, index) => `theorem l${index} : two = 2 := rfl\n`).join('')}`;
     const indexed = (cut) => {
-      const path = scratchFile(abridge(text, text.length, cut).text);
+      const path = scratchFile(searchText(text, text.length, cut).text);
       execFileSync('lean', ['-i', `${path}.ilean`, path], { cwd: dirname(path) });
       return readFileSync(`${path}.ilean`, 'utf8').includes('l11');
     };
-    assert.deepEqual([indexed('proofs'), indexed('veiled')], [true, false]);
+    assert.deepEqual([indexed('without-proofs'), indexed('unindexed')], [true, false]);
   });
 
   it('falls back on the true text where a definition needs a proof above', async () => {

@@ -13,7 +13,10 @@ import { lakeProject, never, scratchFile } from '../support/lean';
 
 const HOLE = 'theorem t (a : Nat) : a < a + 1 := by sorry\n';
 const pools: LeanPool[] = [];
-const open = (path: string, options: PoolOptions = {}) => (pools.push(new LeanPool({ lanes: 1, ...options })), pools.at(-1)!.open(path));
+const open = (path: string, options: PoolOptions = {}) => (
+  pools.push(new LeanPool({ searchers: 1, ...options })),
+  pools.at(-1)!.open(path)
+);
 const closePools = () => pools.splice(0).forEach((pool) => pool.dispose());
 
 describe('a project with no manifest keeps its lean-toolchain', () => {

@@ -77,7 +77,7 @@ describe('an older Lean', () => {
     `);
     const root = dirname(lean);
     const toolchain = { project: { root, kind: 'lake' as const }, version, lean, lake: lean, env: {}, sourceRoots: [] };
-    const file = new LeanFile(join(root, 'A.lean'), toolchain, { memoryMb: 100, lanes: 1, log: () => undefined });
+    const file = new LeanFile(join(root, 'A.lean'), toolchain, { memoryMb: 100, searchers: 1, log: () => undefined });
     files.push(file);
     return {
       load: (text: string) => file.messages(text, { signal: never, limitMs: 5000 }),

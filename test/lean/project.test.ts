@@ -72,7 +72,7 @@ describe('a Lean process', () => {
 
   async function checkerOn(text: string, options = {}) {
     const path = scratchFile(text);
-    return { path, checker: (await newPool({ lanes: 1, ...options }).open(path)).checker(text, proposeHoles(text).at(-1)!.site) };
+    return { path, checker: (await newPool({ searchers: 1, ...options }).open(path)).checker(text, proposeHoles(text).at(-1)!.site) };
   }
 
   it('that is killed is replaced, and only the script that it was running fails', async () => {

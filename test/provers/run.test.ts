@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'mocha';
-import { sweep } from '../../src/engine/cheap-pass';
 import { findTargets } from '../../src/engine/jobs';
 import { search } from '../../src/provers/search';
 import { structured } from '../../src/provers/structured';
-import { parseSettings } from '../../src/settings';
 import { applyEdits, slice } from '../../src/text/text';
 import { buffer, never, runOn } from '../support/lean';
 
@@ -195,28 +193,6 @@ describe('a found proof', () => {
     assert.equal(
       structured([move('intro h', 1), move('constructor', 2), move('cases h', 2), move('rfl', 0), move('simp', 0)], 1),
       'intro h\nconstructor\n· cases h\n  · rfl\n  · simp\n· sorry',
-    );
-  });
-});
-
-describe('the sweep', () => {
-  it('proves the easy holes together, and leaves the false and the conditional', async () => {
-    const text =
-      '@[simp] theorem w (a : Nat) : a * a = a := sorry\ntheorem a (n : Nat) : n < n + 1 := sorry\ntheorem b (n : Nat) : n * n = n := by sorry\ntheorem c (xs : List Nat) : xs ++ [] = xs ∧ 1 < 2 := ⟨sorry, sorry⟩\n';
-    const file = await buffer();
-    const targets = await findTargets(file, text, 'hole', { signal: never });
-    const outcomes = await sweep({ file, text, targets, settings: parseSettings({}), signal: never, emit: () => undefined });
-    assert.deepEqual([...outcomes.keys()].map(({ name }) => name).sort(), ['a', 'c', 'c']);
-    assert.equal(
-      (
-        await complaints(
-          applyEdits(
-            text,
-            [...outcomes.values()].flatMap((outcome) => ('edit' in outcome ? [outcome.edit] : [])),
-          ),
-        )
-      ).length,
-      2,
     );
   });
 });

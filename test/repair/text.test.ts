@@ -6,9 +6,9 @@ import { addStep, removeFrom } from '../../src/provers/repair/fix';
 import { rulesFor } from '../../src/provers/repair/rules';
 import { scan } from '../../src/syntax/lexer';
 import { parseBlock } from '../../src/syntax/steps';
-import { applyEdits, slice } from '../../src/text/text';
 import { typedGoal } from '../../src/terms/goal';
 import { readPrintedGoal } from '../../src/terms/printed-goal';
+import { applyEdits, slice } from '../../src/text/text';
 
 const GOAL = 'a✝ x : Nat\nh : Exists fun (y : Nat) => Eq x y\n⊢ ∀ (z : Nat), Eq x z';
 const TYPED_GOAL = typedGoal(
@@ -122,13 +122,13 @@ describe('the rules', () => {
       fc.boolean(),
       async (pieces, seed, said, isTerm) => {
         const text = pieces.join(' ');
-        const root =
+        const editable =
           isTerm || classifyError(said) === 'termination'
             ? termScope(text, whole(text), seed % 2 ? 'whole' : 'term')
             : tacticScope(parseBlock(text, whole(text)));
-        const fault = locate(text, root, errorAt((seed % (text.length + 1)) - 1, said), []);
+        const fault = locate(text, editable, errorAt((seed % (text.length + 1)) - 1, said), []);
         for (const suspect of fault.suspects) {
-          const scene = {
+          const diagnosis = {
             text,
             fault,
             suspect,
@@ -140,8 +140,8 @@ describe('the rules', () => {
             constructors: async () => ['T.a', 'T.b'],
             library: async () => library,
           };
-          for (const rule of rulesFor(scene).filter((each) => each.chance(scene) > 0)) {
-            for (const { edit, summary, chance } of await rule.propose(scene)) {
+          for (const rule of rulesFor(diagnosis).filter((each) => each.chance(diagnosis) > 0)) {
+            for (const { edit, summary, chance } of await rule.propose(diagnosis)) {
               assert.ok(
                 0 <= edit.start && edit.start <= edit.end && edit.end <= text.length && chance > 0 && !summary.includes('\n'),
                 `${rule.name}: ${summary}`,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
-import { abridge, CUTS } from '../../src/lean/abridge';
+import { searchText, SHORTENINGS } from '../../src/lean/search-text';
 import { proposeHoles } from '../../src/syntax/holes';
 import { lex, scan } from '../../src/syntax/lexer';
 import { readOutline } from '../../src/syntax/outline';
@@ -104,9 +104,9 @@ describe('the scanner', () => {
           lex(text),
         );
         const long = `${'theorem t : p := proof\n'.repeat(10)}${text}`;
-        for (const cut of CUTS) {
-          const { text: abridged, back } = abridge(long, long.length, cut);
-          assert.equal(back(abridged.length + 1), long.length + 1);
+        for (const cut of SHORTENINGS) {
+          const { text: shortened, back } = searchText(long, long.length, cut);
+          assert.equal(back(shortened.length + 1), long.length + 1);
         }
       }),
       SEEDED,

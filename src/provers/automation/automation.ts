@@ -10,6 +10,8 @@ import { parseScript } from '../../syntax/script';
 import { hiddenNames } from '../../terms/goal';
 import { HIDDEN_NAMES, namesOf, readPrintedGoal, withRenaming } from '../../terms/printed-goal';
 import { headName } from '../../terms/term';
+import { availableTactics, canRun } from '../available-tactics';
+import { AUTOSOLVE } from '../closers';
 import { salvage } from '../repair/salvage';
 import { search, type SearchState, type Source, type Step } from '../search';
 import type { Prover, Task } from '../task';
@@ -17,7 +19,6 @@ import { sortGoal, type SortedGoal } from './goal';
 import * as moves from './moves';
 import * as numbers from './numbers';
 import * as recursion from './recursion';
-import { availableTactics, canRun } from './tactics';
 
 /** What the sources know of one goal. The library is consulted once, and only when a source needs it. */
 interface View {
@@ -214,8 +215,8 @@ function methodsFor(task: Task, stage: number): Method[] {
   ];
 }
 
-const AUTOSOLVE: Method[] = [
-  { name: 'closers', worth: [1, undefined], limitMs: 20_000, standalone: true, propose: closers(moves.AUTOSOLVE) },
+const FIXED_LIST: Method[] = [
+  { name: 'closers', worth: [1, undefined], limitMs: 20_000, standalone: true, propose: closers(AUTOSOLVE) },
   { name: 'library search', worth: [0, undefined], limitMs: 120_000, standalone: true, propose: closers(['exact?', 'hint']) },
 ];
 
@@ -270,7 +271,7 @@ function sourcesFor(task: Task, stage: number): Source[] {
   const pending = (): Promise<unknown> | undefined =>
     isIndexed ? undefined : (indexing ??= task.library().finally(() => (isIndexed = true)));
   const available = lazy(() => availableTactics(task.file, task.text, task.site.start, task.signal));
-  return (task.settings.automation === 'autosolve' ? AUTOSOLVE : methodsFor(task, stage)).map((method): Source => ({
+  return (task.settings.automation === 'autosolve' ? FIXED_LIST : methodsFor(task, stage)).map((method): Source => ({
     author: method.name,
     async propose(state, signal) {
       const tactics = await available();

@@ -4,6 +4,7 @@ import { assumesSomething } from '../../premises/statement';
 import type { Hypothesis } from '../../terms/goal';
 import { shapeOf, usesSymbol } from '../../terms/notation';
 import { argumentsOf, constantsIn, headName, headOf, subterms, telescope, type Term } from '../../terms/term';
+import { QUICK_CLOSERS } from '../closers';
 import type { Step } from '../search';
 import type { SortedGoal } from './goal';
 
@@ -20,16 +21,12 @@ export const byRank = (rank: number): number => -0.45 * Math.log(1 + rank);
 const leading = (definitions: Premise[], most: number): string[] =>
   names(definitions.filter(({ score }) => score > definitions[0]!.score - 3).slice(0, most));
 
-export { AUTOSOLVE } from '../closers';
+/** These are worth following where they only simplify the goal. */
+const SIMPLIFIERS: Record<string, number> = { simp: -0.3, simp_all: -0.5, 'simp [*]': -0.6 };
+const NEEDS_FACTS = new Set(['assumption', 'contradiction', 'simp_all', 'simp [*]']);
 
-export function quickClosers(hasFacts: boolean): Step[] {
-  return [
-    ...['rfl', ...(hasFacts ? ['assumption', 'contradiction'] : []), 'omega'].map(closer),
-    step('simp', -0.3),
-    ...(hasFacts ? [step('simp_all', -0.5), step('simp [*]', -0.6)] : []),
-    ...['trivial', 'infer_instance'].map(closer),
-  ];
-}
+export const quickClosers = (hasFacts: boolean): Step[] =>
+  QUICK_CLOSERS.filter((tactic) => hasFacts || !NEEDS_FACTS.has(tactic)).map((tactic) => step(tactic, SIMPLIFIERS[tactic] ?? -Infinity));
 
 export function strongClosers(goal: SortedGoal): Step[] {
   const isArithmetic = usesSymbol(goal.target, '+ - * / ^ ≤ < ≥ > ++ &&& ||| ^^^');

@@ -30,7 +30,7 @@ export interface Fault {
   error: Message;
   kind: ErrorClass;
   /** All that may be edited. */
-  root: Scope;
+  editable: Scope;
   /** The first is where Lean stopped. */
   suspects: Suspect[];
 }
@@ -74,9 +74,9 @@ function unfinishedBlock(text: string, scope: Scope, error: Span): Block | undef
 }
 
 /** Where Lean got to before it reported the error. */
-export function stoppedAt(text: string, root: Scope, error: Message): number {
+export function stoppedAt(text: string, editable: Scope, error: Message): number {
   if (classifyError(error.text) !== 'unsolved-goals') return error.start;
-  return error.start < root.start ? root.end : (unfinishedBlock(text, root, error)?.end ?? error.start);
+  return error.start < editable.start ? editable.end : (unfinishedBlock(text, editable, error)?.end ?? error.start);
 }
 
 /** The scopes around an offset, innermost first, each with the index of its step there. */
@@ -100,14 +100,20 @@ function written(tokens: Token[]): string[] {
   return /^(have|replace|specialize)$/.test(tokens[0]?.text ?? '') ? [tokens[1]?.kind === 'name' ? tokens[1].text : 'this'] : [];
 }
 
-export function locate(text: string, root: Scope, error: Message, others: readonly Message[]): Fault {
+export function locate(text: string, editable: Scope, error: Message, others: readonly Message[]): Fault {
   const kind = classifyError(error.text);
-  const unfinished = kind !== 'unsolved-goals' ? undefined : error.start < root.start ? root : unfinishedBlock(text, root, error);
+  const unfinished =
+    kind !== 'unsolved-goals' ? undefined : error.start < editable.start ? editable : unfinishedBlock(text, editable, error);
   const suspects: Suspect[] = [];
   if (kind === 'termination')
-    return { error, kind, root, suspects: [{ scope: root, index: 0, step: root, tokens: root.steps[0]!.tokens, red: true, weight: 1 }] };
+    return {
+      error,
+      kind,
+      editable,
+      suspects: [{ scope: editable, index: 0, step: editable, tokens: editable.steps[0]!.tokens, red: true, weight: 1 }],
+    };
   let distance = unfinished ? -1 : 0;
-  for (const { scope, index: last } of frames(root, unfinished?.start ?? error.start, unfinished)) {
+  for (const { scope, index: last } of frames(editable, unfinished?.start ?? error.start, unfinished)) {
     for (let index = last; index >= 0 && distance < LOOK_BACK.length; index--) {
       const step = scope.steps[index];
       const red = suspects.length === 0;
@@ -125,5 +131,5 @@ export function locate(text: string, root: Scope, error: Message, others: readon
       suspects.push({ scope, index, step: step ?? { start: scope.end, end: scope.end }, tokens, red, weight });
     }
   }
-  return { error, kind, root, suspects };
+  return { error, kind, editable, suspects };
 }

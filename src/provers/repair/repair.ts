@@ -7,16 +7,16 @@ import type { Problem } from '../../problem';
 import { commandAt, type Command } from '../../syntax/outline';
 import type { Site, Target } from '../../syntax/target';
 import { applyEdits, difference, lineEnd, Lines, lineStart, type Edit, type Span } from '../../text/text';
-import { Roster } from '../consult';
+import { WorkingModels } from '../consult';
 import type { Context } from '../task';
-import type { Bench } from './bench';
 import { classifyError } from './classify';
-import { readDraft } from './draft';
+import { editableAround, scopesAround } from './editable';
 import { modelRules, searchRules } from './fallback';
 import { termScope, type Scope } from './fault';
-import { mend, type Mended, type MendOptions } from './mend';
-import { rootInProof, scopesAround } from './roots';
+import { findFixes, type FixOptions, type FixResult } from './fix-search';
+import { readRedText } from './red-text';
 import { rulesFor } from './rules';
+import type { RepairHost } from './trial-sites';
 
 export type Repaired =
   | { status: 'whole' }
@@ -33,11 +33,14 @@ type Accept = (edit: Edit, summary: string) => Promise<string | undefined>;
 const LEAST_LIMIT_MS = 5000;
 
 /** The declaration's own lines are the text being mended. */
-function declarationBench({ file, text: whole, signal }: Context, command: Command, body: Body, extent: Span, accept: Accept): Bench {
+function declarationHost({ file, text: whole, signal }: Context, command: Command, body: Body, extent: Span, accept: Accept): RepairHost {
   const { start: base } = extent;
   const inFile = (text: string): string => applyEdits(whole, [{ ...extent, text }]);
   const bodyOf = (text: string): Span => ({ start: body.start - base, end: text.length });
-  const embed: Bench['embed'] = (text, site) => ({ text: inFile(text), site: { ...site, start: site.start + base, end: site.end + base } });
+  const embed: RepairHost['embed'] = (text, site) => ({
+    text: inFile(text),
+    site: { ...site, start: site.start + base, end: site.end + base },
+  });
   const isProof = async (text: string, { start, end, mode }: Scope): Promise<boolean> => {
     const embedded = embed(text, { start, end, mode } as Site);
     const checker = file.checker(embedded.text, embedded.site);
@@ -62,9 +65,9 @@ function declarationBench({ file, text: whole, signal }: Context, command: Comma
         end: Math.min(message.end - base, text.length),
       }));
     },
-    async rootOf(text, error) {
+    async editableFor(text, error) {
       const kind = classifyError(error.text);
-      if (body.isProof) return rootInProof(text, bodyOf(text), error);
+      if (body.isProof) return editableAround(text, bodyOf(text), error);
       if (kind === 'termination') return termScope(text, bodyOf(text), 'whole');
       for (const scope of scopesAround(text, bodyOf(text), error)) if (await isProof(text, scope)) return scope;
       return undefined;
@@ -95,34 +98,34 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
   const body = await findBody(context.file, whole, command, context.signal);
   if (!body)
     return { status: 'not-a-proof', reason: `The error is not in a proof: this \`${command.keyword}\` has none that Lean can read.` };
-  const bench = declarationBench(context, command, body, extent, accept);
+  const host = declarationHost(context, command, body, extent, accept);
   const at = (error: Message): string =>
     `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${firstLine(error)}`;
-  const messages = (await bench.messages(text)) ?? [];
+  const messages = (await host.messages(text)) ?? [];
   const errors = messages.filter(isError);
   if (!errors[0]) return { status: 'stuck', reason: 'Lean reports no error in this declaration when it is checked alone.' };
   if (body.statementError) {
     const error = { ...body.statementError, start: Math.min(body.statementError.start, body.start) - extent.start };
     return { status: 'not-a-proof', reason: `The error is in the statement, which is never edited (${at(error)}).` };
   }
-  const draft = await readDraft(context, bench, text, messages);
-  if (!draft) return { status: 'not-a-proof', reason: `The error is not in a proof (${at(errors[0])}).` };
+  const redText = await readRedText(context, host, text, messages);
+  if (!redText) return { status: 'not-a-proof', reason: `The error is not in a proof (${at(errors[0])}).` };
 
-  const roster = new Roster(context);
-  const rules: MendOptions['rulesFor'] = (scene, stage) => [
-    ...(settings.automation ? [...rulesFor(scene), ...searchRules(context, bench, stage)] : []),
-    ...(roster.has('repairer') ? modelRules(context, roster, stage) : []),
+  const workingModels = new WorkingModels(context);
+  const rules: FixOptions['rulesFor'] = (diagnosis, stage) => [
+    ...(settings.automation ? [...rulesFor(diagnosis), ...searchRules(context, host, stage)] : []),
+    ...(workingModels.has('repairer') ? modelRules(context, workingModels, stage) : []),
   ];
-  const mended: Mended = await mend(context, draft, { bench, rulesFor: rules });
-  if (mended.whole) return { status: 'whole' };
-  const made = mended.summaries.length
-    ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: mended.text }])), summary: sentence(mended.summaries) }
+  const fixed: FixResult = await findFixes(context, redText, { host, rulesFor: rules });
+  if (fixed.whole) return { status: 'whole' };
+  const made = fixed.summaries.length
+    ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: fixed.text }])), summary: sentence(fixed.summaries) }
     : undefined;
   const reason =
     settings.automation || models
-      ? `No small change mends the error on ${at(mended.error!)}.`
+      ? `No small change mends the error on ${at(fixed.error!)}.`
       : 'Automation is off and no model is set up, so there is nothing to try.';
-  return { status: 'stuck', reason, partial: made, problem: models?.has('repairer') ? roster.trouble('repairer') : undefined };
+  return { status: 'stuck', reason, partial: made, problem: models?.has('repairer') ? workingModels.problem('repairer') : undefined };
 }
 
 /** `accept` is the gate: it resolves to nothing, or to why not, and the search then goes on. */

@@ -5,33 +5,33 @@ import { isError } from '../../lean/errors';
 import type { Message, ScriptError } from '../../lean/types';
 import { lex } from '../../syntax/lexer';
 import { holdsSorry, screen } from '../../syntax/screen';
-import { splice } from '../../syntax/splice';
 import { parseScript, stepsIn } from '../../syntax/script';
+import { splice } from '../../syntax/splice';
 import type { Site } from '../../syntax/target';
 import { applyEdits, Lines } from '../../text/text';
 import type { Task } from '../task';
-import type { Bench } from './bench';
-import { readDraft } from './draft';
 import { fillSorry } from './fallback';
 import { tacticScope, type Scope } from './fault';
 import { addStep, replaceStep } from './fix';
-import { mend } from './mend';
+import { findFixes } from './fix-search';
+import { readRedText } from './red-text';
 import { rulesFor } from './rules';
+import type { RepairHost } from './trial-sites';
 
-const MEND_MS = 2500;
+const FIX_MS = 2500;
 const FILL_MS = 4000;
 const CHECK_LIMIT_MS = 20_000;
 const MOST_CUTS = 24;
 const MARK = 'ratchet_part';
 
-const rootOf = (script: string): Scope => tacticScope(parseScript(script));
+const editableFor = (script: string): Scope => tacticScope(parseScript(script));
 
 /** The script is the text being mended. */
-function scriptBench({ text: whole, site: outer, checker, signal }: Task, accept: Bench['accept']): Bench {
+function scriptHost({ text: whole, site: outer, checker, signal }: Task, accept: RepairHost['accept']): RepairHost {
   return {
     at: outer.start,
     accept,
-    rootOf: (script) => Promise.resolve(rootOf(script)),
+    editableFor: (script) => Promise.resolve(editableFor(script)),
     async messages(script) {
       const [check] = await checker.check([script], { signal, allowSorry: true, limitMs: CHECK_LIMIT_MS });
       if (!/^(closed|open|error)$/.test(check!.status)) return undefined;
@@ -64,18 +64,18 @@ function scriptBench({ text: whole, site: outer, checker, signal }: Task, accept
 }
 
 /** Puts `sorry` in place of each step that fails and the rest of its block, until Lean finds no error. */
-async function cut(task: Task, bench: Bench, script: string): Promise<string | undefined> {
+async function cut(task: Task, host: RepairHost, script: string): Promise<string | undefined> {
   for (let cuts = 0; cuts < MOST_CUTS; cuts++) {
-    const messages = await bench.messages(script);
+    const messages = await host.messages(script);
     if (!messages?.some(isError)) return messages && script;
-    const { fault, places } = (await readDraft(task, bench, script, messages))!;
+    const { fault, trialSites } = (await readRedText(task, host, script, messages))!;
     // A `sorry` that is itself red is no cure; the cut then moves up.
     const suspect = fault.suspects.find(({ tokens }) => !tokens.some(({ text }) => text === 'sorry') || tokens.length > 2);
     if (!suspect) return undefined;
     const { scope, index, step } = suspect;
     const left = suspect.red ? goalsIn(fault.error.text).length : 0;
-    const place = places.at(scope, index);
-    const goals = left || (place?.site.start === step.start ? (await place.checker.goals(task.signal)).length : 1);
+    const trialSite = trialSites.at(scope, index);
+    const goals = left || (trialSite?.site.start === step.start ? (await trialSite.checker.goals(task.signal)).length : 1);
     const { edit } =
       fault.kind === 'no-goals' && suspect.red && index > 0
         ? { edit: { start: scope.steps[index - 1]!.end, end: scope.end, text: '' } }
@@ -94,7 +94,7 @@ const standsFor = (script: string): boolean => lex(script).some(({ text }) => !/
 export async function partialProof(task: Task, script: string): Promise<string | undefined> {
   const kept = await cut(
     task,
-    scriptBench(task, () => Promise.resolve(undefined)),
+    scriptHost(task, () => Promise.resolve(undefined)),
     script,
   );
   return kept !== undefined && standsFor(kept) ? kept : undefined;
@@ -113,30 +113,28 @@ export async function salvage(task: Task, script: string, parent: number): Promi
   const stage = task.trace.stage('salvage', 'Mend the steps that fail', parent);
   const submit = (text: string, summary: string): Promise<string | undefined> =>
     task.submit({ script: text, stage: 'salvage', summary: `A model's draft, mended: ${summary}.` });
-  const bench = scriptBench(task, (text, summaries) =>
-    holdsSorry(text) ? Promise.resolve(undefined) : submit(text, summaries.join('; ')),
-  );
-  const messages = await bench.messages(script);
+  const host = scriptHost(task, (text, summaries) => (holdsSorry(text) ? Promise.resolve(undefined) : submit(text, summaries.join('; '))));
+  const messages = await host.messages(script);
   if (!messages) return false;
 
-  const hurried = { ...task, signal: withTimeLimit(task.signal, MEND_MS) };
-  const draft = await readDraft(hurried, bench, script, messages);
-  const mended = draft && (await mend(hurried, draft, { bench, rulesFor, parent: stage }));
+  const hurried = { ...task, signal: withTimeLimit(task.signal, FIX_MS) };
+  const redText = await readRedText(hurried, host, script, messages);
+  const fixed = redText && (await findFixes(hurried, redText, { host, rulesFor, parent: stage }));
   task.signal.throwIfAborted();
-  if (mended?.whole && !holdsSorry(mended.text)) return true;
+  if (fixed?.whole && !holdsSorry(fixed.text)) return true;
 
-  let current = await cut(task, bench, mended?.text ?? script);
+  let current = await cut(task, host, fixed?.text ?? script);
   // Automation has had the whole goal already.
   if (current === undefined || !standsFor(current)) return false;
   const holes = holesOf(current).reverse();
   const deadline = performance.now() + FILL_MS;
   for (const [done, hole] of holes.entries()) {
     const share = (deadline - performance.now()) / Math.min(2, holes.length - done);
-    const found: string | undefined = share > 0 ? await fillSorry(task, bench, current, hole, share, stage) : undefined;
+    const found: string | undefined = share > 0 ? await fillSorry(task, host, current, hole, share, stage) : undefined;
     if (found) current = applyEdits(current, [splice(current, hole, found)]);
   }
   const summaries = [
-    ...(mended?.summaries ?? []),
+    ...(fixed?.summaries ?? []),
     ...(holes.length
       ? [`automation closed ${holes.length === 1 ? 'one step' : `${holes.length} steps`}`]
       : ['removed steps that had no goal']),

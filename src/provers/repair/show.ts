@@ -4,7 +4,7 @@ import { firstLine } from '../../lean/errors';
 import type { Message } from '../../lean/types';
 import { Lines } from '../../text/text';
 import type { Trace } from '../trace';
-import type { Draft } from './draft';
+import type { RedText } from './red-text';
 
 export function showAttempt(
   trace: Trace,
@@ -28,7 +28,7 @@ export function showAttempt(
 /** Opens a stage for a draft's fault. `shown` is the attempt that already shows the draft, if one does. */
 export function showFault(
   trace: Trace,
-  { text, errors, fault }: Draft,
+  { text, errors, fault }: RedText,
   parent?: number,
   shown?: number,
 ): { stage: number; attempt: number } {

@@ -3,8 +3,8 @@ import { isError } from '../../lean/errors';
 import { lex } from '../../syntax/lexer';
 import { callsIn, spanOf } from '../../syntax/phrases';
 import { applyEdits, contains, type Edit } from '../../text/text';
-import type { Bench } from './bench';
 import { dropItem } from './rules/lists';
+import type { RepairHost } from './trial-sites';
 
 interface Repair {
   text: string;
@@ -12,14 +12,14 @@ interface Repair {
 }
 
 /** Drops, one by one, the lemmas that Lean calls unused in the call that the edit changed. `text` has the edit made, and no error. */
-export async function withoutUnusedLemmas(bench: Bench, text: string, edit: Edit, summaries: string[]): Promise<Repair> {
+export async function withoutUnusedLemmas(host: RepairHost, text: string, edit: Edit, summaries: string[]): Promise<Repair> {
   let kept: Repair = { text, summaries };
   for (let next = kept; ;) {
     const call = callsIn(lex(next.text)).find(
       ({ head, list }) => head.text.startsWith('simp') && contains({ start: head.start, end: list.end }, edit.start),
     );
     if (next === kept && (!call || call.items.length === 0)) return kept;
-    const messages = await bench.messages(next.text);
+    const messages = await host.messages(next.text);
     if (!messages || messages.some(isError)) return kept;
     kept = next;
     const unused = messages.filter((message) => /^This simp argument is unused/.test(message.text));

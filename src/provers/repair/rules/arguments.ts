@@ -12,20 +12,20 @@ import {
   touchesError,
   unaccountedNames,
   unknownToken,
+  type Diagnosis,
   type Rule,
-  type Scene,
-} from '../scene';
+} from '../rule';
 
 const BINDS = /(^|[\s;(·])(intros?|rintro|fun|λ|ext|funext|rename_i|next|case|with|at|have|obtain|let|generalizing|unfold|clear|\|)\s+$/;
 
 /** The step's applications with how much each is to blame. Rows of bound names are not applications. */
-function applications(scene: Scene): { parts: Span[]; blame: number }[] {
-  const { text, suspect } = scene;
+function applications(diagnosis: Diagnosis): { parts: Span[]; blame: number }[] {
+  const { text, suspect } = diagnosis;
   const isTactic = (parts: Span[]): boolean => suspect.scope.mode === 'tactic' && parts[0]!.start === suspect.step.start;
   const runs = applicationsIn(suspect.tokens).filter(
     (parts) => !isTactic(parts) && !BINDS.test(text.slice(Math.max(0, parts[0]!.start - 20), parts[0]!.start)),
   );
-  const blamed = runs.filter((parts) => touchesError(scene, spanOf(parts)));
+  const blamed = runs.filter((parts) => touchesError(diagnosis, spanOf(parts)));
   const inSimp = /^(simp|grind|dsimp)/.test(suspect.tokens[0]?.text ?? '') && !suspect.tokens.some((token) => token.text === 'using');
   return runs.map((parts) => {
     const share = blamed.includes(parts) ? 1 / Math.sqrt(blamed.indexOf(parts) + 1) : (blamed.length ? 0.15 : 1) / Math.sqrt(runs.length);
@@ -33,25 +33,26 @@ function applications(scene: Scene): { parts: Span[]; blame: number }[] {
   });
 }
 
-const eachApplication = (scene: Scene, propose: (parts: Span[]) => Fix[]): Fix[] =>
-  applications(scene).flatMap(({ parts, blame }) => propose(parts).map((fix) => ({ ...fix, chance: fix.chance * blame })));
+const eachApplication = (diagnosis: Diagnosis, propose: (parts: Span[]) => Fix[]): Fix[] =>
+  applications(diagnosis).flatMap(({ parts, blame }) => propose(parts).map((fix) => ({ ...fix, chance: fix.chance * blame })));
 
 /** The end is the likeliest place, and then the place of the argument that Lean rejects. */
-const withArgument = (scene: Scene, parts: Span[], argument: string, chance: number): Fix[] =>
+const withArgument = (diagnosis: Diagnosis, parts: Span[], argument: string, chance: number): Fix[] =>
   parts.map((part, index) => {
     const next = parts[index + 1];
-    const fit = !next || next.start === scene.fault.error.start ? 1 : 0.45;
-    return insert(part.end, ` ${argument}`, `passed ${quote(argument)} to ${quote(slice(scene.text, parts[0]!))}`, chance * fit);
+    const fit = !next || next.start === diagnosis.fault.error.start ? 1 : 0.45;
+    return insert(part.end, ` ${argument}`, `passed ${quote(argument)} to ${quote(slice(diagnosis.text, parts[0]!))}`, chance * fit);
   });
 
-const misfit = (scale: number) => (scene: Scene) =>
-  scale * byClass({ arguments: 1, 'type-mismatch': 1, instance: 0.6, rewrite: 0.3, 'unknown-name': 0, 'no-goals': 0.1 }, 0.3, 0.5)(scene);
+const misfit = (scale: number) => (diagnosis: Diagnosis) =>
+  scale *
+  byClass({ arguments: 1, 'type-mismatch': 1, instance: 0.6, rewrite: 0.3, 'unknown-name': 0, 'no-goals': 0.1 }, 0.3, 0.5)(diagnosis);
 
 const missing: Rule = {
   name: 'a missing argument',
   chance: misfit(0.7),
-  async propose(scene) {
-    const known = (await hypotheses(scene)).slice(0, 14);
+  async propose(diagnosis) {
+    const known = (await hypotheses(diagnosis)).slice(0, 14);
     const named = known.map((each, rank): [string, number] => [each.name, (isProof(each) ? 1 : 0.5) / (1 + rank * 0.25)]);
     const fillers: [string, number][] = [
       ...named,
@@ -65,27 +66,27 @@ const missing: Rule = {
       ['..', 0.08],
     ];
     const bound = (parts: Span[]): [string, number][] =>
-      boundWithin(scene, parts[0]!.start)
+      boundWithin(diagnosis, parts[0]!.start)
         .slice(0, 4)
         .map((name) => [name, 0.9]);
-    return eachApplication(scene, (parts) =>
-      [...bound(parts), ...fillers].flatMap(([argument, chance]) => withArgument(scene, parts, argument, chance)),
+    return eachApplication(diagnosis, (parts) =>
+      [...bound(parts), ...fillers].flatMap(([argument, chance]) => withArgument(diagnosis, parts, argument, chance)),
     );
   },
 };
 
 const misplaced: Rule = {
   name: 'an argument too many or out of place',
-  chance: (scene) => (/^function expected/i.test(scene.fault.error.text) && scene.suspect.red ? 1 : misfit(0.75)(scene)),
-  propose: (scene) =>
-    eachApplication(scene, (parts) => {
-      const { text } = scene;
+  chance: (diagnosis) => (/^function expected/i.test(diagnosis.fault.error.text) && diagnosis.suspect.red ? 1 : misfit(0.75)(diagnosis)),
+  propose: (diagnosis) =>
+    eachApplication(diagnosis, (parts) => {
+      const { text } = diagnosis;
       const dropped = parts
         .slice(1)
         .map((_, index) => ({ ...removeFrom(text, parts, index + 1), chance: index === parts.length - 2 ? 1 : 0.7 }));
       const swapped = parts
         .slice(2)
-        .map((part, index) => swap(text, parts[index + 1]!, part, parts[index + 1]!.start === scene.fault.error.start ? 1 : 0.6));
+        .map((part, index) => swap(text, parts[index + 1]!, part, parts[index + 1]!.start === diagnosis.fault.error.start ? 1 : 0.6));
       const blanked = parts
         .slice(1)
         .flatMap((part) =>
@@ -129,11 +130,11 @@ const FIELDS: [string, number][] = [
 const converted: Rule = {
   name: 'a proof that needs converting',
   chance: misfit(0.55),
-  propose(scene) {
-    const { text, fault } = scene;
+  propose(diagnosis) {
+    const { text, fault } = diagnosis;
     const project = (span: Span, compound: boolean, scale: number): Fix[] =>
       FIELDS.map(([field, chance]) => wrap(text, span, compound ? '(' : '', `${compound ? ')' : ''}.${field}`, chance * scale));
-    return eachApplication(scene, (parts) => [
+    return eachApplication(diagnosis, (parts) => [
       ...project(spanOf(parts), parts.length > 1, 1),
       ...(parts.length > 1
         ? parts.flatMap((part, index) => project(part, false, index === 0 || part.start === fault.error.start ? 0.8 : 0.1))
@@ -149,12 +150,12 @@ const converted: Rule = {
 };
 
 /** Names that the steps below use and nothing has bound, in order of use. */
-export async function unboundNames(scene: Scene): Promise<string[]> {
-  const suspect = scene.fault.suspects[0]!;
-  const unknown = firstPart(unknownToken(scene)?.text ?? '');
+export async function unboundNames(diagnosis: Diagnosis): Promise<string[]> {
+  const suspect = diagnosis.fault.suspects[0]!;
+  const unknown = firstPart(unknownToken(diagnosis)?.text ?? '');
   const below = { start: suspect.step.start, end: suspect.scope.end };
-  const known = await localNames(scene, suspect);
-  const names = await unaccountedNames(scene, below, known);
+  const known = await localNames(diagnosis, suspect);
+  const names = await unaccountedNames(diagnosis, below, known);
   return unknown && !names.includes(unknown) ? [unknown, ...names] : names;
 }
 
@@ -163,11 +164,13 @@ const BINDER = /^(intros?|rintro|fun|ext|funext|rename_i|next|case|\|)$/;
 /** The row of names after `intro`, `fun`, `next` or an arm's tag. */
 const binders: Rule = {
   name: 'the names that a step binds',
-  chance: (scene) =>
-    scene.suspect.tokens.some(({ text }) => BINDER.test(text)) ? byClass({ 'tactic-failed': 0.9, 'case-names': 0.9 }, 0.25, 0.5)(scene) : 0,
-  async propose(scene) {
-    const { text, suspect, fault } = scene;
-    const unbound = unknownToken(scene) ? await unboundNames(scene) : [];
+  chance: (diagnosis) =>
+    diagnosis.suspect.tokens.some(({ text }) => BINDER.test(text))
+      ? byClass({ 'tactic-failed': 0.9, 'case-names': 0.9 }, 0.25, 0.5)(diagnosis)
+      : 0,
+  async propose(diagnosis) {
+    const { text, suspect, fault } = diagnosis;
+    const unbound = unknownToken(diagnosis) ? await unboundNames(diagnosis) : [];
     const runs = applicationsIn(suspect.tokens);
     // Of many arms, only the one that holds the error matters.
     const arm = suspect.tokens.findLast((token) => token.text === '|' && token.start <= fault.error.start);

@@ -5,25 +5,25 @@ import { namesIn, type Token } from '../../../syntax/lexer';
 import { readPrintedGoal } from '../../../terms/printed-goal';
 import { columnAt, indent, indentAt, lineEnd, slice, unhang } from '../../../text/text';
 import { insert, quote, ranked, removeFrom, replace, type Fix } from '../fix';
-import { closestTo, firstPart, type Rule, type Scene } from '../scene';
+import { closestTo, firstPart, type Diagnosis, type Rule } from '../rule';
 
 const ARM_CLOSERS = ['rfl', 'simp', 'omega', 'simp_all', 'contradiction', 'grind'];
 
-const barsOf = ({ text, suspect }: Scene): Token[] =>
+const barsOf = ({ text, suspect }: Diagnosis): Token[] =>
   suspect.tokens.filter((token) => token.text === '|' && /\s/.test(text[token.end] ?? ''));
 
-async function renamed(scene: Scene): Promise<Fix[]> {
+async function renamed(diagnosis: Diagnosis): Promise<Fix[]> {
   const {
     text,
     fault: { error },
     suspect,
-  } = scene;
+  } = diagnosis;
   const [wrong = '', ...offered] = [...error.text.matchAll(/[`']([^\s`']+)[`']/g)].map((match) => match[1]!);
   const token = suspect.tokens.find(
     (own) => own.end > error.start && (own.text === wrong || (!wrong && own.kind === 'name' && own.text !== 'case')),
   );
   if (!token) return [];
-  const tags = offered.length ? offered : (await scene.goals()).flatMap((goal) => readPrintedGoal(goal).tag?.split('.').at(-1) ?? []);
+  const tags = offered.length ? offered : (await diagnosis.goals()).flatMap((goal) => readPrintedGoal(goal).tag?.split('.').at(-1) ?? []);
   return [
     ...ranked(
       closestTo(token.text, tags)
@@ -35,7 +35,7 @@ async function renamed(scene: Scene): Promise<Fix[]> {
 }
 
 /** The patterns of the arms that Lean says are missing. */
-export function missingArms({ fault: { error }, suspect }: Scene): string[] {
+export function missingArms({ fault: { error }, suspect }: Diagnosis): string[] {
   if (!suspect.red) return [];
   if (!/^missing cases/i.test(error.text)) return /^alternative [`'](\S+)[`'] has not/i.exec(error.text)?.slice(1) ?? [];
   const [, ...lines] = error.text.split('\n').filter(Boolean);
@@ -43,12 +43,12 @@ export function missingArms({ fault: { error }, suspect }: Scene): string[] {
 }
 
 /** Adds an arm for each pattern after the step's last, all with the same script. */
-export function withArms(scene: Scene, patterns: string[], script: string): Fix {
+export function withArms(diagnosis: Diagnosis, patterns: string[], script: string): Fix {
   const {
     text,
     suspect: { step, scope },
-  } = scene;
-  const bar = barsOf(scene).findLast(({ start }, _, [first]) => first!.margin < 0 || columnAt(text, start) === first!.margin);
+  } = diagnosis;
+  const bar = barsOf(diagnosis).findLast(({ start }, _, [first]) => first!.margin < 0 || columnAt(text, start) === first!.margin);
   const column = bar && bar.margin >= 0 ? bar.margin : indentAt(text, step.start);
   const margin = bar && bar.margin < 0 ? ' ' : `\n${' '.repeat(column)}`;
   const at = margin === ' ' || !/^\s*(--.*)?$/.test(text.slice(step.end, lineEnd(text, step.end))) ? step.end : lineEnd(text, step.end);
@@ -58,46 +58,46 @@ export function withArms(scene: Scene, patterns: string[], script: string): Fix 
 }
 
 /** A new constructor often goes as one of the old ones does, under the same names. */
-function likeSiblings(scene: Scene, [pattern, ...others]: string[]): Fix[] {
+function likeSiblings(diagnosis: Diagnosis, [pattern, ...others]: string[]): Fix[] {
   const {
     text,
     suspect: { step, scope, index },
-  } = scene;
+  } = diagnosis;
   if (others.length > 0 || pattern!.includes(' ')) return [];
   return (scope.steps[index]?.blocks ?? []).toReversed().flatMap((block) => {
     const names = /\| \S+((?: [^\s|]+)*) =>\s*$/.exec(text.slice(step.start, block.start))?.[1];
-    return names === undefined ? [] : [withArms(scene, [pattern + names], unhang(text, block))];
+    return names === undefined ? [] : [withArms(diagnosis, [pattern + names], unhang(text, block))];
   });
 }
 
-function added(scene: Scene, patterns: string[]): Fix[] {
-  const lists = slice(scene.text, scene.suspect.step).match(/\[[^\]]*\]/g) ?? [];
-  const ofOtherArms = boundInProof(scene.suspect.tokens).map(({ name }) => name);
+function added(diagnosis: Diagnosis, patterns: string[]): Fix[] {
+  const lists = slice(diagnosis.text, diagnosis.suspect.step).match(/\[[^\]]*\]/g) ?? [];
+  const ofOtherArms = boundInProof(diagnosis.suspect.tokens).map(({ name }) => name);
   const lemmas = [...new Set(namesIn(lists.join('')))].filter((name) => !ofOtherArms.includes(firstPart(name)));
   const closers = [...ARM_CLOSERS, ...(lemmas.length ? ['simp', 'simp_all', 'grind'].map((name) => `${name} [${lemmas.join(', ')}]`) : [])];
-  const fixes = closers.map((closer) => withArms(scene, patterns, closer));
-  return ranked(fixes.toSpliced(2, 0, ...likeSiblings(scene, patterns)), 1, 0.1);
+  const fixes = closers.map((closer) => withArms(diagnosis, patterns, closer));
+  return ranked(fixes.toSpliced(2, 0, ...likeSiblings(diagnosis, patterns)), 1, 0.1);
 }
 
-function removed(scene: Scene): Fix[] {
+function removed(diagnosis: Diagnosis): Fix[] {
   const {
     text,
     fault: { error },
     suspect: { step },
-  } = scene;
-  const bars = barsOf(scene);
+  } = diagnosis;
+  const bars = barsOf(diagnosis);
   const arms = bars.map(({ start }, index) => ({ start, end: text.slice(0, bars[index + 1]?.start ?? step.end).trimEnd().length }));
   const index = arms.findLastIndex(({ start }) => start <= error.start);
   return index < 0 || arms.length < 2 ? [] : [removeFrom(text, arms, index)];
 }
 
 /** A pattern with a wrong constructor is read as a variable, which matches everything. */
-async function constructors(scene: Scene): Promise<Fix[]> {
+async function constructors(diagnosis: Diagnosis): Promise<Fix[]> {
   const {
     text,
-    fault: { root, error },
+    fault: { editable, error },
     suspect: { tokens },
-  } = scene;
+  } = diagnosis;
   const bare = tokens.filter(
     (token, index) =>
       token.kind === 'name' &&
@@ -106,10 +106,10 @@ async function constructors(scene: Scene): Promise<Fix[]> {
       /^(=>|,)$/.test(tokens[index + 1]?.text ?? ''),
   );
   if (bare.length === 0) return [];
-  const library = await scene.library();
-  const mentioned = namesIn(text.slice(0, root.start)).flatMap((written) => library.resolve(written));
+  const library = await diagnosis.library();
+  const mentioned = namesIn(text.slice(0, editable.start)).flatMap((written) => library.resolve(written));
   const types = mentioned.flatMap(({ kind, name }) => (kind === 'inductive' || kind === 'structure' ? name : []));
-  const names = (await scene.constructors([...new Set(types)])).map(lastPart);
+  const names = (await diagnosis.constructors([...new Set(types)])).map(lastPart);
   return bare.flatMap((token) =>
     ranked(
       closestTo(token.text, names)
@@ -124,14 +124,14 @@ async function constructors(scene: Scene): Promise<Fix[]> {
 const arms: Rule = {
   name: 'the names of the cases',
   chance: ({ fault, suspect }) => (fault.kind === 'case-names' && suspect.red ? 1 : 0),
-  async propose(scene) {
-    const message = scene.fault.error.text;
-    const missing = missingArms(scene);
-    if (missing.length > 0) return added(scene, missing);
+  async propose(diagnosis) {
+    const message = diagnosis.fault.error.text;
+    const missing = missingArms(diagnosis);
+    if (missing.length > 0) return added(diagnosis, missing);
     if (/^too many/i.test(message)) return [];
     return [
-      ...(/^unused/i.test(message) ? [] : /^redundant/i.test(message) ? await constructors(scene) : await renamed(scene)),
-      ...ranked(removed(scene), /^invalid/i.test(message) ? 0.04 : 0.7),
+      ...(/^unused/i.test(message) ? [] : /^redundant/i.test(message) ? await constructors(diagnosis) : await renamed(diagnosis)),
+      ...ranked(removed(diagnosis), /^invalid/i.test(message) ? 0.04 : 0.7),
     ];
   },
 };

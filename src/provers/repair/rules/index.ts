@@ -1,4 +1,4 @@
-import type { Rule, Scene } from '../scene';
+import type { Diagnosis, Rule } from '../rule';
 import { argumentRules } from './arguments';
 import { caseRules } from './cases';
 import { listRules } from './lists';
@@ -22,7 +22,7 @@ const ALL = [
   ...missingStepRules,
 ];
 
-export function rulesFor({ fault, suspect }: Scene): Rule[] {
+export function rulesFor({ fault, suspect }: Diagnosis): Rule[] {
   if (fault.kind === 'syntax') return syntaxRules;
   if (suspect.scope.mode !== 'whole') return ALL;
   return fault.kind === 'termination' ? terminationRules : [...syntaxRules, ...caseRules, ...nameRules, ...argumentRules, ...tupleRules];

@@ -3,7 +3,7 @@ import { lex, nesting } from '../../../syntax/lexer';
 import { TACTICS } from '../../../syntax/phrases';
 import { applyEdits, difference, lineEnd, lineStart, slice, type Edit } from '../../../text/text';
 import { change, ranked, replace } from '../fix';
-import { isSyntax, unknownToken, type Rule } from '../scene';
+import { isSyntax, unknownToken, type Rule } from '../rule';
 
 /** Each rewrites one Lean 3 form, and is harmless on a line of Lean 4. */
 const LEAN_3: [RegExp, string | ((...groups: string[]) => string)][] = [
@@ -49,11 +49,11 @@ function fromLean3(text: string): string {
 
 export const lean3: Rule = {
   name: 'Lean 3 spelling',
-  chance: (scene) =>
-    isSyntax(scene) || (scene.suspect.red && /^(begin|assume|[a-z]+\..*)$/.test(unknownToken(scene)?.text ?? '')) ? 1 : 0,
-  propose({ text, fault: { root, error }, suspect: { step } }) {
-    const line = { start: Math.max(root.start, lineStart(text, error.start)), end: Math.min(root.end, lineEnd(text, error.start)) };
-    const body = { start: text.slice(0, root.start).trimEnd().length, end: root.end };
+  chance: (diagnosis) =>
+    isSyntax(diagnosis) || (diagnosis.suspect.red && /^(begin|assume|[a-z]+\..*)$/.test(unknownToken(diagnosis)?.text ?? '')) ? 1 : 0,
+  propose({ text, fault: { editable, error }, suspect: { step } }) {
+    const line = { start: Math.max(editable.start, lineStart(text, error.start)), end: Math.min(editable.end, lineEnd(text, error.start)) };
+    const body = { start: text.slice(0, editable.start).trimEnd().length, end: editable.end };
     const translated = [body, line].map((span) => {
       const edit = difference(slice(text, span), fromLean3(slice(text, span)));
       return change({ start: span.start + edit.start, end: span.start + edit.end }, edit.text, 'rewrote Lean 3 syntax for Lean 4');

@@ -18,30 +18,32 @@ import {
   meantAs,
   touchesError,
   unknownToken,
+  type Diagnosis,
   type Rule,
-  type Scene,
-} from '../scene';
+} from '../rule';
 
 const headOf = ({ start, text }: Token) => ({ start, end: start + firstPart(text).length });
 
-const whereUnknown = (local: number, global: number) => (scene: Scene) => {
-  const token = scene.suspect.red ? unknownToken(scene) : undefined;
-  const meant = token && !TACTICS.includes(token.text) ? meantAs(scene) : undefined;
+const whereUnknown = (local: number, global: number) => (diagnosis: Diagnosis) => {
+  const token = diagnosis.suspect.red ? unknownToken(diagnosis) : undefined;
+  const meant = token && !TACTICS.includes(token.text) ? meantAs(diagnosis) : undefined;
   return Math.max(meant?.local ? local : 0, meant?.global ? global : 0);
 };
 
 /** Renames the name's first `length` characters here, and before that everywhere in the rest of the proof. */
-function rename({ text, fault: { root } }: Scene, token: Token, length: number, by: string): Fix[] {
+function rename({ text, fault: { editable } }: Diagnosis, token: Token, length: number, by: string): Fix[] {
   const old = token.text.slice(0, length);
-  const uses = lex(text, { start: token.start, end: root.end }).filter((other) => other.text === old || other.text.startsWith(`${old}.`));
+  const uses = lex(text, { start: token.start, end: editable.end }).filter(
+    (other) => other.text === old || other.text.startsWith(`${old}.`),
+  );
   const here = replace(text, { start: token.start, end: token.start + length }, by);
   if (uses.length < 2) return [here];
   const edits = uses.map(({ start }) => ({ start, end: start + length, text: by }));
   return [here, together(text, edits, `${here.summary} in ${uses.length} places`, 0.95)];
 }
 
-const renamings = (scene: Scene, token: Token, length: number, names: string[], decay = 0.5): Fix[] =>
-  names.flatMap((name, rank) => rename(scene, token, length, name).map((fix) => ({ ...fix, chance: fix.chance / (1 + rank * decay) })));
+const renamings = (diagnosis: Diagnosis, token: Token, length: number, names: string[], decay = 0.5): Fix[] =>
+  names.flatMap((name, rank) => rename(diagnosis, token, length, name).map((fix) => ({ ...fix, chance: fix.chance / (1 + rank * decay) })));
 
 const ADVICE = new RegExp(`(?:[Uu]se|meant|mean|rewriting with|\\[apply\\]) [\`'](${NAME})[\`']`, 'gu');
 
@@ -61,11 +63,11 @@ const hinted: Rule = {
 const nearbyName: Rule = {
   name: 'a name in this proof',
   chance: whereUnknown(1, 0.5),
-  propose(scene) {
-    const token = unknownToken(scene)!;
+  propose(diagnosis) {
+    const token = unknownToken(diagnosis)!;
     const stale = firstPart(token.text);
-    if (scene.text[token.start - 1] === '.') return [];
-    const above = lex(scene.text, { start: 0, end: token.start }).filter(isTerm).reverse();
+    if (diagnosis.text[token.start - 1] === '.') return [];
+    const above = lex(diagnosis.text, { start: 0, end: token.start }).filter(isTerm).reverse();
     const close = (name: string, wanted: string): boolean =>
       distance(name.toLowerCase(), wanted.toLowerCase()) <= 2 && (wanted.length > 3 || name[0]!.toLowerCase() === wanted[0]!.toLowerCase());
     const heads = closestTo(
@@ -76,26 +78,31 @@ const nearbyName: Rule = {
       token.text,
       above.map(({ text }) => text),
     ).filter((name) => close(name, token.text));
-    return [...renamings(scene, token, stale.length, heads.slice(0, 4)), ...renamings(scene, token, token.text.length, wholes.slice(0, 2))];
+    return [
+      ...renamings(diagnosis, token, stale.length, heads.slice(0, 4)),
+      ...renamings(diagnosis, token, token.text.length, wholes.slice(0, 2)),
+    ];
   },
 };
 
 const staleHypothesis: Rule = {
   name: 'a hypothesis in scope',
   chance: whereUnknown(0.45, 0.03),
-  async propose(scene) {
-    const token = unknownToken(scene)!;
+  async propose(diagnosis) {
+    const token = unknownToken(diagnosis)!;
     const stale = firstPart(token.text);
-    const names = [...boundWithin(scene, token.start), ...(await hypotheses(scene)).map(({ name }) => name)].slice(0, 20);
-    const hidden = hiddenNames(await scene.goal());
+    const names = [...boundWithin(diagnosis, token.start), ...(await hypotheses(diagnosis)).map(({ name }) => name)].slice(0, 20);
+    const hidden = hiddenNames(await diagnosis.goal());
     const namings = hidden.map((_, later) => `rename_i ${stale}${' _'.repeat(later)}`);
     return [
-      ...renamings(scene, token, stale.length, [...new Set([...closestTo(stale, names).slice(0, 1), ...names])], 0.2),
+      ...renamings(diagnosis, token, stale.length, [...new Set([...closestTo(stale, names).slice(0, 1), ...names])], 0.2),
       ...ranked(
-        (scene.suspect.scope.mode === 'tactic' ? namings.slice(0, 5) : []).map((step) => addStep(scene.text, scene.suspect, step)),
+        (diagnosis.suspect.scope.mode === 'tactic' ? namings.slice(0, 5) : []).map((step) =>
+          addStep(diagnosis.text, diagnosis.suspect, step),
+        ),
         0.5,
       ),
-      ...renamings(scene, token, stale.length, ['this', '‹_›']).map((fix) => ({ ...fix, chance: fix.chance * 0.3 })),
+      ...renamings(diagnosis, token, stale.length, ['this', '‹_›']).map((fix) => ({ ...fix, chance: fix.chance * 0.3 })),
     ];
   },
 };
@@ -109,12 +116,12 @@ function spellings(written: string, { name, written: shortest }: Premise, locals
 }
 
 /** The unknown name as written, without the fields after it, and the full name that Lean looked for. */
-function wrongName(scene: Scene): { token: Token; written: string; qualifier: string; sought: string; isField: boolean } {
+function wrongName(diagnosis: Diagnosis): { token: Token; written: string; qualifier: string; sought: string; isField: boolean } {
   const {
     text,
     fault: { error },
-  } = scene;
-  const token = unknownToken(scene)!;
+  } = diagnosis;
+  const token = unknownToken(diagnosis)!;
   const missing = /(?:does not contain|unknown constant) [`']([^\s`]+)[`']/i.exec(error.text)?.[1];
   const parts = token.text.split('.');
   const last = missing ? parts.lastIndexOf(lastPart(missing)) : parts.findLastIndex((part) => !/^(symm|mpr?|trans|le|ne|elim)$/.test(part));
@@ -132,8 +139,8 @@ const COMMON_WORDS = (
 const spelling: Rule = {
   name: 'a misspelt name',
   chance: whereUnknown(0, 1),
-  async propose(scene) {
-    const { token, written, qualifier, sought } = wrongName(scene);
+  async propose(diagnosis) {
+    const { token, written, qualifier, sought } = wrongName(diagnosis);
     const words = wordsOf(written);
     const guesses = [
       ...words.flatMap((word, index) =>
@@ -148,9 +155,9 @@ const spelling: Rule = {
     const names = [...new Set(guesses.map((guess) => namespace + guess.join('_')))].filter((name) =>
       new RegExp(`^${NAME}$`, 'u').test(name),
     );
-    const found = names.length ? await scene.existing(names) : [];
+    const found = names.length ? await diagnosis.existing(names) : [];
     return renamings(
-      scene,
+      diagnosis,
       token,
       written.length,
       found.map((name) => qualifier + lastPart(name)),
@@ -163,13 +170,13 @@ const nearestName: Rule = {
   name: 'nearest existing name',
   chance: whereUnknown(0.1, 1),
   needs: 'library',
-  async propose(scene) {
-    const { token, written, qualifier, sought, isField } = wrongName(scene);
-    const near = (await scene.library()).nearest(sought, 24);
-    const locals = qualifier ? await localNames(scene) : [];
+  async propose(diagnosis) {
+    const { token, written, qualifier, sought, isField } = wrongName(diagnosis);
+    const near = (await diagnosis.library()).nearest(sought, 24);
+    const locals = qualifier ? await localNames(diagnosis) : [];
     const names = near.flatMap((premise) => (isField ? [qualifier + lastPart(premise.name)] : spellings(written, premise, locals)));
     return renamings(
-      scene,
+      diagnosis,
       token,
       written.length,
       [...new Set(names)].filter((name) => name !== written),
@@ -183,19 +190,19 @@ const sibling: Rule = {
   name: 'a sibling lemma',
   chance: byClass({ 'type-mismatch': 0.5, rewrite: 0.4, arguments: 0.4, 'unknown-name': 0.15, 'no-goals': 0.05 }, 0.3, 0.35),
   needs: 'library',
-  async propose(scene) {
-    const library = await scene.library();
-    const unknown = unknownToken(scene);
-    const used = scene.suspect.tokens.filter(
+  async propose(diagnosis) {
+    const library = await diagnosis.library();
+    const unknown = unknownToken(diagnosis);
+    const used = diagnosis.suspect.tokens.filter(
       (token) => token === unknown || (isTerm(token) && library.resolve(token.text).some(({ kind }) => kind === 'theorem')),
     );
     if (used.length === 0) return [];
-    const goals = (await scene.goals()).slice(0, 1);
-    const locals = await localNames(scene);
+    const goals = (await diagnosis.goals()).slice(0, 1);
+    const locals = await localNames(diagnosis);
     const relevant = library.lemmas({ goals }, 200);
     const idle = (token: Token): boolean =>
-      scene.warnings.some((warning) => /is unused/.test(warning.text) && warning.start <= token.start && token.end <= warning.end);
-    const blamed = used.filter((token) => touchesError(scene, token) || idle(token));
+      diagnosis.warnings.some((warning) => /is unused/.test(warning.text) && warning.start <= token.start && token.end <= warning.end);
+    const blamed = used.filter((token) => touchesError(diagnosis, token) || idle(token));
     return used.flatMap((token) => {
       const own = wordsOf(token.text);
       const shared = ({ name }: Premise): number =>
@@ -208,7 +215,7 @@ const sibling: Rule = {
           premises
             .flatMap((premise) => spellings(token.text, premise, locals).slice(0, 1))
             .filter((name) => name !== token.text)
-            .map((name) => replace(scene.text, token, name, parentOf(name) === parentOf(token.text) ? 1 : 0.3)),
+            .map((name) => replace(diagnosis.text, token, name, parentOf(name) === parentOf(token.text) ? 1 : 0.3)),
           scale,
           decay,
         );
@@ -226,11 +233,11 @@ const sibling: Rule = {
 const otherHypothesis: Rule = {
   name: 'another hypothesis',
   chance: byClass({ 'type-mismatch': 0.35, arguments: 0.4, rewrite: 0.25, 'unknown-name': 0 }, 0.15),
-  async propose(scene) {
-    const known = await hypotheses(scene);
-    const used = scene.suspect.tokens.filter(
+  async propose(diagnosis) {
+    const known = await hypotheses(diagnosis);
+    const used = diagnosis.suspect.tokens.filter(
       ({ kind, text, start }) =>
-        kind === 'name' && [...known.map(({ name }) => name), ...boundWithin(scene, start)].includes(firstPart(text)),
+        kind === 'name' && [...known.map(({ name }) => name), ...boundWithin(diagnosis, start)].includes(firstPart(text)),
     );
     return used.flatMap((token) => {
       const name = firstPart(token.text);
@@ -238,12 +245,12 @@ const otherHypothesis: Rule = {
       const alike = known
         .filter((other) => !own || (isProof(own) ? isProof(other) : isSame(other.type, own.type)))
         .map((other) => other.name);
-      const others = [...new Set([...boundWithin(scene, token.start).slice(0, 4), ...alike])]
+      const others = [...new Set([...boundWithin(diagnosis, token.start).slice(0, 4), ...alike])]
         .filter((other) => other !== name)
         .slice(0, 10);
       return ranked(
-        others.map((other) => replace(scene.text, headOf(token), other)),
-        touchesError(scene, token) ? 1 : 0.6 / Math.sqrt(used.length),
+        others.map((other) => replace(diagnosis.text, headOf(token), other)),
+        touchesError(diagnosis, token) ? 1 : 0.6 / Math.sqrt(used.length),
         0.3,
       );
     });

@@ -2,13 +2,14 @@
 import { namesIn } from '../../../syntax/lexer';
 import { isSame } from '../../../terms/match';
 import { slice } from '../../../text/text';
+import { ALL_CLOSERS } from '../../closers';
 import { addStep, insert, quote, ranked, removeFrom, replace, replaceStep, swap } from '../fix';
-import { byClass, hypotheses, isProof, stuckVariables, type Rule, type Scene } from '../scene';
+import { byClass, hypotheses, isProof, stuckVariables, type Diagnosis, type Rule } from '../rule';
 
 export const lineCount = (text: string): number => text.split('\n').length;
-export const isEnd = ({ suspect }: Scene): boolean => suspect.index >= suspect.scope.steps.length;
-export const inTactics = (chance: (scene: Scene) => number) => (scene: Scene) =>
-  scene.suspect.scope.mode === 'tactic' ? chance(scene) : 0;
+export const isEnd = ({ suspect }: Diagnosis): boolean => suspect.index >= suspect.scope.steps.length;
+export const inTactics = (chance: (diagnosis: Diagnosis) => number) => (diagnosis: Diagnosis) =>
+  diagnosis.suspect.scope.mode === 'tactic' ? chance(diagnosis) : 0;
 
 /** A repair may drop or replace this many of the user's lines at one place; more would be a rewrite. */
 export const MOST_LINES = 2;
@@ -52,52 +53,35 @@ const order: Rule = {
   },
 };
 
-const CLOSERS = [
-  'rfl',
-  'assumption',
-  'omega',
-  'simp',
-  'simp_all',
-  'contradiction',
-  'decide',
-  'trivial',
-  'linarith',
-  'ring',
-  'norm_num',
-  'positivity',
-  'ac_rfl',
-  'grind',
-];
-
 /** Whether a tactic that closes the goal could stand for the suspect's step. */
-export function canClose({ text, suspect: { scope, step, red } }: Scene): boolean {
+export function canClose({ text, suspect: { scope, step, red } }: Diagnosis): boolean {
   return red && scope.mode !== 'whole' && lineCount(slice(text, step)) <= MOST_LINES;
 }
 
 const closer: Rule = {
   name: 'a closing tactic',
-  chance(scene) {
-    const { suspect, fault } = scene;
-    if (!canClose(scene)) return 0;
-    if (isEnd(scene)) return 0.6;
+  chance(diagnosis) {
+    const { suspect, fault } = diagnosis;
+    if (!canClose(diagnosis)) return 0;
+    if (isEnd(diagnosis)) return 0.6;
     const isLast = suspect.index === suspect.scope.steps.length - 1;
     // A bare closing tactic holds nothing of the user's that another would lose.
     return suspect.tokens.length === 1 && suspect.scope.mode === 'tactic'
       ? 0.6
       : (isLast ? 0.07 : 0.02) * (fault.kind === 'unknown-name' ? 0.4 : 1);
   },
-  async propose(scene) {
-    const { text, suspect } = scene;
-    const goals = isEnd(scene) ? await scene.goals() : [];
-    const target = isEnd(scene) ? (await scene.goal()).target : undefined;
-    const proofs = target ? (await hypotheses(scene)).filter(({ type }) => isSame(type, target)) : [];
-    const scripts = [...proofs.map(({ name }) => `exact ${name}`), ...CLOSERS];
+  async propose(diagnosis) {
+    const { text, suspect } = diagnosis;
+    const goals = isEnd(diagnosis) ? await diagnosis.goals() : [];
+    const target = isEnd(diagnosis) ? (await diagnosis.goal()).target : undefined;
+    const proofs = target ? (await hypotheses(diagnosis)).filter(({ type }) => isSame(type, target)) : [];
+    const scripts = [...proofs.map(({ name }) => `exact ${name}`), ...ALL_CLOSERS];
     const fixes = scripts.map((script) => replaceStep(text, suspect, script, script === 'grind' ? 0.4 : 1));
     return [
       ...ranked(fixes, 1, 0.15),
       ...(goals.length > 1
         ? ranked(
-            CLOSERS.map((script) => addStep(text, suspect, `all_goals ${script}`)),
+            ALL_CLOSERS.map((script) => addStep(text, suspect, `all_goals ${script}`)),
             0.9,
             0.15,
           )
@@ -108,11 +92,11 @@ const closer: Rule = {
 
 const suggested: Rule = {
   name: '`exact?`',
-  chance: (scene) => (canClose(scene) ? (isEnd(scene) ? 0.3 : 0.1) : 0),
+  chance: (diagnosis) => (canClose(diagnosis) ? (isEnd(diagnosis) ? 0.3 : 0.1) : 0),
   needs: 'time',
-  async propose(scene) {
-    const [check] = await scene.probe(['exact?']);
-    return (check?.suggestions ?? []).slice(0, 1).map((script) => replaceStep(scene.text, scene.suspect, script));
+  async propose(diagnosis) {
+    const [check] = await diagnosis.probe(['exact?']);
+    return (check?.suggestions ?? []).slice(0, 1).map((script) => replaceStep(diagnosis.text, diagnosis.suspect, script));
   },
 };
 
@@ -120,16 +104,16 @@ const suggested: Rule = {
 const generalising: Rule = {
   name: 'a variable to generalise',
   chance: ({ suspect }) => (suspect.tokens[0]?.text === 'induction' && !suspect.red ? 0.6 : 0),
-  async propose(scene) {
+  async propose(diagnosis) {
     const {
       text,
       suspect: { tokens },
-    } = scene;
+    } = diagnosis;
     const end = tokens.findIndex((token) => token.text === 'with' || token.text === '<;>');
     const last = tokens[(end < 0 ? tokens.length : end) - 1]!;
     const word = tokens.some((token) => token.text === 'generalizing') ? '' : ' generalizing';
-    const stuck = await stuckVariables(scene);
-    const data = (await hypotheses(scene)).filter(
+    const stuck = await stuckVariables(diagnosis);
+    const data = (await hypotheses(diagnosis)).filter(
       (each) => !isProof(each) && stuck.has(each.name) && !namesIn(text.slice(tokens[0]!.start, last.end)).includes(each.name),
     );
     const choices = [
@@ -171,9 +155,9 @@ const RELATIONS: Record<string, string[]> = {
 /** A step of `calc`, or a `have`, that claims more or less than its proof shows. */
 const relation: Rule = {
   name: 'the relation that a step claims',
-  chance: (scene) =>
-    scene.suspect.tokens.some(({ text }) => /^(calc|have|show|suffices)$/.test(text))
-      ? byClass({ 'type-mismatch': 0.3, 'unknown-name': 0 }, 0.1, 0.2)(scene)
+  chance: (diagnosis) =>
+    diagnosis.suspect.tokens.some(({ text }) => /^(calc|have|show|suffices)$/.test(text))
+      ? byClass({ 'type-mismatch': 0.3, 'unknown-name': 0 }, 0.1, 0.2)(diagnosis)
       : 0,
   propose({ text, suspect, fault }) {
     const nearest = suspect.tokens

@@ -5,7 +5,7 @@ import { applicationsIn, TACTICS } from '../../../syntax/phrases';
 import { allBlocks, blocksIn } from '../../../syntax/steps';
 import { columnAt, indentAt, lineEnd, lineStart, type Span } from '../../../text/text';
 import { change, insert, quote, ranked, replace, together, type Fix } from '../fix';
-import { closestTo, isSyntax, unaccountedNames, unknownToken, type Rule, type Scene } from '../scene';
+import { closestTo, isSyntax, unaccountedNames, unknownToken, type Diagnosis, type Rule } from '../rule';
 import { lean3 } from './lean3';
 
 const KEYWORDS = 'with using only at generalizing fun from by'.split(' ');
@@ -43,8 +43,8 @@ const RENAMED: Record<string, string[]> = {
 };
 
 /** The tokens on the error's line and the one before them, since a parser often stumbles a little after the slip. */
-function tokensNear({ text, fault: { root, error } }: Scene): Token[] {
-  const tokens = lex(text, root);
+function tokensNear({ text, fault: { editable, error } }: Diagnosis): Token[] {
+  const tokens = lex(text, editable);
   const first = tokens.findIndex(({ start }) => start >= lineStart(text, error.start));
   return tokens
     .slice(Math.max(0, (first < 0 ? tokens.length : first) - 1))
@@ -53,14 +53,14 @@ function tokensNear({ text, fault: { root, error } }: Scene): Token[] {
 
 const misspelt: Rule = {
   name: 'a misspelt or renamed tactic',
-  chance: (scene) => (isSyntax(scene) ? 0.95 : scene.suspect.red ? 0.3 : 0),
-  propose(scene) {
-    const { text, fault } = scene;
-    const unknown = unknownToken(scene);
+  chance: (diagnosis) => (isSyntax(diagnosis) ? 0.95 : diagnosis.suspect.red ? 0.3 : 0),
+  propose(diagnosis) {
+    const { text, fault } = diagnosis;
+    const unknown = unknownToken(diagnosis);
     const blamed = (token: Token): boolean => token.start <= fault.error.start && fault.error.start <= token.end;
-    const tokens = isSyntax(scene)
-      ? tokensNear(scene)
-      : unknown && unknown.text.length > 3 && unknown.start === scene.suspect.step.start
+    const tokens = isSyntax(diagnosis)
+      ? tokensNear(diagnosis)
+      : unknown && unknown.text.length > 3 && unknown.start === diagnosis.suspect.step.start
         ? [unknown]
         : [];
     return tokens.flatMap((token) => {
@@ -85,9 +85,9 @@ const CLOSER_OF: Record<string, string> = { '(': ')', '[': ']', '{': '}', '⟨':
 
 const brackets: Rule = {
   name: 'a bracket with no partner',
-  chance: (scene) => (isSyntax(scene) ? 1 : 0),
-  propose({ text, fault: { root, error } }) {
-    const tokens = lex(text, root);
+  chance: (diagnosis) => (isSyntax(diagnosis) ? 1 : 0),
+  propose({ text, fault: { editable, error } }) {
+    const tokens = lex(text, editable);
     const paired = new Set([...partnersOf(tokens)].flat());
     const lone = tokens.filter((token, index) => nesting(token) !== 0 && !paired.has(index));
     return lone.slice(0, 3).flatMap((token) => {
@@ -95,11 +95,11 @@ const brackets: Rule = {
       const dropped = change(token, '', `removed a stray ${quote(token.text)}`, nesting(token) < 0 ? 1 : 0.3);
       if (nesting(token) < 0) {
         const opener = Object.keys(CLOSER_OF).find((key) => CLOSER_OF[key] === token.text) ?? '(';
-        const places = line.filter(({ start, kind }) => start < token.start && kind === 'name').slice(1);
+        const trialSites = line.filter(({ start, kind }) => start < token.start && kind === 'name').slice(1);
         return [
           dropped,
           ...ranked(
-            places.map(({ start }) => insert(start, opener, `added a missing ${quote(opener)}`)),
+            trialSites.map(({ start }) => insert(start, opener, `added a missing ${quote(opener)}`)),
             0.7,
             0.2,
           ),
@@ -111,12 +111,15 @@ const brackets: Rule = {
       const endsPhrase = (own: Token): boolean =>
         own.text !== ',' &&
         (!next(own) || next(own)!.margin >= 0 || /^(at|using|with|:=|<;>|;)$/.test(next(own)!.text) || nesting(next(own)!) < 0);
-      const places = [...after.filter(endsPhrase), ...after.filter((own) => !endsPhrase(own) && next(own)?.start !== own.end)].slice(0, 10);
+      const trialSites = [...after.filter(endsPhrase), ...after.filter((own) => !endsPhrase(own) && next(own)?.start !== own.end)].slice(
+        0,
+        10,
+      );
       const wrong = lone.filter((other) => nesting(other) < 0 && other.start > token.start).slice(0, 1);
       return [
         ...wrong.map((other) => replace(text, other, closer)),
         ...ranked(
-          places.map(({ end }) => insert(end, closer, `added a missing ${quote(closer)}`)),
+          trialSites.map(({ end }) => insert(end, closer, `added a missing ${quote(closer)}`)),
           0.95,
           0.2,
         ),
@@ -143,13 +146,13 @@ const MISTAKEN: Record<string, string[]> = {
 /** The parser says what it expected. */
 const expected: Rule = {
   name: 'a missing or stray token',
-  chance: (scene) => (isSyntax(scene) ? 0.7 : 0),
-  async propose(scene) {
+  chance: (diagnosis) => (isSyntax(diagnosis) ? 0.7 : 0),
+  async propose(diagnosis) {
     const {
       text,
       fault: { error },
-    } = scene;
-    const tokens = tokensNear(scene);
+    } = diagnosis;
+    const tokens = tokensNear(diagnosis);
     const wanted = [...(/\bexpected (.*)/.exec(error.text)?.[1] ?? '').matchAll(/'([^' ]+)'/g)]
       .map((match) => match[1]!)
       .filter((word) => !/^[()[\]{}⟨⟩↦]$/.test(word));
@@ -165,11 +168,11 @@ const expected: Rule = {
         token === at ? 0.6 : 0.3,
       );
     const line = tokens.filter(({ start }) => start < error.start);
-    const rest = { start: Math.max(0, error.start), end: scene.suspect.scope.end };
+    const rest = { start: Math.max(0, error.start), end: diagnosis.suspect.scope.end };
     const lacksName = before !== undefined && /^(fun|λ)$/.test(before.text);
-    const unseen = lacksName ? await unaccountedNames(scene, rest, namesIn(text, { start: 0, end: error.start })) : [];
+    const unseen = lacksName ? await unaccountedNames(diagnosis, rest, namesIn(text, { start: 0, end: error.start })) : [];
     // The terms on either side of a missing token were read as one application.
-    const above = lex(text, { start: Math.min(scene.suspect.step.start, line[0]?.start ?? Infinity), end: error.start });
+    const above = lex(text, { start: Math.min(diagnosis.suspect.step.start, line[0]?.start ?? Infinity), end: error.start });
     const gaps = applicationsIn(above.slice(-40)).flatMap((parts) => parts.slice(0, -1));
     return [
       ...(at && Object.hasOwn(MISTAKEN, at.text)
@@ -196,13 +199,14 @@ const expected: Rule = {
 /** A tactic where a term belongs, or a term where a tactic does. */
 const mode: Rule = {
   name: 'a missing or surplus `by`',
-  chance: (scene) => (scene.suspect.red ? (isSyntax(scene) ? 0.8 : TACTICS.includes(unknownToken(scene)?.text ?? '') ? 1 : 0) : 0),
-  propose(scene) {
+  chance: (diagnosis) =>
+    diagnosis.suspect.red ? (isSyntax(diagnosis) ? 0.8 : TACTICS.includes(unknownToken(diagnosis)?.text ?? '') ? 1 : 0) : 0,
+  propose(diagnosis) {
     const {
       text,
-      fault: { root, error },
-    } = scene;
-    const tokens = lex(text, root);
+      fault: { editable, error },
+    } = diagnosis;
+    const tokens = lex(text, editable);
     const missing = tokens.flatMap((token, index) => {
       const previous = tokens[index - 1];
       if (!TACTICS.includes(token.text) || token.start > error.end || !/^(:=|=>|\(|⟨|,|from|)$/.test(previous?.text ?? '')) return [];
@@ -212,7 +216,7 @@ const mode: Rule = {
         ? [change({ start: token.start, end: tokens[index + 1]?.start ?? token.end }, '', 'removed `exact`'), added]
         : [added];
     });
-    const steps = allBlocks(blocksIn(text, root)).flatMap((block) => block.steps);
+    const steps = allBlocks(blocksIn(text, editable)).flatMap((block) => block.steps);
     const step = steps.findLast(({ start }) => start <= error.end);
     const head = step?.tokens[0];
     const surplus =
@@ -229,15 +233,15 @@ const mode: Rule = {
 
 const indentation: Rule = {
   name: 'indentation',
-  chance: (scene) => (isSyntax(scene) ? 0.6 : scene.suspect.red ? 0.25 : 0),
-  propose({ text, fault: { root, error, kind }, suspect }) {
-    const tokens = lex(text, root);
+  chance: (diagnosis) => (isSyntax(diagnosis) ? 0.6 : diagnosis.suspect.red ? 0.25 : 0),
+  propose({ text, fault: { editable, error, kind }, suspect }) {
+    const tokens = lex(text, editable);
     const heads = tokens.filter((token) => token.margin >= 0 && (kind === 'syntax' || TACTICS.includes(token.text)));
     const near = heads
       .filter(({ start }) => start <= lineEnd(text, Math.max(error.end, error.start)) + (kind === 'syntax' ? 0 : 80))
       .slice(-2)
       .reverse();
-    const blocks = allBlocks(blocksIn(text, { start: 0, end: root.end }));
+    const blocks = allBlocks(blocksIn(text, { start: 0, end: editable.end }));
     return near.flatMap((token, rank) => {
       const columns = blocks
         .filter(({ start }) => start < token.start)
@@ -273,7 +277,7 @@ const indentation: Rule = {
 
 const tabs: Rule = {
   name: 'tabs',
-  chance: (scene) => (isSyntax(scene) && /^tabs/.test(scene.fault.error.text) ? 1 : 0),
+  chance: (diagnosis) => (isSyntax(diagnosis) && /^tabs/.test(diagnosis.fault.error.text) ? 1 : 0),
   propose({ text }) {
     const tokens = scan(text);
     const edits = [...text.matchAll(/\t/g)].flatMap(({ index }) =>
@@ -290,8 +294,8 @@ const TAKEN_BY: Record<string, [RegExp, string]> = { using: [/^simp(_all)?$/, 's
 const strayKeyword: Rule = {
   name: 'a word that the tactic does not take',
   chance: ({ suspect }) => (suspect.red ? 1 : 0),
-  propose({ text, fault: { root } }) {
-    const tokens = lex(text, root);
+  propose({ text, fault: { editable } }) {
+    const tokens = lex(text, editable);
     return tokens.flatMap((token, index) => {
       const word = token.text.replace(/!$/, '');
       if (!Object.hasOwn(TAKEN_BY, word)) return [];

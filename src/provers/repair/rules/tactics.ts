@@ -2,7 +2,7 @@
 import { callsIn } from '../../../syntax/phrases';
 import { slice } from '../../../text/text';
 import { change, insert, quote, ranked, replace, replaceStep, together, type Fix } from '../fix';
-import { byClass, type Rule, type Scene } from '../scene';
+import { byClass, type Diagnosis, type Rule } from '../rule';
 
 /** Tactics that take the same arguments, the likeliest first. */
 const FAMILIES: Record<string, string> = {
@@ -89,7 +89,7 @@ const family: Rule = {
 };
 
 /** Tactics that take the same lemma in another form. */
-function reshaped({ text, suspect }: Scene): Fix[] {
+function reshaped({ text, suspect }: Diagnosis): Fix[] {
   const { tokens, step } = suspect;
   const written = slice(text, step);
   const as = (scripts: string[], scale = 1): Fix[] =>

@@ -5,7 +5,7 @@ import { commandAt, THEOREMS } from '../../../syntax/outline';
 import { applicationsIn, spanOf } from '../../../syntax/phrases';
 import { indentAt, slice } from '../../../text/text';
 import { change, quote, ranked, replace } from '../fix';
-import type { Rule } from '../scene';
+import type { Rule } from '../rule';
 
 const DECREASING = ['all_goals omega', 'all_goals (simp_wf; omega)', 'all_goals simp_all', 'all_goals grind'];
 
@@ -18,12 +18,12 @@ const measurable = (text: string, offset: number): { name: string; type: string 
 const measure: Rule = {
   name: 'a termination argument',
   chance: () => 0.9,
-  propose({ text, fault: { root } }) {
-    const tokens = lex(text, root);
+  propose({ text, fault: { editable } }) {
+    const tokens = lex(text, editable);
     const [stated, proved, local] = ['termination_by', 'decreasing_by', 'where'].map((word) => tokens.find((token) => token.text === word));
     const before = (offset?: number): number => text.slice(0, offset).trimEnd().length;
     const margin = `\n${' '.repeat(indentAt(text, 0))}`;
-    const variables = measurable(text, root.start);
+    const variables = measurable(text, editable.start);
     const sizes = variables.map(({ name, type }) =>
       /^(List|String)\b/.test(type) ? `${name}.length` : /^Array\b/.test(type) ? `${name}.size` : name,
     );
@@ -47,15 +47,15 @@ const measure: Rule = {
 /** A theorem that cites itself where it meant a hypothesis, or on the same argument where it meant a smaller one. */
 const call: Rule = {
   name: 'the recursive call',
-  chance: ({ text, fault: { root } }) => (THEOREMS.has(commandAt(text, root.start)?.keyword ?? '') ? 0.95 : 0),
-  propose({ text, fault: { root } }) {
-    const own = commandAt(text, root.start)?.name?.text.split('.').at(-1);
-    const tokens = lex(text, root);
+  chance: ({ text, fault: { editable } }) => (THEOREMS.has(commandAt(text, editable.start)?.keyword ?? '') ? 0.95 : 0),
+  propose({ text, fault: { editable } }) {
+    const own = commandAt(text, editable.start)?.name?.text.split('.').at(-1);
+    const tokens = lex(text, editable);
     return applicationsIn(tokens).flatMap((parts) => {
       const [head, ...given] = parts;
       if (slice(text, head!).split('.').at(-1) !== own) return [];
       const above = boundInProof(tokens.filter(({ end }) => end < head!.start)).reverse();
-      const bound = [...new Set([...above.map(({ name }) => name), ...measurable(text, root.start).map(({ name }) => name)])];
+      const bound = [...new Set([...above.map(({ name }) => name), ...measurable(text, editable.start).map(({ name }) => name)])];
       // An induction hypothesis is among the last names of the arm.
       const hypotheses = above
         .flatMap(({ name, by }) => (/^(\||case|next|rename_i)$/.test(by) ? name : []))

@@ -17,58 +17,58 @@ function withoutProof(text: string, { keyword, body, tokens, mutual }: Command):
  * After each edit Lean indexes the references in every command above, which in a long file takes seconds. Of a list of commands
  * (a node of kind `null`) it indexes only the first. So each declaration is made the second of a list whose first does nothing.
  */
-const VEIL = '#ratchet';
-const VEIL_SYNTAX = `syntax ratchetVeil := "${VEIL}"
-syntax (name := null) ratchetVeil command : command
-macro_rules | \`(ratchetVeil| ${VEIL}) => pure Lean.mkNullNode
+const UNINDEXED = '#ratchet';
+const UNINDEXED_SYNTAX = `syntax ratchetUnindexed := "${UNINDEXED}"
+syntax (name := null) ratchetUnindexed command : command
+macro_rules | \`(ratchetUnindexed| ${UNINDEXED}) => pure Lean.mkNullNode
 `;
 /** With fewer declarations, the syntax costs more than it saves. */
-const WORTH_VEILING = 10;
+const WORTH_UNINDEXING = 10;
 
-const canVeil = ({ keyword, mutual }: Command): boolean => DECLARATIONS.has(keyword) && !mutual;
+const canUnindex = ({ keyword, mutual }: Command): boolean => DECLARATIONS.has(keyword) && !mutual;
 const before = (text: string, { start }: Command, lines: string): Edit => ({
   start,
   end: start,
   text: lines + ' '.repeat(columnAt(text, start)),
 });
 
-/** The edits that hide the declarations in a span. The text above must have been abridged with `isVeiled`. */
-export const veils = (text: string, span: Span): Edit[] =>
+/** The edits that hide the declarations in a span. The text above must have been made with `isUnindexed`. */
+export const unindexing = (text: string, span: Span): Edit[] =>
   outline(text).commands.flatMap((command) =>
-    canVeil(command) && span.start <= command.start && command.end <= span.end ? [before(text, command, `${VEIL}\n`)] : [],
+    canUnindex(command) && span.start <= command.start && command.end <= span.end ? [before(text, command, `${UNINDEXED}\n`)] : [],
   );
 
 /** The edit that declares the syntax, where that is worth it. */
-function veilSyntax(text: string, upTo: number): Edit | undefined {
+function unindexedSyntax(text: string, upTo: number): Edit | undefined {
   const { commands, isModule } = outline(text);
   // The syntax declares the name `null`, which a file may mean something else by.
-  if (commands.filter(canVeil).length < WORTH_VEILING || commands[0]!.start > upTo || /\bnull\b/.test(text)) return undefined;
+  if (commands.filter(canUnindex).length < WORTH_UNINDEXING || commands[0]!.start > upTo || /\bnull\b/.test(text)) return undefined;
   // In a `module` the kind of a private syntax would have another name.
-  return before(text, commands[0]!, isModule ? `public section\n${VEIL_SYNTAX}end\n` : VEIL_SYNTAX);
+  return before(text, commands[0]!, isModule ? `public section\n${UNINDEXED_SYNTAX}end\n` : UNINDEXED_SYNTAX);
 }
 
 /** What may be done to the text. Each is the next to try where the one before breaks something. */
-export const CUTS = ['veiled', 'proofs', 'none'] as const;
-export type Cut = (typeof CUTS)[number];
+export const SHORTENINGS = ['unindexed', 'without-proofs', 'none'] as const;
+export type Shortening = (typeof SHORTENINGS)[number];
 
-export interface Abridged {
+export interface SearchText {
   text: string;
-  isVeiled: boolean;
+  isUnindexed: boolean;
   /** Where an offset in it, or in what is put after it, lies in the true text. */
   back(offset: number): number;
 }
 
-let last: { above: string; cut: Cut; abridged: Abridged } | undefined;
+let last: { above: string; shortening: Shortening; shortened: SearchText } | undefined;
 
 /** The text up to a command's start. */
-export function abridge(text: string, upTo: number, cut: Cut): Abridged {
+export function searchText(text: string, upTo: number, shortening: Shortening): SearchText {
   const above = text.slice(0, upTo);
-  if (last?.cut !== cut || last.above !== above) {
-    const commands = cut === 'none' ? [] : outline(text).commands.filter(({ end }) => end <= upTo);
-    const syntax = cut === 'veiled' ? veilSyntax(text, upTo) : undefined;
-    const hiding = syntax ? [syntax, ...veils(text, { start: 0, end: upTo })] : [];
+  if (last?.shortening !== shortening || last.above !== above) {
+    const commands = shortening === 'none' ? [] : outline(text).commands.filter(({ end }) => end <= upTo);
+    const syntax = shortening === 'unindexed' ? unindexedSyntax(text, upTo) : undefined;
+    const hiding = syntax ? [syntax, ...unindexing(text, { start: 0, end: upTo })] : [];
     const edits = [...hiding, ...commands.flatMap((command) => withoutProof(text, command))].sort((a, b) => a.start - b.start);
-    last = { above, cut, abridged: { text: applyEdits(above, edits), isVeiled: syntax !== undefined, back: unplace(edits) } };
+    last = { above, shortening, shortened: { text: applyEdits(above, edits), isUnindexed: syntax !== undefined, back: unplace(edits) } };
   }
-  return last.abridged;
+  return last.shortened;
 }

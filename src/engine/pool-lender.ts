@@ -21,12 +21,12 @@ interface Worker {
  * Lends each pool to one job at a time. Loading a file is the dear part, so a worker stays with its file while that has jobs,
  * then takes a file that nobody holds, and only then joins another worker's.
  */
-export class Workers {
-  private readonly workers: Worker[];
+export class PoolLender {
+  private readonly lender: Worker[];
   private readonly waiting = new Map<string, ((worker: Worker) => void)[]>();
 
   constructor(pools: readonly LeanPool[]) {
-    this.workers = pools.map((pool) => ({ pool, busy: false }));
+    this.lender = pools.map((pool) => ({ pool, busy: false }));
   }
 
   async run<T>(path: string, job: (pool: LeanPool) => Promise<T>): Promise<T> {
@@ -44,17 +44,17 @@ export class Workers {
 
   /** Ends the file's processes in every pool. */
   close(path: string): void {
-    for (const { pool } of this.workers) pool.close(path);
+    for (const { pool } of this.lender) pool.close(path);
   }
 
   /** Waits a turn, in which a file that has just finished one job can ask for its next. */
   private dealSoon(): void {
     setImmediate(() => {
-      for (const worker of this.workers) if (!worker.busy && this.waiting.has(worker.path ?? '')) this.assign(worker, worker.path!);
-      for (const worker of this.workers) {
+      for (const worker of this.lender) if (!worker.busy && this.waiting.has(worker.path ?? '')) this.assign(worker, worker.path!);
+      for (const worker of this.lender) {
         if (worker.busy || this.waiting.size === 0) continue;
         const paths = [...this.waiting.keys()];
-        this.assign(worker, paths.find((path) => this.workers.every((other) => other.path !== path)) ?? paths[0]!);
+        this.assign(worker, paths.find((path) => this.lender.every((other) => other.path !== path)) ?? paths[0]!);
       }
     });
   }

@@ -1,7 +1,7 @@
 // Which tactics exist depends on Lean's version and on the imports, so Lean is asked.
-import type { LeanFile } from '../../lean/file';
-import { outline } from '../../syntax/outline';
-import { tacticsIn } from '../../syntax/script';
+import type { LeanFile } from '../lean/file';
+import { outline } from '../syntax/outline';
+import { tacticsIn } from '../syntax/script';
 
 /** Each with the least that it needs to parse. */
 const OPTIONAL = [

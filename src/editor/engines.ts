@@ -18,7 +18,7 @@ const newEngine = (): Engine =>
   });
 
 /** The Lean processes of the open documents. They start on demand, and end when idle or when their document is closed. */
-export class Workers implements vscode.Disposable {
+export class Engines implements vscode.Disposable {
   private current?: Engine;
 
   private readonly subscriptions = [

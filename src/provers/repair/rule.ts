@@ -14,8 +14,8 @@ import { isUnknownMember, type ErrorClass } from './classify';
 import type { Fault, Suspect } from './fault';
 import type { Fix } from './fix';
 
-/** One suspect of one fault. Whatever asks Lean or the library is a function, so that only the rules that need it pay. */
-export interface Scene {
+/** The guess that one step is the cause of one error. Whatever asks Lean or the library is a function, so that only the rules that need it pay. */
+export interface Diagnosis {
   text: string;
   fault: Fault;
   suspect: Suspect;
@@ -37,29 +37,29 @@ export interface Rule {
   /** For the proof tree. */
   name: string;
   /** How likely its best fix is if the slip is at this suspect; 0 where it does not apply. */
-  chance(scene: Scene): number;
+  chance(diagnosis: Diagnosis): number;
   /** It reads the library, which may have to be indexed first, or runs a slow tactic. */
   needs?: 'library' | 'time';
-  /** A fallback runs this long after its fault was found, even if likelier fixes are still waiting. */
-  dueMs?: number;
-  propose(scene: Scene): Fix[] | Promise<Fix[]>;
+  /** For a last resort: it runs once the error has stood this long, even if likelier fixes are still waiting. */
+  overdueMs?: number;
+  propose(diagnosis: Diagnosis): Fix[] | Promise<Fix[]>;
 }
 
 /** A chance that depends on the error's class where Lean stopped, and is `above` for the steps before. */
 export const byClass =
   (red: Partial<Record<ErrorClass, number>>, otherwise: number, above = otherwise) =>
-  ({ fault, suspect }: Scene): number =>
+  ({ fault, suspect }: Diagnosis): number =>
     suspect.tokens.length === 0 ? 0 : suspect.red ? (red[fault.kind] ?? otherwise) : above;
 
-export const touchesError = ({ fault: { error, kind }, suspect }: Scene, span: { start: number; end: number }): boolean =>
+export const touchesError = ({ fault: { error, kind }, suspect }: Diagnosis, span: { start: number; end: number }): boolean =>
   suspect.red && kind !== 'unsolved-goals' && span.start <= error.end && error.start <= span.end;
 
-export const isSyntax = ({ fault, suspect }: Scene): boolean => suspect.red && fault.kind === 'syntax';
+export const isSyntax = ({ fault, suspect }: Diagnosis): boolean => suspect.red && fault.kind === 'syntax';
 
 export const firstPart = (name: string): string => name.split('.')[0]!;
 
 /** The name that Lean does not know. */
-export function unknownToken({ fault: { kind, error, suspects } }: Scene): Token | undefined {
+export function unknownToken({ fault: { kind, error, suspects } }: Diagnosis): Token | undefined {
   if (kind !== 'unknown-name') return undefined;
   const named = /[`']([^\s`]+)[`']/.exec(error.text)?.[1]?.replace(/✝.*/, '').split('.').at(-1);
   const names = suspects[0]!.tokens.filter((token) => token.kind === 'name' && token.end > error.start);
@@ -67,10 +67,10 @@ export function unknownToken({ fault: { kind, error, suspects } }: Scene): Token
 }
 
 /** What the unknown name may have been meant as. One that this text binds elsewhere, or all but does, is no lemma. */
-export function meantAs(scene: Scene): { local: boolean; global: boolean } {
-  const token = unknownToken(scene);
-  if (!token || isUnknownMember(scene.fault.error.text)) return { local: false, global: token !== undefined };
-  const tokens = lex(scene.text);
+export function meantAs(diagnosis: Diagnosis): { local: boolean; global: boolean } {
+  const token = unknownToken(diagnosis);
+  if (!token || isUnknownMember(diagnosis.fault.error.text)) return { local: false, global: token !== undefined };
+  const tokens = lex(diagnosis.text);
   const bound = [...boundInStatement(tokens), ...boundInProof(tokens).map(({ name }) => name)];
   return { local: true, global: !bound.some((name) => distance(name, firstPart(token.text)) <= 1) };
 }
@@ -78,46 +78,46 @@ export function meantAs(scene: Scene): { local: boolean; global: boolean } {
 export const isProof = ({ role }: Hypothesis): boolean => role === 'proof';
 
 /** Those that can be named, types and instances aside. Proofs come before data, then those that the proof never uses, then the newest. */
-export async function hypotheses(scene: Scene): Promise<Hypothesis[]> {
+export async function hypotheses(diagnosis: Diagnosis): Promise<Hypothesis[]> {
   const isType = ({ type }: Hypothesis): boolean => type.kind === 'sort' && type.text !== 'Prop';
-  const named = (await scene.goal()).hypotheses.filter((each) => !each.isHidden && each.role !== 'instance' && !isType(each));
-  const uses = namesIn(scene.text).map(firstPart);
+  const named = (await diagnosis.goal()).hypotheses.filter((each) => !each.isHidden && each.role !== 'instance' && !isType(each));
+  const uses = namesIn(diagnosis.text).map(firstPart);
   const rank = (each: Hypothesis): number => (isProof(each) ? 0 : 2) + (uses.filter((use) => use === each.name).length > 1 ? 1 : 0);
   return named.toReversed().sort((a, b) => rank(a) - rank(b));
 }
 
 /** The names that the step itself binds before the offset, with `fun`, newest first. Lean's goal does not show them. */
-export function boundWithin({ text, suspect: { step } }: Scene, offset = step.end): string[] {
+export function boundWithin({ text, suspect: { step } }: Diagnosis, offset = step.end): string[] {
   const bound = boundInProof(lex(text, { start: step.start, end: offset })).filter(({ by }) => by === 'fun' || by === 'λ');
   return [...new Set(bound.map(({ name }) => name).reverse())];
 }
 
 /** Every name that stands for a hypothesis or a variable in the suspect's step. */
-export const localNames = async (scene: Scene, suspect = scene.suspect): Promise<string[]> => [
-  ...namesOf(readPrintedGoal((await scene.goals(suspect))[0] ?? '')),
-  ...boundWithin({ ...scene, suspect }),
+export const localNames = async (diagnosis: Diagnosis, suspect = diagnosis.suspect): Promise<string[]> => [
+  ...namesOf(readPrintedGoal((await diagnosis.goals(suspect))[0] ?? '')),
+  ...boundWithin({ ...diagnosis, suspect }),
 ];
 
 /** The names in the span that nothing accounts for: not the span itself, not `known`, and no declaration. In order of use. */
-export async function unaccountedNames(scene: Scene, span: Span, known: string[]): Promise<string[]> {
-  const tokens = lex(scene.text, span);
-  const tactics = tacticsIn(slice(scene.text, span)).map(({ text }) => text);
+export async function unaccountedNames(diagnosis: Diagnosis, span: Span, known: string[]): Promise<string[]> {
+  const tokens = lex(diagnosis.text, span);
+  const tactics = tacticsIn(slice(diagnosis.text, span)).map(({ text }) => text);
   const accounted = new Set([...known, ...tactics, ...boundInProof(tokens).map(({ name }) => name), '_', 'this']);
-  const used = tokens.filter(({ kind, start }) => kind === 'name' && !/[.?+]/.test(scene.text[start - 1] ?? ''));
+  const used = tokens.filter(({ kind, start }) => kind === 'name' && !/[.?+]/.test(diagnosis.text[start - 1] ?? ''));
   const open = [...new Set(used.map(({ text }) => text))].filter((name) => !accounted.has(firstPart(name)) && !isKeyword(name));
-  const existing = await scene.existing([...new Set([...open, ...open.map(firstPart)])]);
+  const existing = await diagnosis.existing([...new Set([...open, ...open.map(firstPart)])]);
   return [...new Set(open.filter((name) => !existing.includes(name)).map(firstPart))].filter((name) => !existing.includes(name));
 }
 
 /** The variables in the target that Lean was stuck on. */
-export const stuckVariables = async (scene: Scene): Promise<Set<string>> =>
-  freeVariables((await scene.goal(scene.fault.suspects[0])).target);
+export const stuckVariables = async (diagnosis: Diagnosis): Promise<Set<string>> =>
+  freeVariables((await diagnosis.goal(diagnosis.fault.suspects[0])).target);
 
 /** The goal that Lean was stuck on. */
-export const redGoals = async (scene: Scene): Promise<string[]> => (await scene.goals(scene.fault.suspects[0])).slice(0, 1);
+export const redGoals = async (diagnosis: Diagnosis): Promise<string[]> => (await diagnosis.goals(diagnosis.fault.suspects[0])).slice(0, 1);
 
 /** The names that the proof uses from the suspect's step to the end of its scope, without their fields. */
-export const namesBelow = ({ text, suspect: { step, scope } }: Scene): string[] => [
+export const namesBelow = ({ text, suspect: { step, scope } }: Diagnosis): string[] => [
   ...new Set(namesIn(slice(text, { start: step.start, end: scope.end })).map((name) => name.split('.')[0]!)),
 ];
 

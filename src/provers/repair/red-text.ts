@@ -1,25 +1,25 @@
 // A text with some fixes made, its next fault, and whether a fix brought it any further.
 import { goalsIn } from '../../lean/batch';
-import { isError } from '../../lean/errors';
 import { askInductiveTypes } from '../../lean/declarations';
+import { isError } from '../../lean/errors';
 import { askGoal } from '../../lean/typed-goal';
 import type { Check, Message } from '../../lean/types';
 import { memoised, recently } from '../../premises/memo';
 import { contains, lineEnd, lineStart, shift, type Edit } from '../../text/text';
 import type { Context } from '../task';
-import { Places, scriptAt, type Bench } from './bench';
 import { classifyError } from './classify';
 import { locate, stoppedAt, type Fault, type Scope, type Suspect } from './fault';
-import type { Scene } from './scene';
+import type { Diagnosis } from './rule';
+import { scriptAt, TrialSites, type RepairHost } from './trial-sites';
 
-export interface Draft {
+export interface RedText {
   text: string;
   errors: Message[];
   warnings: Message[];
   fault: Fault;
   /** Where Lean got to before the fault. */
   stop: number;
-  places: Places;
+  trialSites: TrialSites;
 }
 
 /** A syntax error hides what follows it, and a redundant arm tells of a wrong pattern above. A missing arm or termination argument often comes of another error. */
@@ -35,9 +35,9 @@ function urgency({ text }: Message): number {
 }
 
 /** Undefined if no error lies in a proof. */
-export async function readDraft(context: Context, bench: Bench, text: string, messages: Message[]): Promise<Draft | undefined> {
+export async function readRedText(context: Context, host: RepairHost, text: string, messages: Message[]): Promise<RedText | undefined> {
   const errors = messages.filter(isError);
-  const placed: { error: Message; root: Scope; stop: number }[] = [];
+  const placed: { error: Message; editable: Scope; stop: number }[] = [];
   const unknown = errors.filter(({ text: message }) => classifyError(message) === 'unknown-name');
   // A term with an unknown name in it fails in other ways too.
   const causes = errors.filter(
@@ -45,37 +45,37 @@ export async function readDraft(context: Context, bench: Bench, text: string, me
       unknown.includes(error) || urgency(error) === 0 || !unknown.some(({ start, end }) => error.start <= start && end <= error.end),
   );
   for (const error of causes) {
-    const root = await bench.rootOf(text, error);
-    if (root) placed.push({ error, root, stop: stoppedAt(text, root, error) });
+    const editable = await host.editableFor(text, error);
+    if (editable) placed.push({ error, editable, stop: stoppedAt(text, editable, error) });
   }
   const [earliest] = placed.sort((a, b) => urgency(a.error) - urgency(b.error) || a.stop - b.stop);
   if (!earliest) return undefined;
   // So may what stands before it in the same step, such as the pattern that takes it apart.
-  const { tokens } = locate(text, earliest.root, earliest.error, []).suspects[0]!;
+  const { tokens } = locate(text, earliest.editable, earliest.error, []).suspects[0]!;
   const isCause = ({ error }: (typeof placed)[number]): boolean =>
     unknown.includes(error) && tokens.some((token) => contains(token, error.start));
   const first = (urgency(earliest.error) === 1 && placed.find(isCause)) || earliest;
-  const others = placed.filter(({ error }) => error !== first.error && error.start >= first.root.start).map(({ error }) => error);
+  const others = placed.filter(({ error }) => error !== first.error && error.start >= first.editable.start).map(({ error }) => error);
   const warnings = messages.filter(({ severity }) => severity === 'warning');
   return {
     text,
     errors,
     warnings,
-    fault: locate(text, first.root, first.error, others),
+    fault: locate(text, first.editable, first.error, others),
     stop: first.stop,
-    places: new Places(context.file, bench, text),
+    trialSites: new TrialSites(context.file, host, text),
   };
 }
 
 /** `past`: Lean now gets beyond the fault. `changed`: the step now parses, or its name is known, but it still fails. */
-export function progress(before: Draft, edit: Edit, after: Draft): 'past' | 'changed' | undefined {
+export function progress(before: RedText, edit: Edit, after: RedText): 'past' | 'changed' | undefined {
   const [was, now] = [before.fault, after.fault];
   const stop = shift({ start: before.stop, end: before.stop }, [edit]).end;
-  const mended = Math.max(stop, was.kind === 'syntax' ? 0 : edit.start + edit.text.length);
-  if (now.kind === 'syntax' && (was.kind !== 'syntax' || after.stop <= mended)) return undefined;
+  const fixed = Math.max(stop, was.kind === 'syntax' ? 0 : edit.start + edit.text.length);
+  if (now.kind === 'syntax' && (was.kind !== 'syntax' || after.stop <= fixed)) return undefined;
   if (was.kind === 'syntax') {
     // Text can often be made to parse as nonsense.
-    const [from, to] = [lineStart(after.text, edit.start), now.kind === 'syntax' ? after.stop : lineEnd(after.text, mended)];
+    const [from, to] = [lineStart(after.text, edit.start), now.kind === 'syntax' ? after.stop : lineEnd(after.text, fixed)];
     return after.errors.some(({ start, text }) => from <= start && start < to && !/^(syntax|unsolved-goals)$/.test(classifyError(text)))
       ? 'changed'
       : 'past';
@@ -84,27 +84,29 @@ export function progress(before: Draft, edit: Edit, after: Draft): 'past' | 'cha
   if (was.kind === 'unsolved-goals' && now.kind === 'unsolved-goals' && goalsIn(now.error.text).length < goalsIn(was.error.text).length)
     return 'past';
   if (was.kind === 'case-names' && after.errors.length < before.errors.length) return 'past';
-  if (after.stop > mended) return 'past';
+  if (after.stop > fixed) return 'past';
   return was.kind === 'unknown-name' && now.kind !== 'unknown-name' && after.stop >= was.suspects[0]!.step.start ? 'changed' : undefined;
 }
 
 const PROBE_LIMIT_MS = 6000;
 const REMEMBERED_QUESTIONS = 8;
 
-export function scenesOf(context: Context, bench: Bench, { text, fault, warnings, places }: Draft): Scene[] {
+export function diagnosesOf(context: Context, host: RepairHost, { text, fault, warnings, trialSites }: RedText): Diagnosis[] {
   const { signal } = context;
   const probeAt = async ({ scope, index, step }: Suspect, scripts: string[]): Promise<Check[]> => {
-    const place = places.at(scope, index);
-    if (!place) return [];
-    const before = scope.mode === 'tactic' ? scriptAt(text, place, undefined, step.start) : '';
-    return place.checker.check(
+    const trialSite = trialSites.at(scope, index);
+    if (!trialSite) return [];
+    const before = scope.mode === 'tactic' ? scriptAt(text, trialSite, undefined, step.start) : '';
+    return trialSite.checker.check(
       scripts.map((script) => (before ? `${before}\n${script}` : script)),
       { signal, limitMs: PROBE_LIMIT_MS, allowSorry: true },
     );
   };
   const goals = memoised(async (suspect: Suspect): Promise<string[]> => {
-    const place = places.at(suspect.scope, suspect.index);
-    return place?.site.start === suspect.step.start ? place.checker.goals(signal) : ((await probeAt(suspect, ['skip']))[0]?.goals ?? []);
+    const trialSite = trialSites.at(suspect.scope, suspect.index);
+    return trialSite?.site.start === suspect.step.start
+      ? trialSite.checker.goals(signal)
+      : ((await probeAt(suspect, ['skip']))[0]?.goals ?? []);
   });
   const goal = memoised(async (suspect: Suspect) => {
     const [first] = await goals(suspect);
@@ -114,7 +116,7 @@ export function scenesOf(context: Context, bench: Bench, { text, fault, warnings
     REMEMBERED_QUESTIONS,
     async (names: string[]) => {
       const checks = names.map((name) => `#check @${name}`);
-      const answers = names.length ? await context.file.ask(context.text, bench.at, checks, signal) : [];
+      const answers = names.length ? await context.file.ask(context.text, host.at, checks, signal) : [];
       return names.filter((_, index) => answers[index] !== undefined);
     },
     String,
@@ -129,7 +131,7 @@ export function scenesOf(context: Context, bench: Bench, { text, fault, warnings
     probe: (scripts) => probeAt(suspect, scripts),
     existing,
     async constructors(names) {
-      const types = await askInductiveTypes({ file: context.file, text: context.text, offset: bench.at, signal }, names);
+      const types = await askInductiveTypes({ file: context.file, text: context.text, offset: host.at, signal }, names);
       return types.flatMap(({ constructors }) => constructors.map(({ name }) => name));
     },
     library: () => context.library(),

@@ -6,7 +6,7 @@ import type { Worker } from './worker';
 /** Characters that a worker may be behind and still be quicker than waiting for another. */
 const NEARLY = 2000;
 
-export class Lanes {
+export class WorkerGroup {
   private readonly busy = new Map<Worker, string>();
   private readonly events = new EventEmitter().setMaxListeners(0);
 

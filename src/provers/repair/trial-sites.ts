@@ -6,14 +6,14 @@ import type { Site } from '../../syntax/target';
 import { applyEdits, columnAt, lineEnd, slice, type Edit, type Span } from '../../text/text';
 import type { Fault, Scope, Suspect } from './fault';
 
-/** How the text being mended, a declaration or a script, meets Lean. All offsets are into that text. */
-export interface Bench {
+/** How the text being repaired, a declaration or a script, meets Lean. All offsets are into that text. */
+export interface RepairHost {
   /** Where the declaration is in the file. */
   at: number;
   /** Undefined if Lean takes too long. */
   messages(text: string): Promise<Message[] | undefined>;
   /** The proof that an error lies in, if it lies in one. */
-  rootOf(text: string, error: Message): Promise<Scope | undefined>;
+  editableFor(text: string, error: Message): Promise<Scope | undefined>;
   /** The whole file with this text in it, and the site's place there. */
   embed(text: string, site: Site): { text: string; site: Site };
   /** Takes a text that has no error. Resolves to why not, if it refuses. */
@@ -21,7 +21,7 @@ export interface Bench {
 }
 
 /** A site that runs to the end of its scope. */
-export interface Place {
+export interface TrialSite {
   scope: Scope;
   site: Site;
   checker: Checker;
@@ -30,17 +30,17 @@ export interface Place {
 }
 
 /** The places of one text, each made once, since a checker remembers its goals. */
-export class Places {
-  private readonly known = new Map<string, Place>();
+export class TrialSites {
+  private readonly known = new Map<string, TrialSite>();
 
   constructor(
     private readonly file: LeanFile,
-    private readonly bench: Bench,
+    private readonly host: RepairHost,
     private readonly text: string,
   ) {}
 
   /** The place at a step. It begins with the first step on that line, so that the columns of its script hold. */
-  at(scope: Scope, index: number): Place | undefined {
+  at(scope: Scope, index: number): TrialSite | undefined {
     if (scope.mode === 'whole') return undefined;
     const step =
       index < scope.steps.length
@@ -50,19 +50,19 @@ export class Places {
     const site: Site = { start: step?.start ?? scope.end, end: scope.end, mode: scope.mode, column };
     const key = `${scope.start} ${site.start} ${site.end} ${site.mode}`;
     if (!this.known.has(key)) {
-      const embedded = this.bench.embed(this.text, site);
+      const embedded = this.host.embed(this.text, site);
       this.known.set(key, { scope, site, checker: this.file.checker(embedded.text, embedded.site), ms: 0 });
     }
     return this.known.get(key);
   }
 
   /** The latest place that holds both the edit and the error. There is none where only the whole declaration can tell. */
-  for(fault: Fault, suspect: Suspect, edit: Edit): Place | undefined {
+  for(fault: Fault, suspect: Suspect, edit: Edit): TrialSite | undefined {
     if (fault.kind === 'syntax' || fault.kind === 'termination') return undefined;
     const holds = ({ start, end }: Span): boolean =>
       start <= edit.start && (edit.end <= end || (edit.start === edit.end && edit.end <= lineEnd(this.text, end)));
     const { scope, index, red } = fault.suspects.slice(fault.suspects.indexOf(suspect)).find((each) => holds(each.scope)) ?? {};
-    if (!scope) return holds(fault.root) ? this.at(fault.root, 0) : undefined;
+    if (!scope) return holds(fault.editable) ? this.at(fault.editable, 0) : undefined;
     const edited =
       edit.start >= scope.end && edit.start === edit.end ? Infinity : scope.steps.findLastIndex(({ start }) => start <= edit.start);
     // No script can be tried where no goal is left.
@@ -71,7 +71,7 @@ export class Places {
 }
 
 /** The text from a place up to `end`, with the edit made, as a column-0 script. */
-export function scriptAt(text: string, { site, scope }: Place, edit?: Edit, end = site.end): string {
+export function scriptAt(text: string, { site, scope }: TrialSite, edit?: Edit, end = site.end): string {
   const edits = edit ? [{ ...edit, start: edit.start - site.start, end: edit.end - site.start }] : [];
   const written = applyEdits(slice(text, { start: site.start, end: Math.max(end, edit?.end ?? 0) }), edits);
   const column = columnAt(text, scope.start);

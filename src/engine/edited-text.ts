@@ -19,7 +19,7 @@ function move<T extends Span>(span: T, edits: readonly Edit[]): T {
  * A file's text with the edits accepted so far. Provers work on `text`, so that each sees the proofs found before it,
  * while results are kept against `base`, which is what the user has.
  */
-export class Draft {
+export class EditedText {
   readonly text: string;
   /** Against `base`, in order. */
   readonly edits: readonly Edit[];
@@ -41,11 +41,11 @@ export class Draft {
     this.text = text + base.slice(done);
   }
 
-  with(edits: readonly Edit[]): Draft {
-    return new Draft(this.base, [...this.edits, ...edits]);
+  with(edits: readonly Edit[]): EditedText {
+    return new EditedText(this.base, [...this.edits, ...edits]);
   }
 
-  /** The draft with the line ends of the file as it was saved. */
+  /** The text with the line ends of the file as it was saved. */
   over(saved: string): string {
     return applyEdits(saved, this.edits);
   }

@@ -16,7 +16,7 @@ const GRACE_MS = 5000;
 const OVERTIME_MS = 8000;
 const RANKS = ['failed', 'unchecked', 'conditional', 'proved'];
 
-export class Referee {
+export class Submissions {
   /** The best that the gate has said of any offer. One that failed counts only if nothing but a `#guard_msgs` is against it. */
   best?: Offer & Verdict;
   private deadline = Infinity;

@@ -74,7 +74,7 @@ export const verdictOf = (run: Run): string =>
 export const progressOf = (run: Run): string =>
   run.outcome ? explanation(run.outcome) : (run.current?.event.title ?? (isRunning(run) ? 'Waiting for Lean…' : ''));
 
-export const placeOf = ({ start }: Run): string => (start ? `${start.file.split(/[\\/]/).at(-1)}:${start.line}` : '');
+export const launchOf = ({ start }: Run): string => (start ? `${start.file.split(/[\\/]/).at(-1)}:${start.line}` : '');
 
 export const effortOf = ({ attempts, tries }: Stage): string =>
   tries ? count(tries + attempts, 'try', 'tries') : attempts > 2 ? count(attempts, 'attempt') : '';
@@ -117,7 +117,7 @@ export function titleOf(node: TreeNode): string {
 function factsOf(node: TreeNode): (string | false | undefined)[] {
   switch (node.type) {
     case 'run':
-      return [placeOf(node), verdictOf(node), brief(progressOf(node))];
+      return [launchOf(node), verdictOf(node), brief(progressOf(node))];
     case 'stage': {
       const decision = node.decisions.at(-1);
       if (!decision) return [effortOf(node), node.path && 'found a proof'];

@@ -6,15 +6,15 @@ import { asProblem } from '../problem';
 import type { Outcome } from '../provers/events';
 import type { Target } from '../syntax/target';
 import { columnAt, Lines, normalise } from '../text/text';
-import { costOf, Draft, isEmpty, moveOutcome, overlap, type Found } from './draft';
-import { Memory, type Work } from './resume';
+import { costOf, EditedText, isEmpty, moveOutcome, overlap, type Found } from './edited-text';
+import { FileJournal, type Work } from './resume';
 import { startEvent } from './start-event';
 import type { BatchEvent, BatchFile, BatchOptions, Earlier, Item } from './types';
 
-export class Ledger {
-  draft: Draft;
-  readonly memory?: Memory;
-  private onDisk: Draft;
+export class FileResults {
+  edited: EditedText;
+  readonly memory?: FileJournal;
+  private onDisk: EditedText;
   private unwritable = false;
   private readonly inTurn = pLimit(1);
 
@@ -25,8 +25,8 @@ export class Ledger {
     circumstances: unknown,
     basis?: string,
   ) {
-    this.draft = this.onDisk = new Draft(normalise(file.saved));
-    this.memory = options.journal && new Memory(options.journal, file, this.draft, circumstances, basis);
+    this.edited = this.onDisk = new EditedText(normalise(file.saved));
+    this.memory = options.journal && new FileJournal(options.journal, file, this.edited, circumstances, basis);
   }
 
   get pending(): Item[] {
@@ -44,7 +44,7 @@ export class Ledger {
 
   /** Adds targets, with offsets into the text as it was read. */
   add(targets: Target[]): Item[] {
-    const { base } = this.draft;
+    const { base } = this.edited;
     const lines = new Lines(base);
     const items = targets.map((target): Item => {
       const { start } = target.site;
@@ -85,14 +85,14 @@ export class Ledger {
     this.tell({ type: 'settled', item });
   }
 
-  /** Takes an outcome that was reached, and gated, on `seen`. If another worker has moved the draft on since, it is gated again. */
-  take(lean: LeanFile, seen: Draft, item: Item, reached: Outcome, signal: AbortSignal): Promise<void> {
+  /** Takes an outcome that was reached, and gated, on `seen`. If another worker has edited the text since, it is gated again. */
+  take(lean: LeanFile, seen: EditedText, item: Item, reached: Outcome, signal: AbortSignal): Promise<void> {
     return this.inTurn(async () => {
       const outcome = moveOutcome(reached, (edit) => seen.back(edit));
       if (outcome.verdict !== 'proved') return this.settle(item, outcome);
       if (isEmpty(outcome.edit)) return this.settleAccepted(item, outcome);
       const found = new Map([[item, outcome]]);
-      if (seen === this.draft) return this.accept(found);
+      if (seen === this.edited) return this.accept(found);
       // The journal comes first, so that a stop during the gate does not lose the proof.
       this.memory?.record(item, outcome);
       const refused = (await this.admit(lean, found, { signal })).get(item);
@@ -100,7 +100,7 @@ export class Ledger {
     });
   }
 
-  /** Gates edits on the draft and accepts those that are proved. Gives the others, with what the gate now says of them. */
+  /** Gates edits on the edited text and accepts those that are proved. Gives the others, with what the gate now says of them. */
   async admit(
     lean: LeanFile,
     found: Map<Item, Found>,
@@ -110,7 +110,7 @@ export class Ledger {
     const standing = new Map<Item, Found>();
     let last: Found | undefined;
     for (const [item, outcome] of [...found].sort(([, a], [, b]) => a.edit.start - b.edit.start)) {
-      if (this.draft.forward(outcome.edit) && !(last && overlap(last.edit, outcome.edit))) standing.set(item, (last = outcome));
+      if (this.edited.forward(outcome.edit) && !(last && overlap(last.edit, outcome.edit))) standing.set(item, (last = outcome));
       else
         others.set(
           item,
@@ -118,8 +118,8 @@ export class Ledger {
         );
     }
     const entries = [...standing];
-    const candidates = entries.map(([, { edit }]) => ({ kind: this.options.kind, edit: this.draft.forward(edit)!, evenConditional }));
-    const admissions = await admit(lean, this.draft.text, candidates, { ...options, allowedAxioms: this.options.settings.allowedAxioms });
+    const candidates = entries.map(([, { edit }]) => ({ kind: this.options.kind, edit: this.edited.forward(edit)!, evenConditional }));
+    const admissions = await admit(lean, this.edited.text, candidates, { ...options, allowedAxioms: this.options.settings.allowedAxioms });
     for (const [index, [item, before]] of entries.entries()) {
       const { isAdmitted, ...verdict } = admissions[index]!;
       const { edit, proof, summary, stage } = before;
@@ -136,8 +136,8 @@ export class Ledger {
 
   private accept(found: Map<Item, Found>): void {
     if (found.size === 0) return;
-    this.draft = this.draft.with([...found.values()].map(({ edit }) => edit));
-    this.file.result = this.draft.over(this.file.saved);
+    this.edited = this.edited.with([...found.values()].map(({ edit }) => edit));
+    this.file.result = this.edited.over(this.file.saved);
     for (const [item, outcome] of found) this.settleAccepted(item, outcome);
   }
 
@@ -158,9 +158,9 @@ export class Ledger {
 
   /** Resolves to whether the file changed. After one failure it is left alone, and its proofs stay in the result and the journal. */
   async write(): Promise<boolean> {
-    const { file, draft } = this;
+    const { file, edited } = this;
     if (!this.options.write || this.unwritable || file.result === file.written) return false;
-    this.memory?.follow(draft);
+    this.memory?.follow(edited);
     try {
       await this.options.write(file.path, file.written, file.result);
     } catch (error) {
@@ -169,7 +169,7 @@ export class Ledger {
       this.report(error);
       return false;
     }
-    this.onDisk = draft;
+    this.onDisk = edited;
     file.written = file.result;
     this.tell({ type: 'written', file });
     return true;

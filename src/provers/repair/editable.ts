@@ -21,7 +21,7 @@ function scopeOf(text: string, span: Span): Scope {
 }
 
 /** In a theorem, all of the body is a proof. */
-export function rootInProof(text: string, body: Span, error: Message): Scope {
+export function editableAround(text: string, body: Span, error: Message): Scope {
   const kind = classifyError(error.text);
   // Lean puts some of a term's errors on its whole arm.
   const holdsError = (span: Span): boolean =>

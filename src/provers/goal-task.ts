@@ -7,13 +7,13 @@ import { allBlocks, blocksIn, type Step } from '../syntax/steps';
 import type { Site, Target } from '../syntax/target';
 import { applyEdits, contains, hang, type Edit } from '../text/text';
 import { closeQuickly } from './automation/automation';
-import type { Referee } from './referee';
+import type { Submissions } from './submissions';
 import type { Context, Found, Task } from './task';
 import { expand, tidy } from './tidy';
 
 const REST_LIMIT_MS = 10_000;
 
-export interface SiteTask extends Task {
+export interface GoalTask extends Task {
   /** The last unfinished script that a prover offered. */
   draft?: string;
 }
@@ -69,24 +69,30 @@ async function coverBlocks(task: Task, edit: Edit, [column, ...outer]: number[],
 }
 
 /** `cancel` alone stops the tidying and the gate, so a proof found at the last moment is not lost. */
-export async function taskAt(context: Context, site: Site, kind: Target['kind'], referee: Referee, cancel: AbortSignal): Promise<SiteTask> {
+export async function taskAt(
+  context: Context,
+  site: Site,
+  kind: Target['kind'],
+  submissions: Submissions,
+  cancel: AbortSignal,
+): Promise<GoalTask> {
   const { file, text, trace } = context;
   const checker = file.checker(text, site);
   const goals = await checker.goals(context.signal);
   trace.emit({ type: 'goal', goals });
   const judge = (found: Found, proof: string): Refusal =>
-    coverBlocks(task, splice(text, site, proof), site.outer ?? [], (edit) => referee.judge({ ...found, kind, proof, edit }));
-  const task: SiteTask = {
+    coverBlocks(task, splice(text, site, proof), site.outer ?? [], (edit) => submissions.judge({ ...found, kind, proof, edit }));
+  const task: GoalTask = {
     ...context,
     site,
     goals,
     checker,
     offer: (script) => void (task.draft = script),
     async submit(found) {
-      const expanded = await expand(checker, found.script, withTimeLimit(cancel, referee.leftMs));
+      const expanded = await expand(checker, found.script, withTimeLimit(cancel, submissions.leftMs));
       if (expanded === undefined) return 'A search tactic in it gave no suggestion that works.';
       // Tidying is not spent on proofs that will most likely lean on the same unproved lemma.
-      const tidied = referee.best ? expanded : await tidy(task, expanded, cancel);
+      const tidied = submissions.best ? expanded : await tidy(task, expanded, cancel);
       if (runsForEachGoal(text, site)) {
         return coverGoals(task, [tidied], async (scripts) => (await judge(found, scripts.at(-1)!)) && judge(found, alternatives(scripts)));
       }
