@@ -31,7 +31,7 @@ interface View {
 
 interface Method {
   name: string;
-  /** The logarithm of its chance for each unit of time: on the first goal, and on those that the search reaches. */
+  /** The logarithm of its chance for each unit of time: on the first goal, and on those that the search reaches. Set by hand, so that what is quick and often right comes first. */
   worth: [root: number | undefined, deeper: number | undefined];
   limitMs: number;
   /** It can run while the library is still being indexed. */

@@ -1,4 +1,5 @@
 // The candidates that automation proposes for a goal. Each score is a guess at the logarithm of the chance that the step is a right one.
+// They are set by hand and not fitted: a step that is safe or usual comes before one that commits to a choice.
 import type { Premise } from '../../premises/library';
 import { assumesSomething } from '../../premises/statement';
 import type { Hypothesis } from '../../terms/goal';

@@ -35,6 +35,7 @@ export interface Fault {
   suspects: Suspect[];
 }
 
+/** How likely the cause is each step further above the error. Set by hand, to fall off with the distance. */
 const LOOK_BACK = [0.55, 0.35, 0.24, 0.18, 0.14, 0.11, 0.09, 0.07, 0.06, 0.05];
 
 export const tacticScope = ({ start, end, steps }: Block): Scope => ({ mode: 'tactic', start, end, steps });

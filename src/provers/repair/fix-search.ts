@@ -59,7 +59,7 @@ interface QueuedFix extends QueuedRule {
 
 type Queued = QueuedRule | QueuedFix;
 
-// These, and the chances that the rules give, are set by hand, by reading which fix won and how late on generated slips in Lean's library.
+// These, and the chances that the rules give, are set by hand and not fitted. Only their order and rough ratios matter.
 const LEAST_WORTH = 0.0004;
 /** A batch takes in jobs down to this share of the best one's worth: an edit costs Lean more than a few quick scripts do. */
 const BATCH_SPREAD = 10;

@@ -1,0 +1,1 @@
+theorem easy (a b : Nat) (h : a < b) : a ≠ b := by omega
