@@ -30,6 +30,7 @@ interface Atom {
 }
 
 const IGNORED = /^[(){}⦃⦄,.:]$/;
+/** Set by hand: the time to align two statements grows with the product of their lengths. */
 const MAX_ATOMS = 120;
 
 function atomsOf(tokens: Token[], bound: ReadonlySet<string>): Atom[] {
@@ -45,6 +46,10 @@ function atomsOf(tokens: Token[], bound: ReadonlySet<string>): Atom[] {
 
 const wordAtoms = (name: string): Atom[] => wordsOf(name).map((text) => ({ text, kind: 'word' }));
 
+/**
+ * Set by hand, not fitted, to give an order: the same text, then alike words, numbers or variables, then the rest. A variable never pairs
+ * with a constant.
+ */
 function affinity(a: Atom, b: Atom): number {
   if (a.text === b.text) return a.kind === 'variable' ? 1.5 : 2;
   if (a.kind !== b.kind) return a.kind === 'variable' || b.kind === 'variable' ? -1 : 0.05;
@@ -118,7 +123,10 @@ function rulesFrom(source: string, target: string, pairs: [string, string][]): R
   return [...rules.values()];
 }
 
-/** Pairs each of the source's hypotheses with the unclaimed one of the target that is most like it. */
+/**
+ * Pairs each of the source's hypotheses with the unclaimed one of the target that is most like it. The scores are set by hand: the type
+ * leads, and the same name is just enough by itself.
+ */
 function pairBinders(source: Side, target: Side, binders: Binder[], variables: Map<string, string>): void {
   const named = (list: Binder[], { statement }: Side): { name: string; atoms: Atom[] }[] =>
     list.flatMap(({ names, type }) => names.map((name) => ({ name, atoms: atomsOf(type, statement.bound) })));
@@ -216,6 +224,7 @@ export function rewrite(name: string, rules: Rule[]): string {
   return result;
 }
 
+/** Set by hand: each further rule doubles the names to look up. */
 const MAX_RULES = 5;
 
 /** The name under each choice among the rules that apply to it, itself included. */

@@ -19,7 +19,7 @@ export class Catalogue {
     this.isOwn(id) ? this.own.detail(id - this.imported.size) : this.imported.detail(id),
   );
 
-  /** How much it tells that an entry has this feature: its inverse document frequency. */
+  /** How much it tells that an entry has this feature: its inverse document frequency. The 20, set by hand, keeps it above 0 in a tiny file. */
   readonly rarity = memoised((feature: number): number =>
     Math.log((this.size + 20) / (this.imported.count(feature) + this.own.count(feature) + 1)),
   );

@@ -9,9 +9,10 @@ import { lastPart } from './words';
 const CITES = SECTIONS.indexOf('cites');
 /** The sections before this one share a vocabulary, so a feature may repeat among them. */
 const NAME = SECTIONS.indexOf('name');
+/** Set by hand, to bound memory. */
 const REMEMBERED_ENDINGS = 20_000;
 const UNNAMED = hash('');
-/** A feature this common, such as `=`, costs a search much and tells it little. */
+/** A feature this common, such as `=`, costs a search much and tells it little. Set by hand. */
 const MAX_POSTINGS = 20_000;
 
 export class Corpus {

@@ -19,7 +19,9 @@ export interface Pairing extends Analogy {
   ours: Set<number>;
 }
 
+/** Set by hand, not fitted, like the shares in `aroundGoal`: the pool is gone through for each name that a neighbour cites. */
 const POOL = 150;
+/** Up to this many are all scored; more must be in a likely namespace. Set by hand, to bound the work for a name like `symm`. */
 const FEW_NAMESAKES = 3;
 
 const nameWords = (name: string): number[] => [...new Set(wordsOf(name).map(wordFeature))];
@@ -60,7 +62,10 @@ export const aroundGoal = once((focus: Focus): { id: number; words: number[] }[]
 export const staleness = ({ focus, theirs, ours }: Pairing, id: number): number =>
   focus.catalogue.mass(profiler(focus.catalogue)(id).words, (word) => theirs.has(word) && !ours.has(word));
 
-/** The pool's entries whose names keep what the cited name does not owe to the neighbour. */
+/**
+ * The pool's entries whose names keep what the cited name does not owe to the neighbour. The scores are set by hand, to allow about one
+ * word lost or foreign. They only pick candidates, which `COUNTERPART` then ranks.
+ */
 function fromPool({ focus, theirs, ours }: Pairing, cited: number): number[] {
   const { words } = focus.catalogue.features(cited);
   if (!words.some((word) => theirs.has(word))) return [];
@@ -78,7 +83,11 @@ function fromPool({ focus, theirs, ours }: Pairing, cited: number): number[] {
     .map(({ id }) => id);
 }
 
-function counterpartSignals(pairing: Pairing, cited: number, written: string): { id: number; signals: Signals<typeof COUNTERPART> }[] {
+export function counterpartSignals(
+  pairing: Pairing,
+  cited: number,
+  written: string,
+): { id: number; signals: Signals<typeof COUNTERPART> }[] {
   const { focus, source, rules, theirs, ours } = pairing;
   const { catalogue, scope } = focus;
   const profile = profiler(catalogue);
@@ -110,11 +119,8 @@ function counterpartSignals(pairing: Pairing, cited: number, written: string): {
   const usable = [...ids].filter((id) => id === cited || !(catalogue.flags(id) & (FLAGS.deprecated | FLAGS.unproved)));
   return usable.map((id) => {
     const [after, otherShape] = [profile(id), catalogue.features(id).shape];
-    const stale = size(after.words, isStale);
     const signals = {
       same: Number(id === cited),
-      sameAndClean: Number(id === cited && stale === 0),
-      stale,
       staleSymbols: size(after.symbols, isStale),
       foreign: size(after.words, (word) => !ours.has(word) && !before.words.includes(word)),
       foreignSymbols: size(after.symbols, (symbol) => !ours.has(symbol) && !before.symbols.includes(symbol)),
@@ -135,9 +141,7 @@ function counterpartSignals(pairing: Pairing, cited: number, written: string): {
       popularity: Math.log1p(catalogue.citations(id).all),
       ownPopularity: Math.log1p(catalogue.citations(id).own),
       shape: ratio(2 * otherShape.filter((feature) => shape.includes(feature)).length, shape.length + otherShape.length),
-      wordCount: Math.abs(after.last.split('_').length - expectedLast.split('_').length),
       written: Number(asWritten.includes(id)),
-      near: Number(scope.isNear(id)),
       // A helper stands as far above the goal as its counterpart above the neighbour.
       inStep:
         catalogue.isOwn(id) && catalogue.module(cited) === catalogue.module(source)

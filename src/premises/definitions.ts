@@ -20,13 +20,14 @@ export interface Reached {
   isInConclusion: boolean;
 }
 
+/** Both set by hand, not fitted: each body costs time to read, and leads further from the goal. */
 const MAX_EXPANDED = 8;
 const MAX_INSTANCES = 3;
 /** No proof unfolds these, however often it cites them. */
 const PLUMBING = /^(inferInstance(As)?|absurd|rfl|Mathlib\.(Tactic|Meta)\..*)$/;
 
 /** A class's method unfolds to what its instance says. */
-function isDefinition(catalogue: Catalogue, id: number): boolean {
+export function isDefinition(catalogue: Catalogue, id: number): boolean {
   const parent = catalogue.kind(id) === 'other' ? catalogue.find(parentOf(catalogue.name(id))) : undefined;
   const isMethod = parent !== undefined && catalogue.kind(parent) === 'class' && catalogue.detail(id).statement !== '';
   return (isMethod || catalogue.kind(id) === 'def') && !catalogue.is(id, 'deprecated') && !PLUMBING.test(catalogue.name(id));
@@ -120,7 +121,7 @@ export const definitionsIn = once((focus: Focus): Reached[] => {
   return [...reached.values()];
 });
 
-function definitionSignals(focus: Focus): { id: number; signals: Signals<typeof DEFINITION> }[] {
+export function definitionSignals(focus: Focus): { id: number; signals: Signals<typeof DEFINITION> }[] {
   const { catalogue, scope, features } = focus;
   const { similar, carried, recent } = votesFor(focus);
   const reached = new Map(definitionsIn(focus).map((each) => [each.id, each]));
@@ -135,13 +136,11 @@ function definitionSignals(focus: Focus): { id: number; signals: Signals<typeof 
       behind: Number(depth === 1),
       farBehind: Number(depth === 2),
       inConclusion: Number(isInConclusion === true),
-      onLeft: Number(features.left.includes(word)),
       inName: Number(features.words.includes(word)),
       rarity: catalogue.rarity(word),
       votes: Math.sqrt(similar.get(id) ?? 0),
       carried: Math.sqrt(carried.get(id) ?? 0),
       recent: Math.sqrt(recent.get(id) ?? 0),
-      own: Number(catalogue.isOwn(id)),
       closeness: closeness(focus, id),
       near: Number(scope.isNear(id)),
       ownPopularity: Math.log1p(catalogue.citations(id).own),

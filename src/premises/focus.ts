@@ -37,7 +37,10 @@ export interface Overlap {
 const bit = (section: Section): number => 1 << SECTIONS.indexOf(section);
 const CONCLUSION = bit('left') | bit('right');
 const COMPARED = SECTIONS.filter((section) => section !== 'cites');
-/** The share of their symbols that a theorem's conclusion and its own goal have in common, at least. */
+/**
+ * The share of their symbols that a theorem's conclusion and its own goal have in common, at least. Set by hand, well below 1, because
+ * Lean prints a statement otherwise than it was written.
+ */
 const SAME_GOAL = 0.6;
 
 export const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);

@@ -52,6 +52,7 @@ export interface Library {
   nearest(name: string, limit: number): Premise[];
 }
 
+/** Set by hand, to bound memory: the questions about one goal come close together. */
 const REMEMBERED_QUERIES = 16;
 
 export async function openLibrary(

@@ -13,9 +13,9 @@ import { attempt, fetchStored, store } from './store';
 
 /** Raise this with any change to what a shard holds. */
 const FORMAT = 5;
-/** Packages and Lean's own sources seldom change, so a run of many targets does not look at them for each. */
+/** Packages and Lean's own sources seldom change, so a run of many targets does not look at them for each. Set by hand. */
 const TRUST_MS = 30_000;
-/** A smaller module is indexed about as fast as it is read back. */
+/** A smaller module is indexed about as fast as it is read back. Set by hand. */
 const MIN_CACHED_BYTES = 1000;
 
 export type Header = Pick<Outline, 'isModule' | 'isPrelude' | 'imports'>;

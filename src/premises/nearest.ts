@@ -9,7 +9,9 @@ import { FLAGS } from './shard';
 import { bestFirst, type Scored } from './similar';
 import { lastPart, parentOf, syllablesOf, wordsOf } from './words';
 
+/** Set by hand, to bound the edit distances that are computed. */
 const CANDIDATES = 200;
+/** Any small number would do: it only ends a cycle of deprecations. */
 const MAX_RENAMINGS = 5;
 const REPLACEMENT = new RegExp(`\\bdeprecated (${NAME})`, 'u');
 /** Words that Lean 3, or an earlier Lean 4, spelled otherwise. */
@@ -73,7 +75,10 @@ function slips(word: string): string[] {
   });
 }
 
-/** `focus` is the declaration in which the name stands; it breaks ties. */
+/**
+ * `focus` is the declaration in which the name stands; it breaks ties. The scores here and in `sharing` are set by hand, as sources hold
+ * no wrong names to fit them on: a deprecation outweighs spelling, spelling the namespace, and that the goal.
+ */
 export function nearestTo(focus: Focus, wrong: string): Scored[] {
   const { catalogue, scope } = focus;
   const last = lastPart(wrong);

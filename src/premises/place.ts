@@ -20,8 +20,9 @@ export interface Place {
   declaration: Described;
 }
 
+/** How long indexing may hold up other work. Set by hand, to about one frame of the editor. */
 const SLICE_MS = 15;
-/** Corpora other than the latest are kept while all of them hold fewer entries than this. */
+/** Corpora other than the latest are kept while all of them hold fewer entries than this. Both limits are set by hand, to bound memory. */
 const KEPT_ENTRIES = 150_000;
 const KEPT_CORPORA = 4;
 

@@ -4,13 +4,17 @@ import { definitionsIn } from './definitions';
 import { wordFeature } from './features';
 import { overlapsOf, queryOf, ratio, type Focus } from './focus';
 import { once } from './memo';
-import { bestFirst, closeness, isLemma, similaritySignals, similarTo, UNPROVED, type Scored } from './similar';
+import { bestFirst, closeness, isLemma, similarTo, UNPROVED, type Scored } from './similar';
 import { votesFor } from './votes';
-import { LEMMA, MATCH, SIMILAR, weigh, type Signals } from './weights';
-import { lastPart, parentOf } from './words';
+import { LEMMA, MATCH, weigh, type Signals } from './weights';
+import { lastPart } from './words';
 
+/** Set by hand, not fitted, like the shares and counts that gather candidates below: each candidate costs time to score. */
 const CANDIDATES = 200;
-/** Further inside a proof, what speaks for a lemma in the theorem as a whole counts for less. */
+/**
+ * Further inside a proof, what speaks for a lemma in the theorem as a whole counts for less. Set by hand: sources hold no inner goals to
+ * fit it on.
+ */
 const OUTER_SHARE = 0.5;
 
 /** The symbols one step behind the goal: in the bodies of its definitions, and in what the neighbours cite. */
@@ -26,7 +30,7 @@ function symbolsBehind(focus: Focus): Map<number, number> {
   return behind;
 }
 
-function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA> }[] {
+export function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA & typeof MATCH> }[] {
   const { catalogue, scope, sections } = focus;
   const { similar, carried, recent } = votesFor(focus);
   const behind = symbolsBehind(focus);
@@ -41,11 +45,7 @@ function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA
     for (const [id, weight] of [...similar, ...carried, ...recent]) totals.set(group(id), (totals.get(group(id)) ?? 0) + weight);
     return totals;
   };
-  const [modules, spaces, lasts] = [
-    votesBy((id) => catalogue.module(id)),
-    votesBy((id) => parentOf(catalogue.name(id))),
-    votesBy((id) => lastPart(catalogue.name(id))),
-  ];
+  const [modules, lasts] = [votesBy((id) => catalogue.module(id)), votesBy((id) => lastPart(catalogue.name(id)))];
   return [...ids]
     .filter((id) => isLemma(catalogue.flags(id)))
     .map((id) => {
@@ -54,9 +54,7 @@ function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA
       const hidden = features.left.reduce((sum, feature) => sum + (behind.get(feature) ?? 0) * catalogue.rarity(feature), 0);
       const signals = {
         leftCovered: ratio(left.anywhere, left.all),
-        leftWhole: Number(left.all > 0 && left.concluded === left.all),
         leftMass: Math.sqrt(left.concluded),
-        leftMissing: Math.sqrt(left.all - left.anywhere),
         rightCovered: ratio(right.anywhere, right.all),
         rightMass: Math.sqrt(right.concluded),
         rightMissing: Math.sqrt(right.all - right.anywhere),
@@ -64,21 +62,15 @@ function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA
         givenMissing: Math.sqrt(given.all - given.anywhere),
         wordsCovered: ratio(words.anywhere, words.all),
         wordsMass: Math.sqrt(words.anywhere),
-        wordsMissing: Math.sqrt(words.all - words.anywhere),
         shapeCovered: ratio(shape.same, shape.all),
-        similarity: weigh(SIMILAR, similaritySignals(theorem, id)),
         namesake: Number(lastPart(name) === lastPart(theorem.name)),
-        votes: Math.sqrt(similar.get(id) ?? 0),
         voted: Number(similar.has(id)),
         carried: Math.sqrt(carried.get(id) ?? 0),
-        wasCarried: Number(carried.has(id)),
-        recent: Math.sqrt(recent.get(id) ?? 0),
         popularity: Math.log1p(citations.all),
         ownPopularity: Math.log1p(citations.own),
         own: Number(catalogue.isOwn(id)),
         closeness: closeness(focus, id),
         near: Number(scope.isNear(id)),
-        typed: Number(sections.has(wordFeature(lastPart(parentOf(name))))),
         simp: Number(catalogue.is(id, 'simp')),
         grind: Number(catalogue.is(id, 'grind')),
         behind: ratio(hidden, left.all),
@@ -86,15 +78,9 @@ function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA
           features.words.reduce((sum, word) => sum + (sections.has(word) ? 1 : (behind.get(word) ?? 0)), 0),
           features.words.length,
         ),
-        sideCovered: Math.max(ratio(left.concluded, left.all), ratio(right.concluded, right.all) * Number(features.right.length > 1)),
-        leftOnLeft: ratio(left.same, left.all),
-        inName: Number(lastPart(theorem.name).includes(lastPart(name))),
         nameLength: Math.log1p(features.words.length),
-        sameSpace: Number(parentOf(name) === parentOf(focus.name)),
-        spaceVotes: Math.log1p(spaces.get(parentOf(name)) ?? 0),
         namesakeVotes: Math.sqrt(lasts.get(lastPart(name)) ?? 0),
         fresh: catalogue.isOwn(id) && !citations.own ? closeness(focus, id) : 0,
-        defining: Number(/_(def|eq|iff)(_|$)|\.ext(_iff)?$|_inj$/.test(name)),
         module: catalogue.isOwn(id) ? 0 : Math.log1p(modules.get(catalogue.module(id)) ?? 0),
       };
       return { id, signals };
@@ -102,7 +88,7 @@ function lemmaSignals(focus: Focus): { id: number; signals: Signals<typeof LEMMA
 }
 
 export const lemmasFor = once((focus: Focus): Scored[] => {
-  const score = (signals: Signals<typeof LEMMA>): number =>
+  const score = (signals: Signals<typeof LEMMA & typeof MATCH>): number =>
     focus.outer ? weigh(MATCH, signals) + OUTER_SHARE * weigh(LEMMA, signals) : weigh(LEMMA, signals);
   return bestFirst(
     lemmaSignals(focus).map(({ id, signals }) => ({ id, score: score(signals) + (focus.catalogue.is(id, 'unproved') ? UNPROVED : 0) })),

@@ -37,7 +37,7 @@ const KEYWORDS = new Set(
   ),
 );
 
-function readProof(catalogue: Catalogue, id: number, detail: Detail): Proof | undefined {
+export function readProof(catalogue: Catalogue, id: number, detail: Detail): Proof | undefined {
   const code = withoutComments(' '.repeat(detail.column) + detail.proof);
   const [script] = scriptsOf(code, { start: 0, end: code.length });
   // Without its `where` clause, a proof is of no use.

@@ -17,6 +17,7 @@ export const FLAGS = {
   hasProof: 2048,
 };
 const KIND_BITS = 7;
+/** Set by hand, to bound memory. */
 const INFLATED_SHARDS = 300;
 const DETAILS = ['statement', 'variables', 'proof', 'column', 'attributes', 'namespace', 'opens', 'target'] as const;
 const decoder = new TextDecoder();

@@ -11,6 +11,7 @@ export interface Scored {
   score: number;
 }
 
+/** Set by hand, not fitted, like the shares and counts in `similarTo`: each candidate costs time to score. */
 const CANDIDATES = 160;
 /** Far enough to put a lemma whose proof holds `sorry` after every other. */
 export const UNPROVED = -1000;
@@ -19,7 +20,7 @@ export const bestFirst = <T extends { score: number }>(items: T[]): T[] => items
 
 export const isLemma = (flags: number): boolean => kindIn(flags) === 'theorem' && !(flags & FLAGS.deprecated);
 
-/** 1 for the entry just above the goal, falling slowly with distance; 0 outside the file. */
+/** 1 for the entry just above the goal, falling slowly with distance; 0 outside the file. The curve is set by hand, its weight fitted. */
 export const closeness = ({ catalogue }: Focus, id: number): number => (catalogue.isOwn(id) ? (catalogue.size - id) ** -0.5 : 0);
 
 /** The share of places at which two names have the same word, counted from both ends. */
@@ -32,19 +33,17 @@ function sameOutline(first: string, second: string): number {
 export function similaritySignals(focus: Focus, id: number): Signals<typeof SIMILAR> {
   const { catalogue, mass } = focus;
   const overlaps = overlapsOf(focus, id);
-  const { left, right } = overlaps;
+  // Two empty sections agree, but that says less than a full match: 0.7 is set by hand.
   const dice = (section: Section): number =>
     overlaps[section].all + mass[section] ? (2 * overlaps[section].same) / (overlaps[section].all + mass[section]) : 0.7;
   const name = catalogue.name(id);
   return {
     left: dice('left'),
     right: dice('right'),
-    conclusion: Math.min(1, ratio(2 * (left.concluded + right.concluded), left.all + right.all + mass.left + mass.right)),
     given: dice('given'),
     shape: dice('shape'),
     name: dice('name'),
     words: dice('words'),
-    namesake: Number(lastPart(name) === lastPart(focus.name)),
     namespace: Number(parentOf(name) === parentOf(focus.name)),
     own: Number(catalogue.isOwn(id)),
     closeness: closeness(focus, id),
@@ -56,9 +55,6 @@ export function similaritySignals(focus: Focus, id: number): Signals<typeof SIMI
         : 0,
     proofLength: Math.log1p(catalogue.features(id).cites.length),
     sizeGap: Math.abs(Math.log(catalogue.features(id).shape.length / focus.features.shape.length)),
-    ownName: catalogue.isOwn(id) ? dice('name') : 0,
-    ownShape: catalogue.isOwn(id) ? dice('shape') : 0,
-    wordsUnmatched: Math.sqrt(overlaps.words.all - overlaps.words.anywhere),
   };
 }
 

@@ -6,7 +6,10 @@ import type { Focus } from './focus';
 import { memoised, once } from './memo';
 import { proofOf, type Mention, type Proof } from './proof';
 
-/** One way to fill a slot. The score is its log-probability. */
+/**
+ * One way to fill a slot. The score is its log-probability: fitted for a declaration (`COUNTERPART`), and otherwise set by hand, so that
+ * what the analogy expects comes first, then the original, then a guess.
+ */
 export interface Option {
   text: string;
   score: number;
@@ -28,7 +31,9 @@ export interface Carried {
   slots: Slot[];
 }
 
+/** Set by hand: a longer proof is slow to map, and seldom fits another goal. */
 const MAX_TOKENS = 500;
+/** An option with a chance under about 0.7% is dropped. Set by hand. */
 const UNLIKELY = -5;
 /** A twin theorem often takes the other half of a pair, with no sign of it in its name. */
 const OPPOSITES = new Map(

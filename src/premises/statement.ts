@@ -28,6 +28,7 @@ function conclusionStart(type: Token[]): number {
   }
 }
 
+/** In tokens, among those of `NOTATION`. */
 const LONGEST_OPERATOR = 4;
 
 /** The lexer knows no notation, and cuts `<:+:` into four tokens. */

@@ -7,6 +7,7 @@ import { crc32 } from 'node:zlib';
 import envPaths from 'env-paths';
 import writeFileAtomic from 'write-file-atomic';
 
+/** Set by hand: a file that is removed too soon only has to be indexed again. */
 const UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
 const CHECKSUM_BYTES = 4;
 

@@ -19,13 +19,15 @@ export interface Transfer {
   score: number;
 }
 
+/** These three are set by hand, not fitted, to bound the work. A search has hundreds of inner goals, so those get fewer neighbours. */
 const NEIGHBOURS = 32;
 const INNER_NEIGHBOURS = 8;
 const VARIANTS = 6;
-/** The logarithm of the rank of a declaration that the goal does not lead to. */
+/** The logarithm of the rank of a declaration that the goal does not lead to. Set by hand: about the 150th place. */
 const UNRANKED = 5;
+/** How many neighbours also give looser scripts. Set by hand, as each script costs a run of Lean. */
 const ADAPTED = 10;
-/** The rarity of a word that marks a lemma as being about the neighbour. */
+/** The rarity of a word that marks a lemma as being about the neighbour. Set by hand: a word that under one entry in 12 has. */
 const STALE = 2.5;
 
 interface Choice {
@@ -65,7 +67,7 @@ interface Variant {
   signals: Signals<typeof TRANSFER>;
 }
 
-function transferSignals(focus: Focus): Variant[] {
+export function transferSignals(focus: Focus): Variant[] {
   const { catalogue } = focus;
   const ranks = new Map([lemmasFor(focus), definitionsFor(focus)].flatMap((list) => list.map(({ id }, rank) => [id, Math.log(1 + rank)])));
   const neighbours = neighboursOf(focus, focus.outer ? INNER_NEIGHBOURS : NEIGHBOURS);
@@ -83,14 +85,12 @@ function transferSignals(focus: Focus): Variant[] {
         similarity,
         behindBest: similarity - neighbours[0]!.score,
         likelihood: score,
-        length: Math.log(proof.tokens.length),
         unknown: Math.sqrt(options.filter(({ flaw }) => flaw === 'unknown').length),
         unbound: Math.sqrt(options.filter(({ flaw }) => flaw === 'unbound').length),
         stale: Math.sqrt(ids.reduce((sum, id) => sum + staleness(pairing, id), 0)),
         own: Number(catalogue.isOwn(source)),
         namesake: Number(lastPart(catalogue.name(source)) === lastPart(focus.name)),
         citesNamesake: Number(ids.some((id) => lastPart(catalogue.name(id)) === lastPart(focus.name))),
-        recursive: Number(proof.mentions.some(({ role }) => role === 'self')),
         unusedHypotheses: Math.abs(hypothesesOf(focus) - hypotheses(proof.statement)),
         meanRank: ratio(
           doubts.reduce((sum, doubt) => sum + doubt, 0),
@@ -100,7 +100,6 @@ function transferSignals(focus: Focus): Variant[] {
         citesNothing: Number(!ids.length),
         verbatim: Number(script === proof.script),
         term: Number(script.startsWith('exact')),
-        cited: Math.log1p(ids.length),
         foreign: Math.sqrt(catalogue.mass(words, (word) => !pairing.ours.has(word))),
         covered: Math.min(
           1,
@@ -140,6 +139,8 @@ function adaptations(focus: Focus, { script, source, options, signals }: Variant
     )
     .slice(0, 3)
     .map(({ id }) => written(id));
+  // Each form's share of the chance is set by hand, broadly lower the more it changes. Only Lean could tell which ones close a goal, so
+  // they cannot be fitted to authors' proofs.
   const forms: [string, number][] = [
     [sound, 0.7],
     [applied(script), 0.5],
@@ -163,6 +164,7 @@ export const transfersTo = once((focus: Focus): Transfer[] => {
   for (const { script, source, score } of bestFirst([...variants, ...leading.flatMap((variant) => adaptations(focus, variant))])) {
     const key = script.replace(/(?<=\S) +|(?<=,)\n */g, ' ');
     const first = merged.get(key);
+    // Neighbours are not independent evidence, so a further one counts half: set by hand.
     if (first) first.score += ((1 - first.score) * score) / 2;
     else merged.set(key, { script, source, score });
   }

@@ -5,6 +5,7 @@ import { proofOf } from './proof';
 import { closeness, neighboursOf } from './similar';
 import { carry } from './slots';
 
+/** The counts are set by hand, not fitted. A vote shrinks with rank or distance, so further voters would add little. */
 const VOTERS = 32;
 /** Mapping a proof costs far more than reading it. */
 const CARRIED_VOTERS = 8;

@@ -77,7 +77,7 @@ describe('proof transfer', () => {
       .split(' ')
       .map((name) => `axiom ${name} : True\n`)
       .join('');
-  const cases: Record<string, [text: string, script: string]> = {
+  const cases: Record<string, [text: string, script: string, top?: number]> = {
     'maps words, operators and hypotheses': [
       `${axioms('min_def max_def')}theorem min_self (a : Nat) (ha : 0 < a) : min a a = a := by\n  rw [min_def] -- why\n\n  exact ha\ntheorem max_self (n : Nat) (pos : 0 < n) : max n n = n`,
       'rw [max_def]\nexact pos',
@@ -89,6 +89,8 @@ describe('proof transfer', () => {
     'swaps both ways': [
       `${axioms('le_left le_right')}theorem add_left : p a := by rw [le_left, le_right]\ntheorem add_right : p a`,
       'rw [le_right, le_left]',
+      // The one-way replacement is likelier, and brings its looser forms.
+      8,
     ],
     'moves up a layer': [
       `${axioms('List.size_map')}theorem Array.size_map (xs : Array α) : (xs.map f).size = xs.size := by\n  cases xs\n  simp [List.size_map]\ntheorem Vector.size_map (v : Vector α n) : (v.map f).size = v.size`,
@@ -116,9 +118,9 @@ describe('proof transfer', () => {
       'cases a\nsimp [foo, *]',
     ],
   };
-  for (const [title, [text, script]] of Object.entries(cases)) {
+  for (const [title, [text, script, top = 5]] of Object.entries(cases)) {
     it(title, async () => {
-      const scripts = (await libraryOf(`${text} := sorry`)).transfers(OWN, 5).map((transfer) => transfer.script);
+      const scripts = (await libraryOf(`${text} := sorry`)).transfers(OWN, top).map((transfer) => transfer.script);
       assert.ok(scripts.includes(script), scripts.join('\n--\n'));
       assert.equal(new Set(scripts).size, scripts.length);
     });
