@@ -1,7 +1,7 @@
 // Shards joined into one numbered list of entries, with an inverted index from features to entries.
 import TinyQueue from 'tinyqueue';
 import { hash, lastPartFeature, SECTIONS, type Features } from './features';
-import { memoised, recently } from './memo';
+import { memoised } from './memo';
 import type { Imported, Pause } from './modules';
 import { detailIn, FLAGS, nameIn, type Detail } from './shard';
 import { lastPart } from './words';
@@ -36,8 +36,9 @@ export class Corpus {
   readonly name = memoised((id: number): string => nameIn(this.parts[this.partOf[id]!]!.shard, id - this.firstIds[this.partOf[id]!]!));
 
   /** Thousands of names end in `symm` or `mk`. */
-  private readonly namesakes = recently(REMEMBERED_ENDINGS, (last: string): number[] =>
-    [...this.having(lastPartFeature(last))].filter((id) => lastPart(this.name(id)) === last),
+  private readonly namesakes = memoised(
+    (last: string): number[] => [...this.having(lastPartFeature(last))].filter((id) => lastPart(this.name(id)) === last),
+    { limit: REMEMBERED_ENDINGS },
   );
 
   private constructor(readonly parts: readonly Imported[]) {

@@ -3,7 +3,7 @@ import type { Toolchain } from '../lean/toolchain';
 import { definitionsFor } from './definitions';
 import type { Entry } from './entries';
 import { focusOn, focusWithin, isOwnGoal, type Focus } from './focus';
-import { recently } from './memo';
+import { memoised } from './memo';
 import { nearestTo } from './nearest';
 import { openPlace } from './place';
 import { lemmasFor } from './premises';
@@ -77,7 +77,10 @@ export async function openLibrary(
     );
   }
 
-  const focus = recently(REMEMBERED_QUERIES, newFocus, ({ goals, statement, name }) => JSON.stringify([goals, statement, name]));
+  const focus = memoised(newFocus, {
+    limit: REMEMBERED_QUERIES,
+    identify: ({ goals, statement, name }: Parameters<typeof newFocus>[0]) => JSON.stringify([goals, statement, name]),
+  });
 
   function premise({ id, score }: Scored, { locals }: Focus): Premise {
     const { statement, proof, attributes } = catalogue.detail(id);

@@ -1,18 +1,26 @@
+import { LRUCache } from 'lru-cache';
+
 /** Makes the value when it is first wanted. */
 export function lazy<Value>(make: () => Value): () => Value {
   let made: Value | undefined;
   return () => (made ??= make());
 }
 
-/** Remembers a function's value for each argument. */
-export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const values = new Map<Key, Value>();
+/** More than one search looks at, and little beside the index itself. */
+const USUAL_LIMIT = 50_000;
+
+/** Remembers a function's value for the arguments that were used last. `identify` tells when two are the same. */
+export function memoised<Key, Value>(
+  compute: (key: Key) => Value,
+  { limit = USUAL_LIMIT, identify = (key: Key): unknown => key } = {},
+): (key: Key) => Value {
+  // Unlike `max`, a limit on size sets no memory aside beforehand.
+  const values = new LRUCache<object, { value: Value }>({ maxSize: limit, sizeCalculation: () => 1 });
   return (key) => {
-    const known = values.get(key);
-    if (known !== undefined || values.has(key)) return known as Value;
-    const value = compute(key);
-    values.set(key, value);
-    return value;
+    const identity = identify(key) as object;
+    let known = values.get(identity);
+    if (!known) values.set(identity, (known = { value: compute(key) }));
+    return known.value;
   };
 }
 
@@ -20,21 +28,4 @@ export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) =
 export function once<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const values = new WeakMap<Key, Value>();
   return (key) => values.get(key) ?? values.set(key, compute(key)).get(key)!;
-}
-
-/** The same for the arguments that were used last. `identify` tells when two are the same. */
-export function recently<Key, Value>(
-  limit: number,
-  compute: (key: Key) => Value,
-  identify = (key: Key): unknown => key,
-): (key: Key) => Value {
-  const values = new Map<unknown, Value>();
-  return (key) => {
-    const identity = identify(key);
-    const value = values.get(identity) ?? compute(key);
-    values.delete(identity);
-    values.set(identity, value);
-    if (values.size > limit) values.delete(values.keys().next().value);
-    return value;
-  };
 }

@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
+import { LRUCache } from 'lru-cache';
 import { isDependency } from '../lean/project';
 import type { Toolchain } from '../lean/toolchain';
 import { readOutline, type Import, type Outline } from '../syntax/outline';
@@ -73,7 +74,8 @@ function decode(payload: Buffer): Indexed {
   return { ...indexed, shard: Object.fromEntries(columns) as Shard };
 }
 
-const indexed = new Map<string, Indexed>();
+/** Twice the modules of Mathlib and all under it. */
+const indexed = new LRUCache<string, Indexed>({ max: 20_000 });
 
 function load(toolchain: Toolchain, module: string): { path: string; indexed: Indexed } | undefined {
   const source = locate(toolchain.sourceRoots, module, '.lean');

@@ -2,7 +2,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { KINDS, type Entry } from './entries';
 import { featuresOf, hash, SECTIONS, type Features } from './features';
-import { recently } from './memo';
+import { memoised } from './memo';
 import { enclosing, parentOf } from './words';
 
 export const FLAGS = {
@@ -84,7 +84,7 @@ export const nameIn = ({ names, nameStarts }: Shard, index: number): string =>
 /** The details are most of a shard, and few of them are ever read. */
 export const deflated = (shard: Shard): Shard => ({ ...shard, details: deflateRawSync(shard.details, { level: 1 }), isDeflated: true });
 
-const inflated = recently(INFLATED_SHARDS, (shard: Shard) => inflateRawSync(shard.details));
+const inflated = memoised((shard: Shard) => inflateRawSync(shard.details), { limit: INFLATED_SHARDS });
 
 export function detailIn(shard: Shard, index: number): Detail {
   const [details, { detailStarts }] = [shard.isDeflated ? inflated(shard) : shard.details, shard];

@@ -53,6 +53,56 @@ theorem t (a b : Nat) (h : a < b) : b ≠ 0 ∧ a ≠ b := by
   · -- b is above something
     ⟦decide⟹omega⟧
   · exact Nat.ne_of_lt⟦⟹ h⟧`,
+  'a lemma too many in a rewrite': `
+theorem t (g : Nat → Nat) (a c : Nat) (h : a = g a) (k : c = 0) (p : Nat → Prop) (q : p (g a)) : p a := by
+  rw [h⟦, k⟹⟧]
+  exact q`,
+  'rewrites in the wrong order': `
+theorem t (g : Nat → Nat) (a c : Nat) (h : a = g a) (k : g a = c) (p : Nat → Prop) (q : p c) : p a := by
+  rw [⟦k, h⟹h, k⟧]
+  exact q`,
+  'a rewrite in the wrong place': `
+theorem t (f : Nat → Nat) (a : Nat) (h : ∀ n, f n = n) (p : Nat → Prop) (q : p (f (f a))) : p a := by
+  simp only [h]⟦⟹ at q⟧
+  exact q`,
+  'the wrong direction of an equivalence': `
+theorem t (p q r : Prop) (h : p ↔ q) (hq : q) (f : p → r) : r := f (h.⟦mp⟹mpr⟧ hq)`,
+  'two goals taken in the wrong order': `
+theorem t (p q r s : Prop) (hr : r) (f : r → p) (g : ∀ n : Nat, r → q) (k : p → q → s) : s := by
+  apply k
+  ⟦· exact g 0 hr
+  · apply f; assumption⟹· apply f; assumption
+  · exact g 0 hr⟧`,
+  'a last step that only a library search finds': `
+theorem t (a b : Nat) (h : a ∣ b) (k : b ∣ a) : a = b := by
+  ⟦rfl⟹exact Nat.dvd_antisymm h k⟧`,
+  'a variable that the induction must generalise': `
+def go : Nat → Nat → Nat | 0, a => a | n + 1, a => go n (a + 1)
+theorem t (n a : Nat) : go n a = a + n := by
+  induction n⟦⟹ generalizing a⟧ with
+  | zero => rfl
+  | succ n ih => rw [go, ih]; omega`,
+  'a number off by one': `
+theorem t (p : Nat → Prop) (h : ∀ n, n < 9 → p n) (k : p 3 → False) : False := by
+  have three := h ⟦2⟹3⟧ (by decide)
+  exact k three`,
+  'the wrong relation in a step of calc': `
+theorem t (a b c : Nat) (h : a ≤ b) (k : b < c) : a < c :=
+  calc a ⟦=⟹≤⟧ b := h
+    _ < c := k`,
+  'a stray comma': `
+theorem t (a b c : Nat) (h : a = b) (k : b = c) : a = c := by
+  rw [h,⟦,⟹⟧ k]`,
+  'a step that has to run on every goal': `
+def f (b : Bool) := if b then 1 else 2
+theorem t (a b : Bool) : 0 < f a + f b := by
+  cases a <;> cases b
+  ⟦⟹all_goals ⟧simp +decide only [f]`,
+  'a recursive call on the same argument': `
+def go : Nat → Nat | 0 => 0 | n + 1 => go n
+theorem t : ∀ n, go n = 0
+  | 0 => rfl
+  | n + 1 => t ⟦(n + 1)⟹n⟧`,
   'a step of calc': `
 theorem t (a b c : Nat) (h : b = a) (k : b ≤ c) : a ≤ c :=
   calc a = b := h⟦⟹.symm⟧

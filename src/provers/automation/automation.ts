@@ -3,7 +3,7 @@ import { isTimeout, withTimeLimit } from '../../clock';
 import { isEntangled } from '../../lean/checker';
 import { askGoal } from '../../lean/typed-goal';
 import type { Library, Premise } from '../../premises/library';
-import { lazy, recently } from '../../premises/memo';
+import { lazy, memoised } from '../../premises/memo';
 import { boundInStatement } from '../../syntax/binders';
 import { lex } from '../../syntax/lexer';
 import { parseScript } from '../../syntax/script';
@@ -257,7 +257,7 @@ function sourcesFor(task: Task, stage: number): Source[] {
       transfers: remembered((library) => library.transfers(query, depth > 0 ? 32 : 80)),
     };
   }
-  const viewOf = recently(REMEMBERED_VIEWS, newView, ({ goals }) => goals[0]);
+  const viewOf = memoised(newView, { limit: REMEMBERED_VIEWS, identify: ({ goals }: SearchState) => goals[0] });
   async function stepsOf({ propose, isBorrowed }: Method, state: SearchState, signal: AbortSignal): Promise<Step[]> {
     if (Array.isArray(propose)) return propose;
     const view = await viewOf(state);

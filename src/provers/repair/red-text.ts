@@ -4,7 +4,7 @@ import { askInductiveTypes } from '../../lean/declarations';
 import { isError } from '../../lean/errors';
 import { askGoal } from '../../lean/typed-goal';
 import type { Check, Message } from '../../lean/types';
-import { memoised, recently } from '../../premises/memo';
+import { memoised } from '../../premises/memo';
 import { contains, lineEnd, lineStart, shift, type Edit } from '../../text/text';
 import type { Context } from '../task';
 import { classifyError } from './classify';
@@ -112,14 +112,13 @@ export function diagnosesOf(context: Context, host: RepairHost, { text, fault, w
     const [first] = await goals(suspect);
     return askGoal({ check: async (scripts) => (first ? probeAt(suspect, [...scripts]) : []) }, first ?? '', { signal });
   });
-  const existing = recently(
-    REMEMBERED_QUESTIONS,
+  const existing = memoised(
     async (names: string[]) => {
       const checks = names.map((name) => `#check @${name}`);
       const answers = names.length ? await context.file.ask(context.text, host.at, checks, signal) : [];
       return names.filter((_, index) => answers[index] !== undefined);
     },
-    String,
+    { limit: REMEMBERED_QUESTIONS, identify: (names: string[]) => names.join() },
   );
   return fault.suspects.map((suspect) => ({
     text,

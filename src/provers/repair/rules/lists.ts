@@ -177,16 +177,12 @@ const location: Rule = {
       const old = { start: list.end, end: own.at(-1)?.end ?? list.end };
       const present = own.slice(1).map(({ text }) => text);
       const others = proofs.filter((name) => !present.includes(name));
-      const trialSites = present.length
+      const places = present.length
         ? ['', ...(present.includes('⊢') ? [] : [`${present.join(' ')} ⊢`]), ...others.map((name) => [name, ...present].join(' ')), '*']
         : [...others, ...others.map((name) => `${name} ⊢`), '*'];
       return ranked(
-        trialSites.map((trialSite) =>
-          change(
-            old,
-            trialSite && ` at ${trialSite}`,
-            `applied ${quote(head.text)} ${trialSite ? quote(`at ${trialSite}`) : 'to the goal'}`,
-          ),
+        places.map((place) =>
+          change(old, place && ` at ${place}`, `applied ${quote(head.text)} ${place ? quote(`at ${place}`) : 'to the goal'}`),
         ),
         1,
         0.3,

@@ -95,11 +95,11 @@ const brackets: Rule = {
       const dropped = change(token, '', `removed a stray ${quote(token.text)}`, nesting(token) < 0 ? 1 : 0.3);
       if (nesting(token) < 0) {
         const opener = Object.keys(CLOSER_OF).find((key) => CLOSER_OF[key] === token.text) ?? '(';
-        const trialSites = line.filter(({ start, kind }) => start < token.start && kind === 'name').slice(1);
+        const places = line.filter(({ start, kind }) => start < token.start && kind === 'name').slice(1);
         return [
           dropped,
           ...ranked(
-            trialSites.map(({ start }) => insert(start, opener, `added a missing ${quote(opener)}`)),
+            places.map(({ start }) => insert(start, opener, `added a missing ${quote(opener)}`)),
             0.7,
             0.2,
           ),
@@ -111,15 +111,12 @@ const brackets: Rule = {
       const endsPhrase = (own: Token): boolean =>
         own.text !== ',' &&
         (!next(own) || next(own)!.margin >= 0 || /^(at|using|with|:=|<;>|;)$/.test(next(own)!.text) || nesting(next(own)!) < 0);
-      const trialSites = [...after.filter(endsPhrase), ...after.filter((own) => !endsPhrase(own) && next(own)?.start !== own.end)].slice(
-        0,
-        10,
-      );
+      const places = [...after.filter(endsPhrase), ...after.filter((own) => !endsPhrase(own) && next(own)?.start !== own.end)].slice(0, 10);
       const wrong = lone.filter((other) => nesting(other) < 0 && other.start > token.start).slice(0, 1);
       return [
         ...wrong.map((other) => replace(text, other, closer)),
         ...ranked(
-          trialSites.map(({ end }) => insert(end, closer, `added a missing ${quote(closer)}`)),
+          places.map(({ end }) => insert(end, closer, `added a missing ${quote(closer)}`)),
           0.95,
           0.2,
         ),
