@@ -24,8 +24,8 @@ const bundles = {
   // Activation loads only the small first bundle, which requires the other when a command needs it.
   extension: {
     ...node,
-    entryPoints: { extension: 'src/editor/extension.ts', features: 'src/editor/features.ts' },
-    external: ['vscode', './features'],
+    entryPoints: { extension: 'src/editor/extension.ts', dispatcher: 'src/editor/dispatcher.ts' },
+    external: ['vscode', './dispatcher'],
     supported: { 'dynamic-import': false },
   },
   webview: {

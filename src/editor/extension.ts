@@ -1,10 +1,10 @@
 // Activation does as little as it can. The rest is a bundle of its own, and Lean starts only when it is needed.
 import * as vscode from 'vscode';
 import { hasLeanExtension, hasTab, isLean, LEAN_DOCUMENTS, leanLanguage, OWN_LANGUAGE } from './documents';
-import type { Features } from './features';
+import type { Dispatcher } from './dispatcher';
 import { Offers } from './offers';
 
-let loaded: Promise<Features> | undefined;
+let loaded: Promise<Dispatcher> | undefined;
 
 /** Without the Lean 4 extension, Lean files would be plain text. With it, they are its own. */
 function assignLanguage(document: vscode.TextDocument): void {
@@ -15,7 +15,8 @@ function assignLanguage(document: vscode.TextDocument): void {
 
 export function activate(context: vscode.ExtensionContext): void {
   const offers = new Offers();
-  const features = (): Promise<Features> => (loaded ??= import('./features').then(({ Features }) => new Features(context, offers)));
+  const dispatcher = (): Promise<Dispatcher> =>
+    (loaded ??= import('./dispatcher').then(({ Dispatcher }) => new Dispatcher(context, offers)));
   const commands: { command: string }[] = context.extension.packageJSON.contributes.commands;
 
   const refresh = async (): Promise<void> => {
@@ -24,7 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
     // Folders get Ratchet's menu only in a window that has shown some Lean.
     if (shown.length > 0) void vscode.commands.executeCommand('setContext', 'ratchet.active', true);
     const bringsMessages = !hasLeanExtension() && vscode.workspace.getConfiguration('ratchet').get<boolean>('diagnostics')!;
-    if (loaded || (bringsMessages && shown.length > 0)) await (await features()).showDiagnostics(bringsMessages);
+    if (loaded || (bringsMessages && shown.length > 0)) await (await dispatcher()).showDiagnostics(bringsMessages);
   };
   // The first look at the editors may load the rest, which need not hold up activation.
   const firstLook = setTimeout(refresh);
@@ -32,10 +33,12 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     offers.changed,
     { dispose: () => clearTimeout(firstLook) },
-    ...commands.map(({ command }) => vscode.commands.registerCommand(command, async (...args) => (await features()).run(command, args))),
+    ...commands.map(({ command }) => vscode.commands.registerCommand(command, async (...args) => (await dispatcher()).run(command, args))),
     vscode.languages.registerCodeLensProvider(LEAN_DOCUMENTS, offers),
     vscode.languages.registerCodeActionsProvider(LEAN_DOCUMENTS, offers, { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] }),
-    vscode.window.registerWebviewViewProvider('ratchet.tree', { resolveWebviewView: async (view) => (await features()).attachTree(view) }),
+    vscode.window.registerWebviewViewProvider('ratchet.tree', {
+      resolveWebviewView: async (view) => (await dispatcher()).attachTree(view),
+    }),
     vscode.window.onDidChangeVisibleTextEditors(refresh),
     vscode.workspace.onDidOpenTextDocument((document) => isLean(document) && hasTab(document.uri) && refresh()),
     vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => opened.length + closed.length > 0 && refresh()),

@@ -67,12 +67,11 @@ theorem t (f : Nat → Nat) (a : Nat) (h : ∀ n, f n = n) (p : Nat → Prop) (q
   exact q`,
   'the wrong direction of an equivalence': `
 theorem t (p q r : Prop) (h : p ↔ q) (hq : q) (f : p → r) : r := f (h.⟦mp⟹mpr⟧ hq)`,
-  'two goals taken in the wrong order': `
-theorem t (p q r s : Prop) (hr : r) (f : r → p) (g : ∀ n : Nat, r → q) (k : p → q → s) : s := by
-  apply k
-  ⟦· exact g 0 hr
-  · apply f; assumption⟹· apply f; assumption
-  · exact g 0 hr⟧`,
+  'two steps in the wrong order': `
+theorem t (g : Nat → Nat) (a c : Nat) (h : a = g a) (k : g a = c) (p : Nat → Prop) (q : p c) : p a := by
+  rw [⟦k⟹h⟧]
+  rw [⟦h⟹k⟧]
+  exact q`,
   'a last step that only a library search finds': `
 theorem t (a b : Nat) (h : a ∣ b) (k : b ∣ a) : a = b := by
   ⟦rfl⟹exact Nat.dvd_antisymm h k⟧`,

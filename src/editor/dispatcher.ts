@@ -5,7 +5,7 @@ import { guarded, log } from './notify';
 import type { Offers } from './offers';
 import type { Session } from './session';
 
-export class Features {
+export class Dispatcher {
   private session?: Promise<Session>;
   private diagnostics?: Promise<Diagnostics>;
 
