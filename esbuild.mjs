@@ -25,7 +25,7 @@ const bundles = {
   extension: {
     ...node,
     entryPoints: { extension: 'src/editor/extension.ts', dispatcher: 'src/editor/dispatcher.ts' },
-    external: ['vscode', './dispatcher'],
+    external: ['vscode'],
     supported: { 'dynamic-import': false },
   },
   webview: {
@@ -43,6 +43,13 @@ const englishOnly = {
   setup: ({ onLoad }) => onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" })),
 };
 
+/** An entry in `external` would match every file of that name, those of our packages too. */
+const secondBundle = {
+  name: 'second-bundle',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/dispatcher$/ }, ({ importer }) => (importer.endsWith('extension.ts') ? { external: true } : undefined)),
+};
+
 const { values } = parseArgs({
   options: { outdir: { type: 'string' }, only: { type: 'string', multiple: true }, watch: { type: 'boolean' } },
 });
@@ -54,7 +61,7 @@ async function bundle(name) {
     absWorkingDir: ROOT,
     outdir: resolve(values.outdir ?? resolve(ROOT, 'dist')),
     bundle: true,
-    plugins: [englishOnly],
+    plugins: [englishOnly, secondBundle],
     // Names are kept, so that a stack trace in a bug report can be read.
     minifySyntax: !values.watch,
     minifyWhitespace: !values.watch,
