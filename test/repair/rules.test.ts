@@ -102,6 +102,22 @@ def go : Nat → Nat | 0 => 0 | n + 1 => go n
 theorem t : ∀ n, go n = 0
   | 0 => rfl
   | n + 1 => t ⟦(n + 1)⟹n⟧`,
+  'a misspelt tactic before its branches': `
+theorem t (p q : Prop) (f : q → p) (g : p → q) : p ↔ q := by
+  ⟦constuctor⟹constructor⟧
+  · exact g
+  · exact f`,
+  'a misspelt variable under a binder': `
+theorem t (p : Nat → Prop) (all : ∀ n, p n) : ∀ count, p count ∧ True := fun count => ⟨all ⟦cuont⟹count⟧, trivial⟩`,
+  'an equation applied where it should rewrite': `
+theorem t (p : Nat → Prop) (f : Nat → Nat) (h : ∀ n, f n = n) (a : Nat) (k : p a) : p (f a) := by
+  ⟦apply h⟹rw [h]⟧
+  exact k`,
+  'the wrong side of a disjunction': `
+theorem t (p q r : Prop) (hr : r) (f : r → q) : p ∨ q := by
+  ⟦left⟹right⟧
+  apply f
+  exact hr`,
   'a step of calc': `
 theorem t (a b c : Nat) (h : b = a) (k : b ≤ c) : a ≤ c :=
   calc a = b := h⟦⟹.symm⟧

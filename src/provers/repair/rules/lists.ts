@@ -120,28 +120,6 @@ const missingLocal: Rule = {
   },
 };
 
-/** `simp?` knows which of the default lemmas a `simp only` lacks. */
-const missingDefault: Rule = {
-  name: 'what `simp?` uses',
-  chance: (diagnosis) => (calls(diagnosis).some((call) => call.only || rewrites(call)) ? missingLemma(0.45)(diagnosis) : 0),
-  async propose(diagnosis) {
-    const { text } = diagnosis;
-    const call = calls(diagnosis).find((each) => each.only || rewrites(each))!;
-    const location = call.location.length ? ` ${slice(text, spanOf(call.location))}` : '';
-    const before = text.slice(diagnosis.suspect.step.start, call.head.start);
-    const lead = /<;>\s*$/.test(before) ? before : '';
-    const own = `${call.head.text} ${call.only ? 'only ' : ''}${slice(text, call.list)}${location}`;
-    const checks = await diagnosis.probe([`${lead}simp? ${slice(text, call.list)}${location}`, `${lead}(${own}; simp?${location})`]);
-    const present = itemTexts(text, call.items).map((item) => item.split('.').at(-1));
-    return checks.flatMap(({ suggestions }) => {
-      const used = suggestions.flatMap((suggestion) => callsIn(lex(suggestion)).flatMap((found) => itemTexts(suggestion, found.items)));
-      const extra = [...new Set(used)].filter((lemma) => !lemma.includes('✝') && !present.includes(lemma.split('.').at(-1)));
-      const prefixes = extra.slice(1, 6).map((_, index) => addLemmas(diagnosis, call, extra.slice(0, index + 2), 0.2));
-      return [...additions(diagnosis, extra, 1, 0.15), ...ranked(prefixes, 1, 0.1)];
-    });
-  },
-};
-
 const missingFromLibrary: Rule = {
   name: 'a missing lemma',
   chance: missingLemma(0.4),
@@ -191,4 +169,4 @@ const location: Rule = {
   },
 };
 
-export const listRules = [flip, surplus, order, missingLocal, missingDefault, missingFromLibrary, location];
+export const listRules = [flip, surplus, order, missingLocal, missingFromLibrary, location];

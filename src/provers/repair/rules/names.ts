@@ -60,31 +60,6 @@ const hinted: Rule = {
   },
 };
 
-const nearbyName: Rule = {
-  name: 'a name in this proof',
-  chance: whereUnknown(1, 0.5),
-  propose(diagnosis) {
-    const token = unknownToken(diagnosis)!;
-    const stale = firstPart(token.text);
-    if (diagnosis.text[token.start - 1] === '.') return [];
-    const above = lex(diagnosis.text, { start: 0, end: token.start }).filter(isTerm).reverse();
-    const close = (name: string, wanted: string): boolean =>
-      distance(name.toLowerCase(), wanted.toLowerCase()) <= 2 && (wanted.length > 3 || name[0]!.toLowerCase() === wanted[0]!.toLowerCase());
-    const heads = closestTo(
-      stale,
-      above.map(({ text }) => firstPart(text)),
-    ).filter((name) => close(name, stale));
-    const wholes = closestTo(
-      token.text,
-      above.map(({ text }) => text),
-    ).filter((name) => close(name, token.text));
-    return [
-      ...renamings(diagnosis, token, stale.length, heads.slice(0, 4)),
-      ...renamings(diagnosis, token, token.text.length, wholes.slice(0, 2)),
-    ];
-  },
-};
-
 const staleHypothesis: Rule = {
   name: 'a hypothesis in scope',
   chance: whereUnknown(0.45, 0.03),
@@ -291,4 +266,4 @@ const opposite: Rule = {
     }),
 };
 
-export const nameRules = [hinted, nearbyName, staleHypothesis, spelling, nearestName, sibling, otherHypothesis, opposite];
+export const nameRules = [hinted, staleHypothesis, spelling, nearestName, sibling, otherHypothesis, opposite];
