@@ -66,14 +66,13 @@ const order: Rule = {
     }),
 };
 
-/** For a rewrite, the lemmas go before the rule that fails. */
-function addLemmas(diagnosis: Diagnosis, call: RewriterCall, lemmas: string[], chance = 1): Fix {
-  const added = lemmas.join(', ');
+/** For a rewrite, the lemma goes before the rule that fails. */
+function addLemma(diagnosis: Diagnosis, call: RewriterCall, added: string): Fix {
   const summary = `added ${quote(added)} to ${quote(call.head.text)}`;
   const red = rewrites(call) ? call.items.find((item) => touchesError(diagnosis, spanOf(item))) : undefined;
-  if (red) return insert(red[0]!.start, `${added}, `, summary, chance);
-  if (call.items.length) return insert(call.items.at(-1)!.at(-1)!.end, `, ${added}`, summary, chance);
-  return change(call.list, `${call.list.start === call.list.end ? ' ' : ''}[${added}]`, summary, chance);
+  if (red) return insert(red[0]!.start, `${added}, `, summary);
+  if (call.items.length) return insert(call.items.at(-1)!.at(-1)!.end, `, ${added}`, summary);
+  return change(call.list, `${call.list.start === call.list.end ? ' ' : ''}[${added}]`, summary);
 }
 
 function additions(diagnosis: Diagnosis, lemmas: string[], scale = 1, decay = 0.4): Fix[] {
@@ -83,17 +82,17 @@ function additions(diagnosis: Diagnosis, lemmas: string[], scale = 1, decay = 0.
       (lemma) => !present.includes(lemma) && !(lemma === '*' && (rewrites(call) || !call.head.text.startsWith('simp'))),
     );
     const forwards = ranked(
-      fresh.map((lemma) => addLemmas(diagnosis, call, [lemma])),
+      fresh.map((lemma) => addLemma(diagnosis, call, lemma)),
       (scale * (rewrites(call) ? 0.5 : 1)) / all.length,
       decay,
     );
-    const backwards = fresh.filter((lemma) => !/^(\*|←)/.test(lemma)).map((lemma) => addLemmas(diagnosis, call, [`← ${lemma}`]));
+    const backwards = fresh.filter((lemma) => !/^(\*|←)/.test(lemma)).map((lemma) => addLemma(diagnosis, call, `← ${lemma}`));
     // A rewrite that passes may lack a rule at its start as well as at its end.
     const first =
       rewrites(call) && call.items[0] && !call.items.some((item) => touchesError(diagnosis, spanOf(item))) ? call.items[0][0] : undefined;
     const leading = first
       ? fresh.map((lemma) => ({
-          ...addLemmas(diagnosis, call, [lemma]),
+          ...addLemma(diagnosis, call, lemma),
           edit: { start: first.start, end: first.start, text: `${lemma}, ` },
         }))
       : [];
