@@ -98,8 +98,6 @@ export async function judgeTerm(subject: Subject, read: NewTerm): Promise<Verdic
     const recurs = term.variables.some((name) => !goal.variables.includes(name));
     const defers = term.metavariables.some((name) => !goal.metavariables.includes(name));
     if (recurs && mayNotEnd(subject)) return failed(CIRCULAR);
-    if (defers && subject.errors.length > 0)
-      return unchecked('Lean cannot finish the step while the declaration has another error; mend that first.');
     const isAccountedFor = (!recurs || uses.length > 0) && (!defers || introduced.length > 0);
     if (!isAccountedFor && declared.length === 0) return unchecked('Lean could not show what the proof rests on.');
     const own = [...term.constants, ...introduced, ...(isAccountedFor ? constantsOf(uses) : declared)];

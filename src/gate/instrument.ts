@@ -15,8 +15,10 @@ export const nameBelow = ({ name, fullName, modifiers }: Command): string =>
   !name ? UNNAMED : modifiers.includes('protected') ? `_root_.${fullName}` : name.text;
 
 /** An `example` or an instance with no name leaves nothing to ask about, so it gets one. */
-export function named({ keyword, keywordAt, name, tokens }: Command): Edit[] {
-  if (keyword === 'example') return [{ start: keywordAt, end: keywordAt + keyword.length, text: `def ${UNNAMED}` }];
+export function named({ keyword, keywordAt, name, modifiers, tokens }: Command): Edit[] {
+  // In a `module` an example is private, whatever section it is in.
+  const definition = `${modifiers.length ? '' : 'private '}def ${UNNAMED}`;
+  if (keyword === 'example') return [{ start: keywordAt, end: keywordAt + keyword.length, text: definition }];
   const after = tokens.filter(({ start }) => start >= keywordAt);
   const at = (after[2]?.text === 'priority' ? after.find(({ text }) => text === ')') : after[0])!.end;
   return keyword === 'instance' && !name ? [{ start: at, end: at, text: ` ${UNNAMED}` }] : [];

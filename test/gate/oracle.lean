@@ -299,10 +299,14 @@ def judge (case : Case) (old new : Side) : ExceptT String IO Judgement := do
   unless (oldErrors.foldl List.erase new.errors.toList).isEmpty do throw "a new error"
   if case.isRepair && !(new.errors #[new.subject]).isEmpty then throw "an error is left"
 
-  if case.isRepair && !(bodies new.subject.stx).any (·.contains new.span.start) then throw "a repair of the statement"
+  unless (bodies new.subject.stx).any (·.contains new.span.start) do
+    if case.isRepair then throw "a repair of the statement"
+    if new.terms.any fun node => isInside new.span node.info.stx && node.declares?.isSome then throw "a helper declared by the statement"
   if old.declared.isEmpty then throw "the old text declares nothing to compare with"
   for name in old.declared do
-    if (← meaning old name) != (← meaning new name) then throw s!"a statement or data changes: {name}"
+    -- A name that Lean makes up may hold a hash of the command's text.
+    let now := (new.declared.find? (·.eraseMacroScopes == name.eraseMacroScopes)).getD name
+    if (← meaning old name) != (← meaning new now) then throw s!"a statement or data changes: {name}"
 
   let nodes := new.newNodes
   let some host := nodes.findSome? (·.parent?) | throw "the new text never ran"
