@@ -12,7 +12,6 @@ import { HIDDEN_NAMES, namesOf, readPrintedGoal, withRenaming } from '../../term
 import { headName } from '../../terms/term';
 import { availableTactics, canRun } from '../available-tactics';
 import { AUTOSOLVE } from '../closers';
-import { salvage } from '../repair/salvage';
 import { search, type SearchState, type Source, type Step } from '../search';
 import type { Prover, Task } from '../task';
 import { sortGoal, type SortedGoal } from './goal';
@@ -57,7 +56,7 @@ function openings({ script }: { script: string }, rank: number): Step[] {
 /** Lean warns of a lemma in the list that `grind` has anyway. */
 const isNewToGrind = ({ attributes }: Premise): boolean => !/\bgrind\b/.test(attributes);
 
-function methodsFor(task: Task, stage: number): Method[] {
+function methodsFor(task: Task): Method[] {
   const grindable = new Map<string, boolean>();
   /** One lemma without a usable pattern fails the whole `grind` call, so each is first tried on a trivial goal. */
   async function forGrind(lemmas: Premise[], signal: AbortSignal): Promise<Premise[]> {
@@ -102,17 +101,6 @@ function methodsFor(task: Task, stage: number): Method[] {
     (await view.transfers())
       .slice(from, to)
       .map(({ script }, index) => ({ tactic: script, score: -0.7 - 0.4 * Math.log(1 + from + index) }));
-  /** Hands a proof that nearly works to repair. What comes back is checked like any other step. */
-  const repaired =
-    (rank: number): Propose =>
-    async (view, _, signal) => {
-      const script = (await view.transfers())[rank]?.script;
-      const found: string[] = [];
-      const submit: Task['submit'] = (whole) => Promise.resolve(void found.push(whole.script));
-      const settings = { ...task.settings, transfer: false };
-      if (script?.includes(' ')) await salvage({ ...task, signal, settings, submit, offer: () => undefined }, script, stage);
-      return closers(found);
-    };
   const transfer: Method[] = [
     { name: 'similar proofs', worth: [2.9, -1], limitMs: 2000, propose: transferRange(0, 8) },
     { name: 'similar proofs', worth: [1.3, -2.8], limitMs: 1500, propose: transferRange(8, 32) },
@@ -123,8 +111,6 @@ function methodsFor(task: Task, stage: number): Method[] {
       limitMs: 1000,
       propose: async (view) => (await view.transfers()).slice(0, 16).flatMap(openings),
     },
-    { name: 'a similar proof, repaired', worth: [-1.3, undefined], limitMs: 4000, propose: repaired(0) },
-    { name: 'a similar proof, repaired', worth: [-2.2, undefined], limitMs: 4000, propose: repaired(1) },
   ];
   const hasHypotheses = readPrintedGoal(task.goals[0] ?? '').groups.length > 0;
   return [
@@ -243,7 +229,7 @@ function worthAt({ path, score }: SearchState, [root, deeper]: Method['worth']):
   return path.length === 1 && /^intro [^\n]*$/.test(path[0]!) ? Math.max(deeper, (root ?? deeper) - 0.5) : deeper;
 }
 
-function sourcesFor(task: Task, stage: number): Source[] {
+function sourcesFor(task: Task): Source[] {
   const subjectOf = recursion.subjectFinder({ file: task.file, text: task.text, offset: task.site.start, signal: task.signal });
   async function newView({ goals: [first], depth, after }: SearchState): Promise<View> {
     const remembered = <T>(look: (library: Library) => T | Promise<T>): (() => Promise<T>) => lazy(() => task.library().then(look));
@@ -271,7 +257,7 @@ function sourcesFor(task: Task, stage: number): Source[] {
   const pending = (): Promise<unknown> | undefined =>
     isIndexed ? undefined : (indexing ??= task.library().finally(() => (isIndexed = true)));
   const available = lazy(() => availableTactics(task.file, task.text, task.site.start, task.signal));
-  return (task.settings.automation === 'autosolve' ? FIXED_LIST : methodsFor(task, stage)).map((method): Source => ({
+  return (task.settings.automation === 'autosolve' ? FIXED_LIST : methodsFor(task)).map((method): Source => ({
     author: method.name,
     async propose(state, signal) {
       const tactics = await available();
@@ -296,7 +282,7 @@ export async function closeQuickly(task: Task, limitMs: number, parent?: number)
   const limited = { ...task, signal: withTimeLimit(task.signal, limitMs) };
   try {
     const stage = task.trace.stage('automation', 'Automation', parent);
-    return await search(limited, stage, sourcesFor(limited, stage));
+    return await search(limited, stage, sourcesFor(limited));
   } catch (error) {
     if (task.signal.aborted || !isTimeout(error)) throw error;
     return false;
