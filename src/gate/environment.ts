@@ -1,6 +1,6 @@
 // Asks Lean about the constants that exist at the end of a text: their axioms, and which of them hold a `sorry`.
 import { answers, type LeanFile } from '../lean/file';
-import { canonicalName, isGenerated, partsOfName } from '../syntax/names';
+import { canonicalName, isGenerated, partsOfName, publicName } from '../syntax/names';
 import { mentionsIn } from './raw-terms';
 
 export const SORRY = 'sorryAx';
@@ -17,12 +17,14 @@ const BY_PARTS = `macro "#ratchet_print" withAxioms:"axioms"? parts:(str <|> num
 
 const isNumber = (part: string): boolean => /^\d+$/.test(part);
 
-function printCommand(name: string, what: 'axioms ' | ''): string {
-  const parts = partsOfName(name);
-  return parts.some(isNumber)
-    ? `#ratchet_print ${what}${parts.map((part) => (isNumber(part) ? part : JSON.stringify(part))).join(' ')}`
-    : `#print ${what}_root_.${parts.map((part) => `«${part}»`).join('.')}`;
-}
+const byName = (name: string, what: string): string =>
+  `#print ${what}_root_.${partsOfName(publicName(name))
+    .map((part) => `«${part}»`)
+    .join('.')}`;
+const byParts = (name: string, what: string): string =>
+  `#ratchet_print ${what}${partsOfName(name)
+    .map((part) => (isNumber(part) ? part : JSON.stringify(part)))
+    .join(' ')}`;
 
 /** Reads the answer to `#print axioms`. Undefined if it is not one. */
 export function axiomsIn(answer = ''): string[] | undefined {
@@ -74,23 +76,37 @@ export class Environment {
   ) {}
 
   /** Lean's answers to commands of one line each. Undefined where one errors. */
-  async ask(commands: string[]): Promise<(string | undefined)[]> {
-    if (commands.length === 0) return [];
-    const above = `${this.text}\n${commands.some((command) => command.includes('#ratchet_print')) ? BY_PARTS : ''}`;
-    return answers(await this.file.messages(`${above}${commands.join('\n')}\n`, { signal: this.signal }), above.length, commands);
+  async ask(commands: string[], lead = ''): Promise<{ said: (string | undefined)[]; resolved: Set<string> }> {
+    if (commands.length === 0) return { said: [], resolved: new Set() };
+    const above = `${this.text}\n${lead}`;
+    const { messages, references } = await this.file.resolve(`${above}${commands.join('\n')}\n`, { signal: this.signal });
+    const resolved = new Set(references.flatMap(({ start, constant }) => (start >= above.length ? [constant] : [])));
+    return { said: answers(messages, above.length, commands), resolved };
+  }
+
+  /** A private name is first typed as its own module would type it. That counts only if Lean takes it for the same constant. */
+  private async print(names: string[], what: 'axioms ' | ''): Promise<(string | undefined)[]> {
+    const options = what ? '' : 'set_option pp.raw true in ';
+    const { said, resolved } = await this.ask(names.map((name) => options + byName(name, what)));
+    const unreached = names.filter((name) => partsOfName(name).some(isNumber) && !resolved.has(name));
+    const again = await this.ask(
+      unreached.map((name) => options + byParts(name, what)),
+      BY_PARTS,
+    );
+    return names.map((name, index) => (unreached.includes(name) ? again.said[unreached.indexOf(name)] : said[index]));
   }
 
   /** Undefined for a name that Lean does not know here. */
   async axiomsOf(names: string[]): Promise<(string[] | undefined)[]> {
     const fresh = [...new Set(names)].filter((name) => !this.axioms.has(name));
-    const said = await this.ask(fresh.map((name) => printCommand(name, 'axioms ')));
+    const said = await this.print(fresh, 'axioms ');
     for (const [index, name] of fresh.entries()) this.axioms.set(name, axiomsIn(said[index]));
     return names.map((name) => this.axioms.get(name));
   }
 
   async definitionsOf(names: string[]): Promise<Definition[]> {
     const fresh = names.filter((name) => !this.definitions.has(name));
-    const said = await this.ask(fresh.map((name) => `set_option pp.raw true in ${printCommand(name, '')}`));
+    const said = await this.print(fresh, '');
     for (const [index, name] of fresh.entries()) this.definitions.set(name, definitionIn(said[index] ?? '', this.text));
     return names.map((name) => this.definitions.get(name)!);
   }

@@ -23,7 +23,7 @@ export async function changesSignature(subject: Subject): Promise<boolean> {
   if (isFixedByStatement && (await placeOfEdit(subject)) === 'whole-proof') return false;
   const signatureIn = async (text: string, command: Command): Promise<string | undefined> => {
     const environment = new Environment(file, applyEdits(text.slice(0, extentOf(command).end), named(command)), signal);
-    return (await environment.ask([`#check @${nameBelow(command)}`]))[0]?.replace(/\bu_\d+/g, 'u').replace(/\s+/g, ' ');
+    return (await environment.ask([`#check @${nameBelow(command)}`])).said[0]?.replace(/\bu_\d+/g, 'u').replace(/\s+/g, ' ');
   };
   const was = await signatureIn(original, before);
   return was !== undefined && was !== (await signatureIn(changed, after));

@@ -65,7 +65,7 @@ export function boundInProof(tokens: readonly Token[]): { name: string; by: stri
     for (let depth = 0; at < tokens.length && (depth += nesting(tokens[at]!)) >= 0; at++) {
       const { kind, text, margin } = tokens[at]!;
       // The type in `(x : T)` binds nothing, and more names may follow it.
-      if (text === ':' && depth > 0) at = closing([{ ...tokens[at]!, text: '(' }, ...tokens.slice(at + 1)], 0) + at - 1;
+      if (text === ':' && depth > 0) at += Math.max(0, closing([{ ...tokens[at]!, text: '(' }, ...tokens.slice(at + 1)], 0) - 1);
       else if (margin >= 0 || /^(:|:=|=>|↦|;|<;>|\[|∈)$/.test(text) || (text === ',' && depth === 0 && by !== '|')) break;
       else if (kind === 'name' && !/\.|^(_|rfl)$/.test(text)) names.push(text);
     }

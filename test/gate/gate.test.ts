@@ -267,6 +267,11 @@ const REPAIRS: [string, string, string][] = [
     'theorem t (a : Nat) : a ≤ a ∧ a = 5 := by\n  constructor⟦\n  exact gone⟹⟧\n  all_goals sorry',
     'failed',
   ],
+  [
+    'a private helper in a file that has no macros',
+    'module\nprelude\nimport Init.Core\ntheorem t : True := aux\nwhere aux : True := ⟦rfl⟹True.intro⟧',
+    'proved',
+  ],
   ['a new sorry', 'theorem t (a : Nat) : a < a := by\n  ⟦rfl⟹sorry⟧', 'failed'],
   ['an unproved lemma that the user had named', `${WISH}theorem t (a : Nat) : a = a * a := by\n  rw [wishful]⟦\n  rfl⟹⟧`, 'proved'],
   ['an unproved lemma that is new', `${WISH}theorem t (a : Nat) : a * a = a := by\n  ⟦rfl⟹simp⟧`, 'leans on wishful'],
