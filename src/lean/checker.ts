@@ -279,7 +279,7 @@ export class SiteChecker implements Checker {
           seen.results[index] = { mark, ms: 0 };
           timer = setTimeout(() => late.abort(superseded()), limitMs);
         };
-        const enough = (messages: Message[]): boolean => {
+        const enough = (messages: Message[], unreported: number): boolean => {
           seen.messages = messages;
           const isSettled =
             !layout.keepsErrors &&
@@ -287,7 +287,7 @@ export class SiteChecker implements Checker {
             seen.running === scripts.length &&
             seen.results.every(({ mark }) => mark !== 'open');
           // The marks and the messages come by different pipes, so either may be ahead.
-          return isSettled || (isThrough(messages) && isPast);
+          return isSettled || (isThrough(messages) && isPast && unreported <= batch.epilogue.length);
         };
         const messages = await run(head + batch.text + tail + batch.epilogue, {
           signal: AbortSignal.any([signal, late.signal]),

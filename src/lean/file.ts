@@ -206,7 +206,7 @@ export class LeanFile implements SearchProcesses {
       const run: RunTail = async (tail, { fallback = '', enough, ...job }, limitMs = LOAD_LIMIT_MS) => {
         const said = await this.within(limitMs, worker, {
           ...job,
-          enough: enough && ((soFar) => enough(moved(soFar))),
+          enough: enough && ((soFar, unreported) => enough(moved(soFar), unreported)),
           text: above + tail,
           headerEnd,
           fallback: above + fallback,

@@ -30,8 +30,11 @@ export interface Elaboration {
   fallback: string;
   /** Each line that `dbg_trace` prints, as it is printed. */
   onMark?(line: string): void;
-  /** Ends the wait before Lean has finished. Asked after each mark and each message. */
-  enough?(messages: Message[]): boolean;
+  /**
+   * Ends the wait before Lean has finished. Asked after each mark, message and report of progress.
+   * Messages come in no fixed order: all are in only for the text before the last `unreported` characters.
+   */
+  enough?(messages: Message[], unreported: number): boolean;
 }
 
 interface Range {
@@ -43,6 +46,11 @@ interface Published {
   version?: number;
   isIncremental?: boolean;
   diagnostics: { range: Range; fullRange?: Range; severity?: number; message: string }[];
+}
+
+interface Progress {
+  textDocument: { version?: number };
+  processing: { range: Range }[];
 }
 
 export class WorkerDied extends Problem {
@@ -86,6 +94,7 @@ export class Worker {
   private lines = new Lines('');
   private version = 0;
   private messages: Message[] = [];
+  private reportedUpTo = 0;
   private index?: { version: number; references: ReferenceIndex };
   private process?: { child: ChildProcessWithoutNullStreams; rpc: MessageConnection; imports?: Promise<void> };
   private current?: { job: Elaboration; poll(): void; succeed(): void; fail(error: unknown): void };
@@ -125,7 +134,7 @@ export class Worker {
       const fail = (error: unknown): void => settle(() => reject(error as Error));
       const abort = (): void => fail(job.signal.reason);
       const succeed = (): void => settle(() => resolve(this.messages));
-      this.current = { job, fail, succeed, poll: () => job.enough?.(this.messages) && succeed() };
+      this.current = { job, fail, succeed, poll: () => job.enough?.(this.messages, this.text.length - this.reportedUpTo) && succeed() };
       job.signal.addEventListener('abort', abort);
       this.marked = false;
       this.lastWords = '';
@@ -165,7 +174,7 @@ export class Worker {
         const version = ++this.version;
         const edit = difference(this.text, text);
         const range = { start: this.lines.positionAt(edit.start), end: this.lines.positionAt(edit.end) };
-        [this.text, this.lines, this.messages] = [text, new Lines(text), []];
+        [this.text, this.lines, this.messages, this.reportedUpTo] = [text, new Lines(text), [], 0];
         sent = opening
           ? rpc.sendNotification('textDocument/didOpen', {
               textDocument: { uri, version, text, languageId: 'lean4' },
@@ -233,6 +242,7 @@ export class Worker {
     child.on('error', (error) => isOurs() && this.stop(error.message));
     child.on('close', (code, signal) => isOurs() && this.stop(cause ?? (this.lastWords || (signal ?? `exit code ${code}`))));
     rpc.onNotification('textDocument/publishDiagnostics', (published: Published) => void (isOurs() && this.receive(published)));
+    rpc.onNotification('$/lean/fileProgress', (progress: Progress) => void (isOurs() && this.advance(progress)));
     rpc.onNotification('$/lean/ileanInfoFinal', (index: Worker['index']) => void (isOurs() && (this.index = index)));
     const imports = new Promise<void>((resolve) => {
       rpc.onNotification('$/lean/importClosure', ({ importClosure }: { importClosure: string[] }) =>
@@ -252,6 +262,13 @@ export class Worker {
       .catch(() => undefined);
     // No result is given before we know which files it rests on.
     return { child, rpc, imports: toolchain.lake && isRebuilt ? imports : undefined };
+  }
+
+  private advance({ textDocument, processing }: Progress): void {
+    // The report that all is done may come ahead of the messages, and `waitForDiagnostics` tells of that anyway.
+    if (textDocument.version !== this.version || processing.length === 0) return;
+    this.reportedUpTo = Math.min(...processing.map(({ range }) => this.lines.offsetAt(range.start)));
+    this.current?.poll();
   }
 
   private receive({ version, isIncremental, diagnostics }: Published): void {
