@@ -7,7 +7,32 @@ const edit = z.object({ start: z.int(), end: z.int(), text: z.string() });
 const scriptError = z.object({ line: z.int(), column: z.int(), endLine: z.int(), endColumn: z.int(), message: z.string() });
 const tokens = z.object({ prompt: z.int(), completion: z.int() });
 
-const stageKind = z.enum(['automation', 'draft', 'round', 'resample', 'salvage', 'search', 'repair', 'rewrite', 'tidy']);
+const stageKind = z.enum(['automation', 'draft', 'round', 'resample', 'salvage', 'search', 'repair', 'rewrite', 'tidy', 'test']);
+
+/** Both are Lean source. */
+const binding = z.object({ term: z.string(), value: z.string() });
+
+/** Values on which the kernel has accepted that a goal is false. */
+const counterexample = z.object({
+  /** Each variable's value; a type variable's too. */
+  values: z.array(binding),
+  /** What each side of the failing relation comes to. */
+  sides: z.array(binding),
+  /** `hole`: the theorem was not refuted, only the goal that its proof has reached. */
+  scope: z.enum(['statement', 'hole']),
+  /** For `hole`: the step after which the goal is first found to be false. Its line counts from 1. */
+  wrongStep: z.object({ line: z.int(), text: z.string() }).optional(),
+  /** A whole `example` that Lean accepts just above the declaration. */
+  disproof: z.string(),
+});
+
+/** A goal that the best attempt leaves, as Lean prints it, and what testing makes of it. */
+const stuckGoal = z.object({
+  goal: z.string(),
+  testing: z.enum(['holds', 'false', 'untested']),
+  /** For `false`. */
+  values: z.array(binding).optional(),
+});
 
 const cost = { ms: z.number(), calls: z.int(), tokens };
 const found = {
@@ -32,6 +57,8 @@ export const outcomeSchema = z.discriminatedUnion('verdict', [
     advice: z.string().optional(),
     /** For a hole, the best proof with `sorry` at the steps that remain. For a repair, steps that now pass while more is red. */
     partial: z.object({ edit, proof: z.string().optional(), summary: z.string() }).optional(),
+    counterexample: counterexample.optional(),
+    stuck: z.array(stuckGoal).optional(),
     /** No small repair was found, and a rewrite has not been tried. */
     canRewrite: z.boolean().optional(),
     /** A model could not be used, and why. */
@@ -111,6 +138,8 @@ export const eventSchema = z.discriminatedUnion('type', [
 ]);
 
 export type StageKind = z.infer<typeof stageKind>;
+export type Counterexample = z.infer<typeof counterexample>;
+export type StuckGoal = z.infer<typeof stuckGoal>;
 export type Outcome = z.infer<typeof outcomeSchema>;
 export type RunEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;

@@ -36,6 +36,7 @@ const STAGES: Record<StageKind, string> = {
   repair: 'wrench',
   rewrite: 'edit',
   tidy: 'wand',
+  test: 'beaker',
 };
 
 const ATTEMPTS: Record<Attempt['event']['status'], Glyph> = {
