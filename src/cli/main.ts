@@ -1,10 +1,13 @@
 // Only the flags are defined here. Each command's code is loaded when it runs.
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
+import { JOB_KINDS } from '../engine/job-kinds';
 import { RESULTS_VERSION } from '../engine/results';
 import { asProblem } from '../problem';
+import { TARGET_KINDS, type Target } from '../syntax/target';
 import { addBenchCommand } from './bench';
 import { userConfigPath } from './config';
+import { JOB_COMMANDS } from './job-commands';
 import { addConfigOptions, addModelOptions, addSettingsOptions, jobCount, positiveInt, seconds, type SettingsFlags } from './options';
 import type { ProveFlags } from './prove';
 import type { RunFlags } from './run';
@@ -45,39 +48,26 @@ const addMachineOptions = (command: Command): Command =>
     .option('--build', 'build imports that are missing or out of date')
     .option('-j, --jobs <n>', 'targets to work on at once (default: by cores and memory)', jobCount);
 
-function addProveCommand(name: 'prove' | 'repair', summary: string, details: string, ...usage: string[]): void {
+function addJobCommand(kind: Target['kind']): void {
+  const { summary, details, usage, ownFlags, exitCodes } = JOB_COMMANDS[kind];
   const command = program
-    .command(name)
+    .command(JOB_KINDS[kind].command)
     .summary(summary)
     .description(details)
     .argument('<path...>', 'Lean files, or folders such as a Lake project')
     .option('--line <n>', 'only the declaration on this line, counted from 1', positiveInt)
-    .addHelpText('after', `${examples(...usage)}\n${EXIT_CODES}`)
+    .addHelpText('after', `${examples(...usage)}\n${exitCodes ?? EXIT_CODES}`)
     .action(async (paths: string[], flags: ProveFlags) => {
-      process.exitCode = await (await import('./prove')).prove(name, paths, flags);
-    })
-    .option('--rewrite', `${name === 'prove' ? 'for repair: ' : ''}where no small repair is found, look for a new proof`);
+      process.exitCode = await (await import('./prove')).prove(kind, paths, flags);
+    });
+  for (const [flag, meaning] of Object.entries(ownFlags)) command.option(flag, meaning);
   addMachineOptions(addSettingsOptions(addOutputOptions(command)))
     .option('--max-time <seconds>', 'stop the whole run after this long', seconds)
     .option('--shard <i/n>', 'do only part i of n, for `merge`')
     .option('--fresh', 'forget an interrupted run instead of resuming it');
 }
 
-addProveCommand(
-  'prove',
-  'fill sorry, admit and unfinished proofs',
-  'Proves each `sorry` or `admit` that stands for a proof, each empty `by`, and each proof that stops early. Only what Lean has checked is written.',
-  'prove Demo/Lists.lean --line 12',
-  'prove . --write --max-time 28800 --report report.html',
-  'prove . --base-url http://localhost:8000/v1 --model NAME',
-);
-addProveCommand(
-  'repair',
-  'mend proofs that have errors',
-  'Makes the smallest change that turns each red proof green. A statement is never edited.',
-  'repair Demo/Lists.lean',
-  'repair . --write --rewrite',
-);
+TARGET_KINDS.forEach(addJobCommand);
 
 const merge = program
   .command('merge')

@@ -1,7 +1,7 @@
 import { findFiles } from '../engine/files';
-import { kindOf } from '../engine/job-kinds';
 import { parseShard } from '../engine/shard';
 import { Problem } from '../problem';
+import type { Target } from '../syntax/target';
 import { loadModels, loadSettings, type SettingsFlags } from './options';
 import { runAndReport, type RunFlags } from './run';
 
@@ -12,7 +12,7 @@ export interface ProveFlags extends SettingsFlags, RunFlags {
   maxTime?: number;
 }
 
-export async function prove(command: Parameters<typeof kindOf>[0], paths: string[], flags: ProveFlags): Promise<number> {
+export async function prove(kind: Target['kind'], paths: string[], flags: ProveFlags): Promise<number> {
   const shard = flags.shard === undefined ? undefined : parseShard(flags.shard);
   if (shard && flags.write)
     throw new Problem(
@@ -31,5 +31,5 @@ export async function prove(command: Parameters<typeof kindOf>[0], paths: string
     throw new Problem('setting', `${cause}, and no model is set; add --base-url URL --model NAME, or --config FILE.`);
   }
   const { line, rewrite, maxTime } = flags;
-  return runAndReport({ files, kind: kindOf(command), settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000 }, flags);
+  return runAndReport({ files, kind, settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000 }, flags);
 }

@@ -106,7 +106,7 @@ export async function start(
 }
 
 /** Runs the targets that `choose` picks from the declaration at the cursor. Resolves to false if it picked none. */
-async function runAt(
+export async function runAt(
   session: Session,
   { document, position }: Cursor,
   steering: Steering,

@@ -1,9 +1,9 @@
 // What every view needs to know of each kind of job. It imports no code, so the proof tree's page can use it too.
-import type { Target } from '../syntax/target';
+import { TARGET_KINDS, type Target } from '../syntax/target';
 
 interface JobKind {
   /** On the command line and in `--json`. */
-  command: 'prove' | 'repair';
+  command: string;
   doing: string;
   done: string;
   /** What is worked on, what marks one in a file, what comes of it, and how that goes in. */
@@ -15,6 +15,8 @@ interface JobKind {
   fillsSite: boolean;
   /** The targets are errors. So a file that builds has none, and one result may remove or uncover other targets. */
   targetsErrors: boolean;
+  /** The targets are holes. So a file that builds with no `sorry` has none. */
+  targetsHoles: boolean;
 }
 
 export const JOB_KINDS: Record<Target['kind'], JobKind> = {
@@ -28,6 +30,7 @@ export const JOB_KINDS: Record<Target['kind'], JobKind> = {
     apply: 'Insert',
     fillsSite: true,
     targetsErrors: false,
+    targetsHoles: true,
   },
   repair: {
     command: 'repair',
@@ -39,8 +42,8 @@ export const JOB_KINDS: Record<Target['kind'], JobKind> = {
     apply: 'Apply',
     fillsSite: false,
     targetsErrors: true,
+    targetsHoles: false,
   },
 };
 
-export const kindOf = (command: JobKind['command']): Target['kind'] =>
-  (Object.keys(JOB_KINDS) as Target['kind'][]).find((kind) => JOB_KINDS[kind].command === command)!;
+export const kindOf = (command: string): Target['kind'] => TARGET_KINDS.find((kind) => JOB_KINDS[kind].command === command)!;

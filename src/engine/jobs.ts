@@ -20,5 +20,11 @@ export const JOBS: Record<Target['kind'], Job> = {
   repair: { survey: surveyErrors, work: repairOrRewrite },
 };
 
+/** Jobs may share a survey, so its targets are given the job's kind here. */
+export async function surveyFor(file: LeanFile, text: string, kind: Target['kind'], options: FindOptions): Promise<Survey> {
+  const { targets, passedOver } = await JOBS[kind].survey(file, text, options);
+  return { targets: targets.map((target) => ({ ...target, kind })), passedOver };
+}
+
 export const findTargets = async (file: LeanFile, text: string, kind: Target['kind'], options: FindOptions): Promise<Target[]> =>
-  (await JOBS[kind].survey(file, text, options)).targets;
+  (await surveyFor(file, text, kind, options)).targets;

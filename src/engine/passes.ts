@@ -10,7 +10,7 @@ import { lineEnd, Lines, type Span } from '../text/text';
 import { isEmpty, moveOutcome, NO_COST, overlap, type EditedText, type Found } from './edited-text';
 import type { FileResults } from './file-results';
 import { JOB_KINDS } from './job-kinds';
-import { findTargets, JOBS } from './jobs';
+import { findTargets, JOBS, surveyFor } from './jobs';
 import { runTarget } from './run-target';
 import type { BatchOptions, Item } from './types';
 
@@ -82,7 +82,7 @@ export class Passes {
     const { base } = this.results.edited;
     const start = this.options.line && new Lines(base).offsetAt({ line: this.options.line - 1, character: 0 });
     const within = start === undefined ? undefined : { start, end: lineEnd(base, start) };
-    const { targets, passedOver } = await JOBS[this.options.kind].survey(lean, base, { signal: this.signal, within });
+    const { targets, passedOver } = await surveyFor(lean, base, this.options.kind, { signal: this.signal, within });
     const order = new Map([...new Set(targets.map(({ declaration }) => declaration.start))].map((at, index) => [at, index]));
     return { targets: targets.filter(({ declaration }) => takes(order.get(declaration.start)!)), passedOver };
   }

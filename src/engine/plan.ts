@@ -66,9 +66,9 @@ async function toolchainOf(files: BatchFile[], { pools, workspaceFolder }: Batch
 export async function plan(options: BatchOptions, signal: AbortSignal): Promise<Planned[]> {
   const files = await readFiles(options);
   const { shard } = options;
-  const { targetsErrors } = JOB_KINDS[options.kind];
+  const { targetsErrors, targetsHoles } = JOB_KINDS[options.kind];
   const holed = new Set(
-    files.length > 1 && !targetsErrors
+    files.length > 1 && targetsHoles
       ? files.filter(({ saved }) => /sorry|admit/.test(saved) && proposeHoles(normalise(saved)).length > 0)
       : [],
   );
@@ -97,10 +97,10 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     const own = new Map(project.map((file) => [file.path, file]));
     const imported = new Set([...graph.values()].flat());
     // A library's root only gathers imports, and is not worth building them all for.
-    const isBareRoot = ({ path, saved }: BatchFile): boolean => !imported.has(path) && !targetsErrors && !/sorry|admit|by/.test(saved);
+    const isBareRoot = ({ path, saved }: BatchFile): boolean => !imported.has(path) && targetsHoles && !/sorry|admit|by/.test(saved);
     const isIdle = (file: BatchFile): boolean => {
       const build = built?.get(file.path);
-      return build ? targetsErrors || !build.hasSorry : isBareRoot(file);
+      return build ? targetsErrors || (targetsHoles && !build.hasSorry) : isBareRoot(file);
     };
     const nearest = new Map<string, BatchFile[]>();
     for (const [path, imports] of graph) {

@@ -26,7 +26,7 @@ const targetSchema = z.object({
 
 const resultsSchema = z.object({
   version: z.literal(RESULTS_VERSION),
-  command: z.enum(['prove', 'repair']),
+  command: z.enum(Object.values(JOB_KINDS).map(({ command }) => command)),
   line: z.int().positive().optional(),
   shard: z.object({ index: z.int().positive(), count: z.int().positive() }).optional(),
   stopped: z.enum(['cancelled', 'time']).optional(),

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { PROJECT_FILES } from '../lean/project';
 import type { Toolchain } from '../lean/toolchain';
-import type { Survey, Target } from '../syntax/target';
+import { TARGET_KINDS, type Survey, type Target } from '../syntax/target';
 import { textOnDisk } from './imports';
 import { digest } from './journal';
 
 const span = z.looseObject({ start: z.int(), end: z.int() });
 const target: z.ZodType<Target> = z.looseObject({
-  kind: z.enum(['hole', 'repair']),
+  kind: z.enum(TARGET_KINDS),
   name: z.string(),
   declaration: span,
   site: span.extend({ mode: z.enum(['term', 'tactic']) }),

@@ -1,6 +1,7 @@
 // The one stream that provers emit. The tree, progress bars, reports and saved runs are all views of it,
 // and saved runs hold it as it is, so fields are only ever added, as optional ones.
 import { z } from 'zod';
+import { TARGET_KINDS } from '../syntax/target';
 
 const id = z.int();
 const edit = z.object({ start: z.int(), end: z.int(), text: z.string() });
@@ -79,7 +80,7 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
   z.object({ type: z.literal(type), at: z.number(), ...shape });
 
 export const eventSchema = z.discriminatedUnion('type', [
-  event('start', { kind: z.enum(['hole', 'repair']), name: z.string(), file: z.string(), line: z.int().positive(), strategy: z.string() }),
+  event('start', { kind: z.enum(TARGET_KINDS), name: z.string(), file: z.string(), line: z.int().positive(), strategy: z.string() }),
   event('goal', { goals: z.array(z.string()) }),
   event('stage', { id, parent: id.optional(), kind: stageKind, title: z.string() }),
   /** A batch of model-free candidates, too many to show one by one. */

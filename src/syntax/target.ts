@@ -12,9 +12,11 @@ export interface Site extends Span {
   outer?: number[];
 }
 
+/** One for each job. A hole is filled; a repair mends the errors of a whole declaration. */
+export const TARGET_KINDS = ['hole', 'repair'] as const;
+
 export interface Target {
-  /** A hole is filled; a repair mends the errors of a whole declaration. */
-  kind: 'hole' | 'repair';
+  kind: (typeof TARGET_KINDS)[number];
   /** The hole, or the first error. It is empty where a proof stops early. */
   site: Site;
   /** The declaration's name as written, else its keyword. */

@@ -1,0 +1,34 @@
+// What sets each job's command apart: its help, and the flags that only it has.
+import type { Target } from '../syntax/target';
+
+interface JobCommand {
+  summary: string;
+  details: string;
+  usage: string[];
+  /** Each flag with its help. */
+  ownFlags: Record<string, string>;
+  /** In place of the usual help on them. */
+  exitCodes?: string;
+}
+
+export const JOB_COMMANDS: Record<Target['kind'], JobCommand> = {
+  hole: {
+    summary: 'fill sorry, admit and unfinished proofs',
+    details:
+      'Proves each `sorry` or `admit` that stands for a proof, each empty `by`, and each proof that stops early. Only what Lean has checked is written.',
+    usage: [
+      'prove Demo/Lists.lean --line 12',
+      'prove . --write --max-time 28800 --report report.html',
+      'prove . --base-url http://localhost:8000/v1 --model NAME',
+    ],
+    ownFlags: { '--rewrite': 'for repair: where no small repair is found, look for a new proof' },
+  },
+  repair: {
+    summary: 'mend proofs that have errors',
+    details: 'Makes the smallest change that turns each red proof green. A statement is never edited.',
+    usage: ['repair Demo/Lists.lean', 'repair . --write --rewrite'],
+    ownFlags: {
+      '--rewrite': 'where no small repair is found, look for a new proof',
+    },
+  },
+};
