@@ -28,6 +28,16 @@ export const settingsSchema = z.strictObject({
   premises: toggle(true, 'Put ranked lemmas, similar proofs and the open goals in prompts.'),
   salvage: toggle(true, "Give a failed draft's failing steps to repair and automation before asking a model again."),
   skipSeen: toggle(true, 'Neither check nor judge a proof that was seen before.'),
+  richPrompts: toggle(
+    true,
+    'Tell a chat model the Lean version, the tactics that exist, the signatures of local helpers, the goal at each error and what automation found, and leave out filler.',
+  ),
+  sketch: toggle(true, 'Ask a chat model first for a sketch, and have automation close what it can of each `sorry` in a draft.'),
+  testDrafts: toggle(true, 'Test each unproved `have` of a draft, drop the false ones, and tell the model the counterexample.'),
+  reviseFirst: toggle(true, 'Revise a draft that is a near miss before asking for a second draft.'),
+  lineEdits: toggle(true, 'Let a chat model revise a proof by replacing only some of its lines.'),
+  keepLemmas: toggle(true, 'Keep each `have` that checks, so that later drafts can use it without proving it again.'),
+  toolCalls: count(0, 100, 8, 'The most tool calls that a chat model may make for one draft or revision. With 0 it is offered no tools.'),
   rounds: count(0, 1000, 12, 'Refinement: the most rounds (K). A round is a revision, or fresh drafts after stagnation.'),
   patience: z
     .int()
@@ -58,6 +68,25 @@ export const settingsSchema = z.strictObject({
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
+
+/** The values with which refinement asks a model as plainly as release 0.1.0 did. */
+export const PLAIN_ASKING = {
+  richPrompts: false,
+  sketch: false,
+  testDrafts: false,
+  reviseFirst: false,
+  lineEdits: false,
+  keepLemmas: false,
+  toolCalls: 0,
+} as const satisfies Partial<Settings>;
+
+/** Without those of the above that have no effect, so that the results which that release stored still match their settings. */
+export function inEffect(settings: Settings): Omit<Settings, keyof typeof PLAIN_ASKING> {
+  const asksNoModel = settings.strategy === 'automation' || Object.keys(settings.models).length === 0;
+  return Object.fromEntries(
+    Object.entries(settings).filter(([name, value]) => !(name in PLAIN_ASKING) || (value && !asksNoModel)),
+  ) as Settings;
+}
 
 /** `source` names where the values came from, for the message. */
 export function parseSettings(values: unknown, source = 'the settings'): Settings {

@@ -2,7 +2,7 @@
 import type { Role } from '../models/settings';
 import { Problem } from '../problem';
 import type { Baseline, Drafter } from '../provers/baselines';
-import { parseSettings, type Settings } from '../settings';
+import { inEffect, parseSettings, PLAIN_ASKING, type Settings } from '../settings';
 
 export interface Method {
   name: string;
@@ -33,6 +33,7 @@ const firstPaper = ({ timeout = 86_400 }: Settings) =>
     premises: false,
     salvage: false,
     skipSeen: false,
+    ...PLAIN_ASKING,
     timeout,
   }) as const;
 
@@ -46,6 +47,9 @@ const ABLATIONS: Record<string, Partial<Preset>> = {
 
 function presetFor(name: string, base: Settings): Preset | undefined {
   if (name === 'default') return { settings: {}, needs: [] };
+  if (name === 'plain') return { settings: PLAIN_ASKING, needs: ['generalist'], baseline: 'default' };
+  const [addition, off] = Object.entries(PLAIN_ASKING).find(([setting]) => name === `default-no-${setting}`) ?? [];
+  if (addition) return { settings: { [addition]: off }, needs: ['generalist'], baseline: 'default' };
   if (name === 'automation') return { settings: NO_MODEL, needs: [] };
   if (name === 'builtins') return { settings: NO_MODEL, needs: [], prover: { kind: 'built-ins' } };
 
@@ -72,7 +76,7 @@ function presetFor(name: string, base: Settings): Preset | undefined {
   const [samples, repairs] = /^search@(\d+)x(\d+)$/.exec(name)?.slice(1).map(Number) ?? [];
   if (samples === undefined) return undefined;
   return {
-    settings: { strategy: 'search', automation: false, samples, repairs },
+    settings: { strategy: 'search', automation: false, samples, repairs, ...PLAIN_ASKING },
     needs: repairs ? ['tactic', 'repairer'] : ['tactic'],
     baseline: `search@${samples}x0`,
   };
@@ -80,6 +84,7 @@ function presetFor(name: string, base: Settings): Preset | undefined {
 
 const GROUPS = new Map([
   ['paper1', ['generalist@32', 'specialist@32', 'both@16', 'refine', ...Object.keys(ABLATIONS).map((part) => `refine-no-${part}`)]],
+  ['asking', ['default', 'plain', ...Object.keys(PLAIN_ASKING).map((setting) => `default-no-${setting}`)]],
   ['paper2', ['search@1/3/5/8x0/1/2/3']],
 ]);
 
@@ -111,7 +116,7 @@ export function parseMethods(list: string, base: Settings, baseline?: string): M
 
 /** The settings that can change a result. Addresses, keys and prices may differ between shards, and are not stored. */
 export function identityOf({ settings }: Method): Record<string, unknown> {
-  const { maxCalls, maxTokens, leanMemory, models, ...rest } = settings;
+  const { maxCalls, maxTokens, leanMemory, models, ...rest } = inEffect(settings);
   return {
     ...rest,
     models: Object.fromEntries(

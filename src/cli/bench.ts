@@ -8,6 +8,10 @@ Methods:
   builtins        Lean's own closing and search tactics, each alone
   automation      our model-free prover
   default         what \`prove\` does with these settings
+  default-no-NAME the same without one of richPrompts, sketch, testDrafts,
+                  reviseFirst, lineEdits, keepLemmas and toolCalls
+  plain           the same without any of those
+  asking          default, plain and each default-no-NAME
   generalist@K, specialist@K, both@K
                   pass@K: K independent drafts from that model, or from each
   refine[@K]      arXiv 2608.18084 as described, with K rounds

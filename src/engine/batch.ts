@@ -6,6 +6,7 @@ import { withTimeLimit } from '../clock';
 import { buildImports, type LeanFile } from '../lean/file';
 import { removeLeftovers } from '../lean/replace-file';
 import { Problem } from '../problem';
+import { inEffect } from '../settings';
 import { NO_COST } from './edited-text';
 import { FileResults } from './file-results';
 import { JOB_KINDS } from './job-kinds';
@@ -45,7 +46,7 @@ class FileRun {
     private readonly shared: Shared,
   ) {
     const { options, signal } = shared;
-    const circumstances = [planned.leanVersion, options.settings, imports.map(({ results }) => results.memory?.context)];
+    const circumstances = [planned.leanVersion, inEffect(options.settings), imports.map(({ results }) => results.memory?.context)];
     this.results = new FileResults(planned.file, options, circumstances, planned.basis);
     this.passes = new Passes(this.results, options, signal);
     if (planned.wanted) this.passes.recall();

@@ -5,6 +5,7 @@
 import { z } from 'zod';
 import { eventSchema, outcomeSchema } from '../provers/events';
 import type { Survey } from '../syntax/target';
+import { inEffect } from '../settings';
 import { slice, type Edit } from '../text/text';
 import { moveOutcome, type EditedText } from './edited-text';
 import { digest, openJournal, type Journal } from './journal';
@@ -19,7 +20,7 @@ export function openRunJournal(
   warn?: (message: string) => void,
 ): Journal {
   const { files, kind, settings, line, rewrite = false, shard } = options;
-  const { timeout, maxCalls, maxTokens, leanMemory, ...method } = settings;
+  const { timeout, maxCalls, maxTokens, leanMemory, ...method } = inEffect(settings);
   return openJournal({ files: files.toSorted(), kind, method, line, rewrite, shard }, warn);
 }
 

@@ -8,7 +8,20 @@ const edit = z.object({ start: z.int(), end: z.int(), text: z.string() });
 const scriptError = z.object({ line: z.int(), column: z.int(), endLine: z.int(), endColumn: z.int(), message: z.string() });
 const tokens = z.object({ prompt: z.int(), completion: z.int() });
 
-const stageKind = z.enum(['automation', 'draft', 'round', 'resample', 'salvage', 'search', 'repair', 'rewrite', 'tidy', 'test']);
+const stageKind = z.enum([
+  'automation',
+  'draft',
+  'round',
+  'resample',
+  'salvage',
+  'search',
+  'repair',
+  'rewrite',
+  'tidy',
+  'test',
+  'sketch',
+  'tool',
+]);
 
 /** Both are Lean source. */
 const binding = z.object({ term: z.string(), value: z.string() });

@@ -37,6 +37,8 @@ const STAGES: Record<StageKind, string> = {
   rewrite: 'edit',
   tidy: 'wand',
   test: 'beaker',
+  sketch: 'list-tree',
+  tool: 'plug',
 };
 
 const ATTEMPTS: Record<Attempt['event']['status'], Glyph> = {

@@ -114,8 +114,8 @@ function attach(
 }
 
 function isWhole({ kind }: EventOf<'stage'>, parent: Stage | Run): boolean {
-  if (kind === 'repair' || kind === 'salvage') return false;
-  if (kind === 'draft' || kind === 'round' || kind === 'resample' || kind === 'rewrite') return true;
+  if (kind === 'repair' || kind === 'salvage' || kind === 'tool') return false;
+  if (kind === 'draft' || kind === 'sketch' || kind === 'round' || kind === 'resample' || kind === 'rewrite') return true;
   return parent.type === 'stage' ? parent.whole : parent.start !== undefined && JOB_KINDS[parent.start.kind].fillsSite;
 }
 

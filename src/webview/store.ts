@@ -161,7 +161,7 @@ export class Store {
       case 'stage': {
         const { outcome } = node.run;
         const won = node.closed && outcome !== undefined && 'stage' in outcome && outcome.stage === node.event.kind;
-        return won || !['automation', 'salvage', 'tidy'].includes(node.event.kind);
+        return won || !['automation', 'salvage', 'tidy', 'tool'].includes(node.event.kind);
       }
       case 'attempt':
         // Once a search has won, the branches that lost fold away. Repairs stay in sight.

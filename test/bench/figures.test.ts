@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
 import fc from 'fast-check';
 import { analyse } from '../../src/bench/analysis';
 import { parseMethods } from '../../src/bench/methods';
 import { FORMAT, type BenchResults } from '../../src/bench/results';
 import { mcNemar, turningPoints, wilson } from '../../src/bench/statistics';
 import { toCsv, toText } from '../../src/bench/tables';
-import { parseSettings } from '../../src/settings';
+import { parseSettings, PLAIN_ASKING } from '../../src/settings';
 
 const close = (actual: number, expected: number) =>
   assert.ok(Math.abs(actual - expected) <= 1e-9 * expected, `${actual} is not ${expected}`);
@@ -177,6 +180,14 @@ describe('bench methods', () => {
     ]);
     assert.deepEqual(pairs('builtins,automation', 'automation'), ['builtins automation', 'automation -']);
     assert.deepEqual([pairs('paper1').length, pairs('paper2').length], [8, 16]);
+  });
+
+  it('switches off each way of asking alone, and all of them for `plain` and the first paper', () => {
+    const off = ({ settings }) => Object.keys(PLAIN_ASKING).filter((name) => !settings[name]);
+    const all = Object.keys(PLAIN_ASKING);
+    assert.deepEqual(parseMethods('asking,refine', base).map(off), [[], all, ...all.map((name) => [name]), all]);
+    const paper = parse(readFileSync(join(__dirname, '../../configs/refinement-paper.jsonc'), 'utf8'));
+    assert.deepEqual(off({ settings: parseSettings(paper) }), all);
   });
 
   it('refuses what is not a method', () => {

@@ -20,7 +20,7 @@ function stored() {
 describe('what version 1 stored', () => {
   it('opens as a config file, with every setting', async () => {
     const config = join(stored(), 'config.jsonc');
-    assert.deepEqual(await loadSettings({ config }), JSON.parse(JSON.stringify(parse(read(config)))));
+    assert.deepEqual(await loadSettings({ config }), { ...parseSettings({}), ...JSON.parse(JSON.stringify(parse(read(config)))) });
   });
 
   it('opens whole as `--json` results, and merges', async () => {
