@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import type { Engine } from '../engine/engine';
 import { digest, type Journal } from '../engine/journal';
 import type { OpenFile } from '../engine/open-file';
+import { gist } from '../lean/gist';
 import { Budget, BudgetSpent } from '../models/budget';
 import type { Models } from '../models/models';
 import type { Role } from '../models/settings';
@@ -145,7 +146,7 @@ class Bench {
     if (error) {
       const place =
         error.start >= start ? 'The statement' : `Line ${new Lines(text).positionAt(error.start).line + 1}, above the statement,`;
-      throw new Problem('file', `${place} does not compile: ${error.text.split('\n')[0]}`);
+      throw new Problem('file', `${place} does not compile: ${gist(error.text)}`);
     }
     await file.prepare(text, start, signal);
     const target = (await file.targetsAt(text, end, 'hole', signal)).find(({ site }) => site.end === end);

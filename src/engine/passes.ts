@@ -206,7 +206,7 @@ export class Passes {
       const means =
         pass === 'full'
           ? { models, rewrite, settings: { ...settings, timeout } }
-          : { settings: { ...settings, timeout, strategy: 'automation' as const } };
+          : { isFirstTry: true, settings: { ...settings, timeout, strategy: 'automation' as const } };
       outcome = await runTarget({ file: lean, text: edited.text, target, ...means, signal, emit: (event) => this.relay(item, event) });
     } catch (error) {
       if (error instanceof Problem && error.kind !== 'lean-failed' && error.kind !== 'limit') throw error;

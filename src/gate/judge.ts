@@ -1,7 +1,8 @@
 // Lean's part of the gate: no new error, only proofs changed, and nothing new under them.
 import { within } from '../lean/batch';
-import { firstLine, groupByCommand } from '../lean/errors';
+import { groupByCommand } from '../lean/errors';
 import type { LeanFile } from '../lean/file';
+import { gist } from '../lean/gist';
 import type { Message } from '../lean/types';
 import { publicName } from '../syntax/names';
 import { commandAt, extentOf, isGuard } from '../syntax/outline';
@@ -74,7 +75,7 @@ async function verdictOn(subject: Subject, { examined, newErrors, fillProofs, li
   const caused = newErrors.filter((error) => canCause(subject, error));
   const inGuards = caused.filter((error) => error.start >= extentOf(after).end && isGuard(commandAt(changed, error.start)!));
   const error = standingError(subject) ?? caused.find((each) => !inGuards.includes(each));
-  if (error) return failed(`Lean rejects it: ${firstLine(error)}`);
+  if (error) return failed(`Lean rejects it: ${gist(error.text)}`);
   const verdict = await judgeAccepted(subject, isPlainlyClean(subject, examined), fillProofs.has(subject));
   if (!inGuards[0] || 'reason' in verdict) return verdict;
   const reason = `It would turn the \`#guard_msgs\` on line ${lineOf(inGuards[0])} red, which expects what Lean says now`;

@@ -1,9 +1,10 @@
-// Reads Lean's errors: their gist, and the command that each belongs to.
+// Reads Lean's errors: how to tell one from another, and the command that each belongs to.
 import { commandAt, type Command } from '../syntax/outline';
 import type { Message } from './types';
 
 export const isError = ({ severity }: Message): boolean => severity === 'error';
 
+/** Enough to know an error again after an edit, which may change the terms in it. People are shown its `gist`. */
 export const firstLine = ({ text }: Message): string =>
   text
     .trim()

@@ -42,7 +42,7 @@ async function closeRest(task: Task, take: (script: string) => Refusal): Promise
   return closeQuickly({ ...task, submit, offer: () => undefined }, REST_LIMIT_MS);
 }
 
-async function movedTo(task: Task, text: string, site: Site): Promise<Task> {
+export async function movedTo(task: Task, text: string, site: Site): Promise<Task> {
   const checker = task.file.checker(text, site);
   return { ...task, text, site, checker, goals: await checker.goals(task.signal) };
 }

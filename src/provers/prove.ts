@@ -1,16 +1,16 @@
 // Works on one goal until a proof is accepted or the time is up, and says why if there is none.
-import { isTimeout, withTimeLimit } from '../clock';
-import { firstLine, isError } from '../lean/errors';
+import { isTimeout } from '../clock';
+import { isError } from '../lean/errors';
+import { gist } from '../lean/gist';
 import { Problem } from '../problem';
-import { splice } from '../syntax/splice';
 import type { Site } from '../syntax/target';
 import { Lines } from '../text/text';
 import { baselineProver } from './baselines';
 import type { Outcome } from './events';
-import { taskAt, type GoalTask } from './goal-task';
-import { partialProof } from './repair/salvage';
+import { taskAt } from './goal-task';
 import { timeoutOf, type Run } from './run';
 import { proverFor } from './strategy';
+import { whereStuck } from './stuck';
 import type { Submissions } from './submissions';
 import type { Context, Prover } from './task';
 
@@ -22,8 +22,6 @@ export type Failure = Omit<Extract<Outcome, { verdict: 'failed' }>, 'verdict' | 
 
 /** Does a job on its target, and submits what it finds. */
 export type Work = (run: Run, context: Context, submissions: Submissions) => Promise<Failure>;
-
-const PARTIAL_LIMIT_MS = 3000;
 
 export function modelProblem(error: unknown): Failure['problem'] {
   if (!(error instanceof Problem)) return undefined;
@@ -43,30 +41,18 @@ async function untilStopped(work: Promise<unknown>, run: Run): Promise<Failure['
   }
 }
 
-async function partialOf(task: GoalTask, run: Run): Promise<Failure['partial']> {
-  if (task.draft === undefined) return undefined;
-  let script: string | undefined;
-  const signal = withTimeLimit(run.signal, PARTIAL_LIMIT_MS);
-  await untilStopped(
-    partialProof({ ...task, signal }, task.draft).then((found) => (script = found)),
-    run,
-  );
-  const left = script?.match(/\bsorry\b/g)?.length;
-  return script && left
-    ? {
-        edit: splice(task.text, task.site, script),
-        proof: script,
-        summary: `A partial proof with ${left === 1 ? 'one step' : `${left} steps`} left`,
-      }
-    : undefined;
-}
-
-function adviceFor({ models, hint }: Context, hasPartial: boolean): string {
-  if (hasPartial) return 'Insert the partial proof and work on the steps that remain.';
-  if (!models) return 'Check that the statement is true, state a first step as a `have`, or set up a model.';
-  return hint
-    ? 'Split the goal with a `have`, or allow more time or rounds.'
-    : 'Give a hint with the idea of the proof, or split the goal with a `have`.';
+/** It points only at what the failure holds. */
+export function adviceFor({ models, hint }: Context, { partial, stuck = [] }: Pick<Failure, 'partial' | 'stuck'>): string {
+  if (partial) return 'Take the partial proof, and work on what it leaves.';
+  if (stuck.some(({ testing }) => testing === 'false'))
+    return 'The best attempt leads to a false goal, so the proof needs another start, such as a more general statement.';
+  if (models)
+    return hint
+      ? 'Split the goal with a `have`, or allow more time or rounds.'
+      : 'Give a hint with the idea of the proof, or split the goal with a `have`.';
+  return stuck.length > 0 && stuck.every(({ testing }) => testing === 'holds')
+    ? 'State the missing fact as a lemma or a `have`, or set up a model.'
+    : 'Check that the statement is true, state a first step as a `have`, or set up a model.';
 }
 
 /** Lean reports a parse error ahead of the errors that follow from it, so the first is the cause. */
@@ -74,7 +60,7 @@ async function whyNoGoal({ file, text, target, signal }: Run): Promise<string> {
   const error = (await file.declarationMessages(text, target.site.start, { signal }))?.find(isError);
   if (!error) return 'Lean has no goal at this hole; remove it, or repair the steps before it.';
   const line = new Lines(text).positionAt(error.start).line + 1;
-  return `Lean has no goal at this hole, because of the error on line ${line} (${firstLine(error)}); repair the proof first.`;
+  return `Lean has no goal at this hole, because of the error on line ${line} (${gist(error.text)}); repair the proof first.`;
 }
 
 export async function prove(run: Run, context: Context, submissions: Submissions, site: Site, prover: Prover): Promise<Failure> {
@@ -83,11 +69,11 @@ export async function prove(run: Run, context: Context, submissions: Submissions
   if (task.goals.length === 0) return { verdict: 'unchecked', reason: await whyNoGoal(run), needsRepair: true };
   const problem = await untilStopped(prover(task), run);
   if (submissions.best) return { reason: '' };
-  const partial = await partialOf(task, run);
   const reason =
     problem?.message ?? (submissions.isLate ? `No proof was found in ${timeoutOf(run.settings, run.models)} s.` : 'No proof was found.');
   const refusal = !problem && submissions.lastRefusal ? ` The closest was turned down. ${submissions.lastRefusal}` : '';
-  return { reason: reason + refusal, problem, partial, advice: problem ? undefined : adviceFor(context, partial !== undefined) };
+  const left = await whereStuck(task, task.draft, run.signal);
+  return { reason: reason + refusal, problem, ...left, advice: problem ? undefined : adviceFor(context, left) };
 }
 
 export const proveHole: Work = async (run, context, submissions) => {

@@ -8,13 +8,15 @@ import { commandAt } from '../syntax/outline';
 import { exactlyAt } from '../syntax/script';
 import { blocksIn } from '../syntax/steps';
 import type { Site, Target } from '../syntax/target';
-import { columnAt, unhang } from '../text/text';
+import { applyEdits, columnAt, unhang, type Edit } from '../text/text';
 import { closeQuickly } from './automation/automation';
-import { modelProblem, prove, type Failure } from './prove';
+import { taskAt } from './goal-task';
+import { adviceFor, modelProblem, prove, type Failure } from './prove';
 import { refine } from './refine';
 import { repair } from './repair/repair';
 import { timeoutOf, type Run } from './run';
 import { proverFor } from './strategy';
+import { goalsLeftBy } from './stuck';
 import type { Submissions } from './submissions';
 import type { Context, Prover } from './task';
 
@@ -36,6 +38,15 @@ export async function wholeProof(
   return { site, script: exactlyAt(text.slice(site.start, site.end), columnAt(text, site.start)) };
 }
 
+/** The goals at the steps that are still red once the part of a repair that was found is made. */
+async function redGoals(run: Run, context: Context, submissions: Submissions, mended?: Edit): Promise<Failure['stuck']> {
+  const text = applyEdits(run.text, mended ? [mended] : []);
+  const whole = await wholeProof(run.file, text, run.target, run.signal);
+  if (!whole) return undefined;
+  const task = await taskAt({ ...context, text, signal: run.signal }, whole.site, 'repair', submissions, run.signal);
+  return goalsLeftBy(task, whole.script, run.signal);
+}
+
 export async function repairOrRewrite(run: Run, context: Context, submissions: Submissions): Promise<Failure> {
   const { target, text, startFrom } = run;
   const whole = await wholeProof(run.file, text, target, run.signal);
@@ -47,8 +58,11 @@ export async function repairOrRewrite(run: Run, context: Context, submissions: S
   );
   run.signal.throwIfAborted();
   if (result.status !== 'stuck' || submissions.best) return { reason: result.status === 'whole' ? '' : result.reason };
-  if (!run.rewrite || !whole)
-    return { reason: result.reason, partial: result.partial, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
+  const { reason, partial } = result;
+  if (!run.rewrite || !whole) {
+    const stuck = whole && !run.isFirstTry ? await redGoals(run, context, submissions, partial?.edit) : undefined;
+    return { reason, partial, stuck, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
+  }
   const rewriting: Prover = async (task) => {
     const parent = task.trace.stage('rewrite', 'Rewrite the proof');
     const own = {
@@ -58,5 +72,7 @@ export async function repairOrRewrite(run: Run, context: Context, submissions: S
     if (!task.models?.has('generalist')) return closeQuickly(own, Infinity, parent);
     return (await closeQuickly(own, 3000, parent)) || refine(own, { startFrom: whole.script, parent });
   };
-  return { ...(await prove(run, context, submissions, whole.site, rewriting)), partial: result.partial };
+  const failure = await prove(run, context, submissions, whole.site, rewriting);
+  // An unfinished rewrite is not offered in place of the user's proof, so the advice must not point at it.
+  return { ...failure, partial, advice: failure.advice && adviceFor(context, { stuck: failure.stuck }) };
 }

@@ -16,6 +16,8 @@ export interface JobRequest {
   hint?: string;
   /** Where no small repair is found, prove the declaration afresh. */
   rewrite?: boolean;
+  /** A longer run follows if this one fails, so it need not say where it is stuck. */
+  isFirstTry?: boolean;
   /** A script to refine: the first current best. */
   startFrom?: string;
   /** For benchmarks: takes the place of the strategy. */

@@ -117,13 +117,6 @@ describe('automation', () => {
     await proves('theorem t (a : Nat) : a ≤ a + 1 ∧ a < a + 2 := by\n  constructor -- both\n');
   });
 
-  it('offers what stands of a failed proof', async () => {
-    const text = 'theorem t (a : Nat) : a ≤ a + 1 ∧ a * a = a := by\n  sorry\n';
-    const { outcome } = await runOn(text, given('constructor\n· omega\n· omega'));
-    assert.ok(outcome.verdict === 'failed' && outcome.partial);
-    assert.deepEqual(await complaints(applyEdits(text, [outcome.partial.edit])), ['declaration uses `sorry`']);
-  });
-
   it('calls a proof from an unproved lemma conditional, and names the lemma', async () => {
     const text = '@[simp] theorem wishful (a : Nat) : a * a = a := sorry\ntheorem t (a : Nat) : a * a = a := sorry\n';
     const target = (await findTargets(await buffer(), text, 'hole', { signal: never }))[1];

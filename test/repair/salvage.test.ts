@@ -31,7 +31,7 @@ describe('a partial proof', () => {
     ['constructor\nexact hp\nexact hp', 'constructor\nexact hp\nsorry'],
     ['refine ⟨?_, sorry⟩\nexact hp\nrfl', 'refine ⟨?_, sorry⟩\nexact hp'],
     ['constructor\n· exact hp\n· frobnicate', 'constructor\n· exact hp\n· sorry'],
-    ['omega\nconstructor', undefined],
+    ['omega\nconstructor', 'sorry'],
   ];
   for (const [draft, expected] of CASES) {
     it(`of ${JSON.stringify(draft)} has sorry at the steps that remain`, async () => {

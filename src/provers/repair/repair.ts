@@ -1,6 +1,7 @@
 // Repairs a red declaration by the smallest change that turns it green.
 import { findBody, type Body } from '../../lean/body';
-import { firstLine, groupByCommand, isError } from '../../lean/errors';
+import { groupByCommand, isError } from '../../lean/errors';
+import { gist } from '../../lean/gist';
 import { IS_PROOF } from '../../lean/probe';
 import type { Message } from '../../lean/types';
 import type { Problem } from '../../problem';
@@ -100,7 +101,7 @@ async function repairCommand(context: Context, command: Command, accept: Accept)
     return { status: 'not-a-proof', reason: `The error is not in a proof: this \`${command.keyword}\` has none that Lean can read.` };
   const host = declarationHost(context, command, body, extent, accept);
   const at = (error: Message): string =>
-    `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${firstLine(error)}`;
+    `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${gist(error.text)}`;
   const messages = (await host.messages(text)) ?? [];
   const errors = messages.filter(isError);
   if (!errors[0]) return { status: 'stuck', reason: 'Lean reports no error in this declaration when it is checked alone.' };

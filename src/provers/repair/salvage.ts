@@ -26,8 +26,19 @@ const MARK = 'ratchet_part';
 
 const editableFor = (script: string): Scope => tacticScope(parseScript(script));
 
+/** The file with the script at the task's site, and where a site of the script lies there. */
+export function embedded({ text: whole, site: outer }: Task, script: string, site: Site): { text: string; site: Site } {
+  const isSorry = script.slice(site.start, site.end) === 'sorry';
+  const marked = applyEdits(script, [site.start === site.end ? splice(script, site, MARK) : { ...site, text: MARK }]);
+  const [before, after] = applyEdits(whole, [splice(whole, outer, marked)]).split(MARK) as [string, string];
+  // The checker gives a `sorry` the first goal only, and any other site all of them.
+  const filler = isSorry ? 'sorry' : 'skip';
+  return { text: before + filler + after, site: { mode: site.mode, start: before.length, end: before.length + filler.length } };
+}
+
 /** The script is the text being mended. */
-function scriptHost({ text: whole, site: outer, checker, signal }: Task, accept: RepairHost['accept']): RepairHost {
+function scriptHost(task: Task, accept: RepairHost['accept']): RepairHost {
+  const { site: outer, checker, signal } = task;
   return {
     at: outer.start,
     accept,
@@ -52,14 +63,7 @@ function scriptHost({ text: whole, site: outer, checker, signal }: Task, accept:
         ...(check!.status === 'open' && check!.goals.length ? [unsolved] : []),
       ];
     },
-    embed(script, site) {
-      const isSorry = script.slice(site.start, site.end) === 'sorry';
-      const marked = applyEdits(script, [site.start === site.end ? splice(script, site, MARK) : { ...site, text: MARK }]);
-      const [before, after] = applyEdits(whole, [splice(whole, outer, marked)]).split(MARK) as [string, string];
-      // The checker gives a `sorry` the first goal only, and any other site all of them.
-      const filler = isSorry ? 'sorry' : 'skip';
-      return { text: before + filler + after, site: { mode: site.mode, start: before.length, end: before.length + filler.length } };
-    },
+    embed: (script, site) => embedded(task, script, site),
   };
 }
 
@@ -90,17 +94,13 @@ async function cut(task: Task, host: RepairHost, script: string): Promise<string
 const sorries = (goals: number): string => (goals > 1 ? Array<string>(goals).fill('· sorry').join('\n') : 'sorry');
 const standsFor = (script: string): boolean => lex(script).some(({ text }) => !/^(sorry|admit|·|all_goals)$/.test(text));
 
-/** The script with `sorry` at exactly the steps that remain, and no error. Undefined if nothing of it stands. */
-export async function partialProof(task: Task, script: string): Promise<string | undefined> {
-  const kept = await cut(
-    task,
-    scriptHost(task, () => Promise.resolve(undefined)),
-    script,
-  );
-  return kept !== undefined && standsFor(kept) ? kept : undefined;
+/** The script with `sorry` at exactly the steps that remain, and no error. Undefined if it cannot be cut to that. */
+export function partialProof(task: Task, script: string): Promise<string | undefined> {
+  const host = scriptHost(task, () => Promise.resolve(undefined));
+  return cut(task, host, script);
 }
 
-function holesOf(script: string): Site[] {
+export function holesOf(script: string): Site[] {
   const steps = stepsIn(script);
   return lex(script).flatMap(({ start, end, text }): Site[] =>
     text === 'sorry' ? [{ start, end, mode: steps.some((step) => step.start === start) ? 'tactic' : 'term' }] : [],

@@ -1,6 +1,6 @@
 // Puts a repair's reasoning on the trace.
 import { goalsIn } from '../../lean/batch';
-import { firstLine } from '../../lean/errors';
+import { gist } from '../../lean/gist';
 import type { Message } from '../../lean/types';
 import { Lines } from '../../text/text';
 import type { Trace } from '../trace';
@@ -32,6 +32,6 @@ export function showFault(
   parent?: number,
   shown?: number,
 ): { stage: number; attempt: number } {
-  const stage = trace.stage('repair', `Mend: ${firstLine(fault.error)}`, parent);
+  const stage = trace.stage('repair', `Mend: ${gist(fault.error.text)}`, parent);
   return { stage, attempt: shown ?? showAttempt(trace, { stage, author: 'as written' }, text, errors, 0) };
 }
