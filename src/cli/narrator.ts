@@ -89,8 +89,8 @@ export class Narrator {
         this.result(event.item, event.item.outcome!);
         break;
       case 'building':
-        this.doing = 'lake build';
-        this.log(dim(`Building the imports of ${shown(event.file.path)} with Lake.`));
+        this.doing = event.isPrivate ? 'private build' : 'lake build';
+        this.log(dim(`Building the imports of ${shown(event.file.path)} ${event.isPrivate ? 'in a private copy' : 'with Lake'}.`));
         break;
       case 'written':
         this.log(dim(`Wrote ${shown(event.file.path)}.`));

@@ -1,10 +1,12 @@
 // Many targets in many files. Every file gets a cheap pass, then every file a full one, each time after the files that it imports.
+// A file whose imports cannot be built as they stand is repaired against a private build of them.
 // A resumed run puts off what earlier runs began, so that no file or target can use up every run's time.
 import { basename } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { withTimeLimit } from '../clock';
 import { buildImports, type LeanFile } from '../lean/file';
 import { removeLeftovers } from '../lean/replace-file';
+import type { Toolchain } from '../lean/toolchain';
 import { Problem } from '../problem';
 import { inEffect } from '../settings';
 import { NO_COST } from './edited-text';
@@ -13,7 +15,8 @@ import { JOB_KINDS } from './job-kinds';
 import { Passes } from './passes';
 import { plan, type Planned } from './plan';
 import { PoolLender } from './pool-lender';
-import type { BatchFile, BatchOptions, BatchResult } from './types';
+import { PrivateBuild, type Draft } from './private-build';
+import type { BatchFile, BatchOptions, BatchResult, Item } from './types';
 
 export type * from './types';
 
@@ -25,6 +28,8 @@ interface Shared {
   withLake: LimitFunction;
   /** Counts the run's writes. */
   clock: number;
+  /** The private build of the toolchain's project. */
+  privateBuild(toolchain: Toolchain): PrivateBuild;
 }
 
 class FileRun {
@@ -39,6 +44,10 @@ class FileRun {
   private builtAt = 0;
   /** An imported file that Lake cannot build as it stands. */
   private brokenImport?: BatchFile;
+  /** Whether it imports a text that the run has changed, and that is not on disk. */
+  private importsUnwritten = false;
+  /** Set once its imports come from the private build. */
+  private privateToolchain?: Toolchain;
 
   constructor(
     private readonly planned: Planned,
@@ -62,11 +71,23 @@ class FileRun {
     return !this.loaded && !this.isUnread && this.results.pending.length === 0;
   }
 
-  /** Whether it sits out the first round. In a run that writes, a file waits for an import that may need repair. */
+  private get repairs(): boolean {
+    return JOB_KINDS[this.shared.options.kind].targetsErrors;
+  }
+
+  /** Whether it sits out the first round. In a run that writes or repairs, a file waits for an import that may need repair. */
   private get isPutOff(): boolean {
-    const { write } = this.shared.options;
-    if (write && (this.brokenImport || this.imports.some((each) => each.isUnread && !each.failed))) return true;
-    return this.results.lastBegun('load') > 0;
+    const waits = this.shared.options.write !== undefined || this.repairs;
+    const mayChange = (each: FileRun): boolean => (each.isUnread && !each.failed) || (this.repairs && each.planned.file.items.length > 0);
+    return (waits && (this.brokenImport !== undefined || this.imports.some(mayChange))) || this.results.lastBegun('load') > 0;
+  }
+
+  /** The file as its importers are to see it. */
+  get draft(): Draft {
+    const { edited, file } = this.results;
+    const isRed = ({ outcome }: Item): boolean => outcome?.verdict === 'failed' || outcome?.verdict === 'conditional';
+    const red = file.items.filter((item) => !item.accepted && isRed(item));
+    return { text: edited.text, red: red.map(({ target }) => edited.forwardTarget(target).declaration.end - 1) };
   }
 
   private get broken(): BatchFile | undefined {
@@ -83,7 +104,9 @@ class FileRun {
     const { path } = this.planned.file;
     return lender.run(path, async (pool) => {
       signal.throwIfAborted();
-      return job(await pool.open(path, options.workspaceFolder?.(path)));
+      const lean = await pool.open(path, options.workspaceFolder?.(path));
+      lean.toolchain = this.privateToolchain ?? lean.toolchain;
+      return job(lean);
     });
   }
 
@@ -95,10 +118,31 @@ class FileRun {
     this.builtAt = this.importsWrittenAt;
   }
 
+  private async buildPrivately(lean: LeanFile): Promise<void> {
+    const { signal, lender } = this.shared;
+    this.results.tell({ type: 'building', file: this.planned.file, isPrivate: true });
+    const build = this.shared.privateBuild(lean.toolchain);
+    lean.toolchain = this.privateToolchain = await build.prepare(lean.path, this.results.edited.text, signal);
+    lender.close(lean.path);
+  }
+
+  /** Lake builds the imports where it may and can. A repair otherwise goes on without it. */
+  private async buildSomehow(lean: LeanFile, byLake: boolean): Promise<void> {
+    try {
+      if (byLake) return await this.build(lean);
+    } catch (error) {
+      if (!(this.repairs && error instanceof Problem && error.kind === 'broken-import')) throw error;
+    }
+    await this.buildPrivately(lean);
+  }
+
   /** Brings the imports up to date, and finds the targets if that is still to do. */
   private async load(lean: LeanFile): Promise<void> {
     const { build, write } = this.shared.options;
-    if (this.builtAt < this.importsWrittenAt) await this.build(lean);
+    if (!this.privateToolchain) {
+      if (this.repairs && (this.brokenImport || this.importsUnwritten)) await this.buildPrivately(lean);
+      else if (this.builtAt < this.importsWrittenAt) await this.buildSomehow(lean, true);
+    }
     if (this.loaded) return;
     this.results.memory?.recordBegun('load');
     this.results.tell({ type: 'loading', file: this.planned.file });
@@ -108,8 +152,9 @@ class FileRun {
       if (!(error instanceof Problem && error.kind === 'unbuilt-import')) throw error;
       if (this.brokenImport) throw this.blocked(this.brokenImport);
       // An earlier run may have written an import. If those loaded, nothing large, such as Mathlib, is waiting to be built beneath them.
-      if (!build && !(write && this.imports.length > 0 && !this.imports.some(({ isUnread }) => isUnread))) throw error;
-      await this.build(lean);
+      const isLittleLeft = this.imports.length > 0 && !this.imports.some(({ isUnread }) => isUnread);
+      if (!build && !(isLittleLeft && (write || this.repairs))) throw error;
+      await this.buildSomehow(lean, build === true || write !== undefined);
       await this.passes.discover(lean, this.planned.takes);
     }
     this.loaded = true;
@@ -153,9 +198,12 @@ class FileRun {
     const { file } = this.planned;
     this.importsWrittenAt = Math.max(0, ...this.imports.flatMap(({ writtenAt, importsWrittenAt }) => [writtenAt, importsWrittenAt]));
     this.brokenImport = this.imports.map(({ broken }) => broken).find(Boolean);
+    this.importsUnwritten = this.imports.some(
+      ({ importsUnwritten, planned }) => importsUnwritten || planned.file.result !== planned.file.written,
+    );
     if (!this.planned.wanted || this.isRecalled || this.failed || signal.aborted || (pass === 'cheap' && this.isPutOff)) return;
     try {
-      if (options.write && this.brokenImport) throw this.blocked(this.brokenImport);
+      if (options.write && this.brokenImport && !this.repairs) throw this.blocked(this.brokenImport);
       await this[pass]();
     } catch (error) {
       this.failed = !signal.aborted;
@@ -183,10 +231,17 @@ class FileRun {
 export async function runBatch(options: BatchOptions): Promise<BatchResult> {
   const began = performance.now();
   const signal = withTimeLimit(options.signal, options.limitMs ?? Infinity);
-  const shared: Shared = { options, signal, lender: new PoolLender(options.pools), withLake: pLimit(1), clock: 0 };
+  const runs = new Map<BatchFile, FileRun>();
+  const builds = new Map<string, PrivateBuild>();
+  const drafts = (): Map<string, Draft> => new Map([...runs].flatMap(([file, run]) => (file.saved ? [[file.path, run.draft]] : [])));
+  const privateBuild = (toolchain: Toolchain): PrivateBuild => {
+    const { root } = toolchain.project;
+    if (!builds.has(root)) builds.set(root, new PrivateBuild(toolchain, { drafts, buildsPackages: options.build }));
+    return builds.get(root)!;
+  };
+  const shared: Shared = { options, signal, lender: new PoolLender(options.pools), withLake: pLimit(1), clock: 0, privateBuild };
 
   removeLeftovers(options.files);
-  const runs = new Map<BatchFile, FileRun>();
   for (const planned of await plan(options, signal)) {
     runs.set(
       planned.file,
@@ -202,8 +257,8 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
   for (const pass of ['cheap', 'full'] as const) {
     const done = new Map<FileRun, Promise<void>>();
     const start = (run: FileRun): Promise<void> => {
-      // With nothing written, a file gains nothing from its imports' full pass.
-      const before = pass === 'cheap' || options.write ? run.imports : [];
+      // With nothing written or repaired, a file gains nothing from its imports' full pass.
+      const before = pass === 'cheap' || options.write || JOB_KINDS[options.kind].targetsErrors ? run.imports : [];
       if (!done.has(run))
         done.set(
           run,
@@ -216,6 +271,7 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
 
   const stopped = options.signal.aborted ? 'cancelled' : signal.aborted ? 'time' : undefined;
   for (const run of runs.values()) run.finish();
+  for (const build of builds.values()) build.dispose();
   if (!stopped) {
     options.journal?.clear();
     // Proofs that could not be written are kept for the next run.

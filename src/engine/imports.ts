@@ -12,13 +12,13 @@ import { lineEnd } from '../text/text';
 const TARGETS_A_CALL = process.platform === 'win32' ? 250 : 4000;
 
 /** The last root is Lean's own. */
-const ownRoots = ({ sourceRoots }: Toolchain): string[] => sourceRoots.slice(0, -1).filter((root) => !isDependency(root));
+export const ownRoots = ({ sourceRoots }: Toolchain): string[] => sourceRoots.slice(0, -1).filter((root) => !isDependency(root));
 
 export const sourceOf = (toolchain: Toolchain, module: string, roots = ownRoots(toolchain)): string | undefined =>
   locate(roots, module, '.lean')?.path;
 
 /** Reads no further than the last line that could be an import, as most of a project's text lies below it. */
-function importedModules(text: string): string[] {
+export function importedModules(text: string): string[] {
   const last = [...text.matchAll(/\bimport\s+(?:all\s+)?\S/g)].at(-1);
   return last ? readOutline(text.slice(0, lineEnd(text, last.index + last[0].length))).imports.map(({ module }) => module) : [];
 }
@@ -33,13 +33,13 @@ export function textOnDisk(path: string): string {
 }
 
 /** For each file that `texts` holds or that those import within the project, its direct imports. Every file comes after its imports. */
-export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, string>): Map<string, string[]> {
+export function importGraph(toolchain: Toolchain, texts: ReadonlyMap<string, string>, read = textOnDisk): Map<string, string[]> {
   const graph = new Map<string, string[]>();
   const entered = new Set<string>();
   const visit = (path: string): void => {
     if (entered.has(path)) return;
     entered.add(path);
-    const imports = importedModules(texts.get(path) ?? textOnDisk(path)).flatMap((module) => sourceOf(toolchain, module) ?? []);
+    const imports = importedModules(texts.get(path) ?? read(path)).flatMap((module) => sourceOf(toolchain, module) ?? []);
     imports.forEach(visit);
     // An import that is not in the graph yet closes a cycle, which Lake reports.
     graph.set(

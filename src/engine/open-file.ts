@@ -7,6 +7,7 @@ import { buildImports, type LeanFile } from '../lean/file';
 import type { Toolchain } from '../lean/toolchain';
 import type { Message } from '../lean/types';
 import { openLibrary } from '../premises/library';
+import { Problem } from '../problem';
 import type { Outcome } from '../provers/events';
 import { wholeProof } from '../provers/rewrite';
 import type { JobHost, JobRequest } from '../provers/run';
@@ -16,6 +17,7 @@ import type { Site, Target } from '../syntax/target';
 import { contains, lineEnd, lineStart } from '../text/text';
 import { JOB_KINDS } from './job-kinds';
 import { findTargets } from './jobs';
+import { onPrivateBuild } from './private-build';
 import { runTarget } from './run-target';
 
 /** An offset inside the declaration that a cursor means. In a line's indentation, that is what the line holds. */
@@ -75,8 +77,16 @@ export class OpenFile {
   }
 
   /** Says which of the results can be written to the text together. */
-  admit(text: string, candidates: Candidate[], { allowedAxioms }: Settings, signal: AbortSignal): Promise<Admission[]> {
-    return admit(this.file, text, candidates, { signal, allowedAxioms });
+  async admit(text: string, candidates: Candidate[], { allowedAxioms }: Settings, signal: AbortSignal): Promise<Admission[]> {
+    const judge = (file: LeanFile): Promise<Admission[]> => admit(file, text, candidates, { signal, allowedAxioms });
+    try {
+      return await judge(this.file);
+    } catch (error) {
+      // A run over a project finds repairs in files whose imports are still red.
+      const areRepairs = candidates.every(({ kind }) => JOB_KINDS[kind].targetsErrors);
+      if (!(areRepairs && error instanceof Problem && error.kind === 'unbuilt-import')) throw error;
+      return onPrivateBuild(this.file, text, signal, judge);
+    }
   }
 
   buildImports(text: string, signal: AbortSignal): Promise<void> {

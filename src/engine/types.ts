@@ -51,8 +51,8 @@ export type BatchEvent =
   | { type: 'event'; item: Item; event: RunEvent }
   /** `item.outcome` is set, or has changed. */
   | { type: 'settled'; item: Item }
-  /** Lake is building the file's imports. */
-  | { type: 'building'; file: BatchFile }
+  /** The file's imports are being built: by Lake, or for this run alone. */
+  | { type: 'building'; file: BatchFile; isPrivate?: boolean }
   | { type: 'written'; file: BatchFile }
   /** `file.problem` is set. The other files go on. */
   | { type: 'problem'; file: BatchFile };

@@ -73,8 +73,9 @@ export class LeanFile implements SearchProcesses {
   constructor(
     readonly path: string,
     public toolchain: Toolchain,
-    { memoryMb, searchers, log }: FileOptions,
+    readonly options: FileOptions,
   ) {
+    const { memoryMb, searchers, log } = options;
     const onImports = (paths: string[], loadedAt: number): void => {
       const home = dirname(dirname(this.toolchain.lean));
       this.watch(

@@ -16,6 +16,8 @@ export interface Toolchain {
   lake?: string;
   /** The environment that `lake serve` would give Lean. */
   env: NodeJS.ProcessEnv;
+  /** Set where Lean is kept from asking Lake: the file's options, as flags. */
+  flags?: string[];
   /** Where modules' sources are: the project's, its packages' and Lean's own. */
   sourceRoots: string[];
   /** Whether Lake keeps a manifest for the project. Older versions keep none where there is no dependency. */
@@ -137,9 +139,12 @@ export async function lakeBuild(toolchain: Toolchain, targets: string[], signal:
   if (!ok) throw new Problem('broken-import', `\`lake build\` failed (${firstError(stdout + stderr)}); mend that first.`);
 }
 
+/** The environment in which Lean finds no Lake to ask about a file's imports and options. */
+export const withoutLake = ({ env, lean }: Toolchain): NodeJS.ProcessEnv => ({ ...env, LAKE: join(dirname(lean), 'no-lake') });
+
 /** The same Lean, for a file that belongs to no project. */
-export const withoutProject = ({ lake: _lake, env, ...toolchain }: Toolchain): Toolchain => ({
+export const withoutProject = ({ lake: _lake, flags: _flags, ...toolchain }: Toolchain): Toolchain => ({
   ...toolchain,
   project: { root: tmpdir(), kind: 'lone' },
-  env: { ...env, LAKE: join(dirname(toolchain.lean), 'no-lake') },
+  env: withoutLake(toolchain),
 });

@@ -218,7 +218,7 @@ export class Worker {
     const prompt = isRebuilt ? ['-Dserver.reportDelayMs=0', '-DstderrAsMessages=false'] : ['-Dserver.stderrAsMessages=false'];
     // 0 lifts Lean's own limit, where `watchMemory` takes its place.
     const residentMb = toolchain.importableMb === undefined ? 0 : memoryMb + toolchain.importableMb;
-    const args = ['--worker', `-M${residentMb}`, ...prompt, ...flags, this.uri];
+    const args = ['--worker', `-M${residentMb}`, ...prompt, ...flags, ...(toolchain.flags ?? []), this.uri];
     log(`lean ${args.join(' ')}`);
     const startedAt = Date.now();
     const child = start(toolchain.lean, args, launchOf(toolchain));

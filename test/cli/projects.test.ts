@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import which from 'which';
 import { lakeProject } from '../support/lean';
 import { bundle, env, folderWith, ratchet, read } from './harness';
@@ -34,17 +35,28 @@ describe('lean-ratchet on a Lake project', () => {
     assert.equal((await ratchet(cwd, 'doctor')).code, 0);
   });
 
-  it('repairs two broken files in one run, though a third cannot be repaired', async () => {
-    const cwd = lakeProject({
+  it('reaches the importers of a file that stays red, with and without --write, and leaves no stand-in', async () => {
+    const files = {
+      'lakefile.toml': 'name = "demo"\ndefaultTargets = ["Demo"]\nleanOptions = { autoImplicit = false }\n\n[[lean_lib]]\nname = "Demo"\n',
       'Demo.lean': 'import Demo.Base\ntheorem top (n : Nat) : double n = 2 * n := by\n  rw [double_eq]\n  rfl\n',
       'Demo/Base.lean': `${DOUBLE}theorem double_eq (n : Nat) : double n = 2 * n := by\n  unfold double\n  rw [Nat.two_mull]\n`,
-      'Demo/Aside.lean': 'theorem wrong : Missing := trivial\n',
-      'Demo/Above.lean': 'import Demo.Aside\n',
-    });
-    const { code, stderr } = await ratchet(cwd, 'repair', '.', '--write');
-    assert.equal(code, 1);
-    assert.match(stderr, /Repaired 2 of 3/);
-    assert.match(stderr, /Above\.lean was not checked, as it imports Aside\.lean/);
+      'Demo/Aside.lean':
+        'import Demo.Base\ntheorem wrong : Missing := trivial\ndef seven : Nat := 7\ndef cut : Nat := (1 +\n#check none.nothing\n',
+      'Demo/Above.lean': 'import Demo.Aside\ntheorem above : seven = 7 := Eq.refll 7\ntheorem unbound : n + 0 = n := rfl\n',
+    };
+    const cwd = lakeProject(files);
+    const dry = await ratchet(cwd, 'repair', '.');
+    assert.match(dry.stderr, /Repaired 3 of 7/);
+    // Only with the project's options is this an error.
+    assert.match(dry.stderr, /failed unbound: The error is in the statement/);
+    for (const [name, text] of Object.entries(files)) assert.equal(read(cwd, name), text);
+    assert.deepEqual(globSync('**/*.olean', { cwd, dot: true, ignore: '.lake/config/**' }), []);
+
+    const { code, stdout } = await ratchet(cwd, 'repair', '.', '--write', '--diff');
+    assert.deepEqual([code, stdout], [1, dry.stdout]);
+    assert.equal(read(cwd, 'Demo/Above.lean'), files['Demo/Above.lean'].replace('refll', 'refl'));
+    assert.equal(read(cwd, 'Demo/Aside.lean'), files['Demo/Aside.lean']);
+    assert.deepEqual(globSync('**/Aside.olean', { cwd, dot: true }), []);
     builds(cwd);
   });
 
