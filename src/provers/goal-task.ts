@@ -9,7 +9,8 @@ import { applyEdits, contains, hang, type Edit } from '../text/text';
 import { closeQuickly } from './automation/automation';
 import type { Submissions } from './submissions';
 import type { Context, Found, Task } from './task';
-import { expand, tidy } from './tidy';
+import { expand } from './tidy/expand';
+import { tidy } from './tidy/tidy';
 
 const REST_LIMIT_MS = 10_000;
 

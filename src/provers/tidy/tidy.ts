@@ -1,14 +1,14 @@
 // Makes a found proof fit to keep: search tactics give way to what they found, and unused lemmas and steps go.
-import { isTimeout, withTimeLimit } from '../clock';
-import type { Checker } from '../lean/types';
-import { lex, namesIn, nesting, type Token } from '../syntax/lexer';
-import { outline } from '../syntax/outline';
-import { buildsTerm, callsIn, itemTexts, REWRITERS, withItems, type RewriterCall } from '../syntax/phrases';
-import { asksForSuggestion } from '../syntax/screen';
-import { parseScript, tacticsIn } from '../syntax/script';
-import { allBlocks, type Block, type Step } from '../syntax/steps';
-import { applyEdits, columnAt, hang, indent, slice, unhang, type Edit, type Span } from '../text/text';
-import type { Task } from './task';
+import { isTimeout, withTimeLimit } from '../../clock';
+import type { Checker } from '../../lean/types';
+import { lex, namesIn, nesting, type Token } from '../../syntax/lexer';
+import { outline } from '../../syntax/outline';
+import { buildsTerm, callsIn, itemTexts, REWRITERS, withItems, type RewriterCall } from '../../syntax/phrases';
+import { parseScript, tacticsIn } from '../../syntax/script';
+import { allBlocks, type Block, type Step } from '../../syntax/steps';
+import { applyEdits, columnAt, hang, indent, slice, unhang, type Edit, type Span } from '../../text/text';
+import type { Task } from '../task';
+import { expand } from './expand';
 
 const TIDY_LIMIT_MS = 4000;
 /** A long list is slow to check, and the least fit to keep. */
@@ -160,26 +160,6 @@ function simplifications(script: string): Edit[] {
       steps.flatMap((step) => [...simpler(script, step), ...outdented(script, step), ...inlined(script, step)]),
     ),
   ];
-}
-
-/** Puts what Lean suggests in place of each step that asks for a suggestion. Undefined if one has no answer that works. */
-export async function expand(checker: Checker, script: string, signal: AbortSignal): Promise<string | undefined> {
-  const asking = blocksOf(script)
-    .flatMap(({ steps }) => steps)
-    .filter((step) => step.blocks.every((block) => !asksForSuggestion(slice(script, block))) && asksForSuggestion(slice(script, step)));
-  const step = asking.sort((a, b) => a.start - b.start)[0];
-  if (!step) return script;
-  const { suggestions } = (await checker.check([script], { signal }))[0]!;
-  const start = step.tokens.findLast(({ text }) => text === '<;>')?.end ?? step.start;
-  const variants = suggestions
-    .filter((each) => !asksForSuggestion(each))
-    .slice(0, 8)
-    .map((each) =>
-      applyEdits(script, [{ start, end: step.end, text: `${start === step.start ? '' : ' '}${hang(each, columnAt(script, step.start))}` }]),
-    );
-  const checks = await checker.check(variants, { signal, quiet: true, until: ({ status }) => status === 'closed' });
-  const working = variants.find((_, index) => checks[index]!.status === 'closed');
-  return working && expand(checker, working, signal);
 }
 
 /** Mathlib's linter objects to a bare `simp` that later steps depend on; `simp?` names the lemmas that it used. */
