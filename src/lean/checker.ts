@@ -86,6 +86,17 @@ export function untilFirst(wins: (check: Check) => boolean): (check: Check, inde
   };
 }
 
+/** The declaration on either side of a tactic at the site. `before` ends by opening a bracket, inside which columns do not matter. */
+export function aroundSite(text: string, site: Site): { before: string; rest: string } {
+  const { start, end } = extentAt(text, site.start);
+  const edit = splice(text, site, PLACEHOLDER);
+  const own = text.slice(start, Math.max(end, edit.end));
+  const [before, rest] = applyEdits(own, [{ ...edit, start: edit.start - start, end: edit.end - start }]).split(PLACEHOLDER);
+  // One `sorry` stands for the first goal only.
+  const focus = site.mode === 'tactic' && /^(sorry|admit)$/.test(slice(text, site)) ? 'focus ' : '';
+  return { before: `${before}(${focus}`, rest: rest! };
+}
+
 export class SiteChecker implements Checker {
   private readonly start: number;
   private surround?: Promise<Surround | undefined>;
@@ -321,15 +332,9 @@ export class SiteChecker implements Checker {
   /** Finds how much of the declaration has to be there for Lean to reach the site. What follows it is dropped if it can be. */
   private reach(signal: AbortSignal): Promise<Surround | undefined> {
     const find = async (): Promise<Surround | undefined> => {
-      const { text, site, start } = this;
-      const edit = splice(text, site, PLACEHOLDER);
-      const end = Math.max(extentAt(text, site.start).end, edit.end);
-      const [before, rest] = applyEdits(text.slice(start, end), [{ ...edit, start: edit.start - start, end: edit.end - start }]).split(
-        PLACEHOLDER,
-      ) as [string, string];
-      // One `sorry` stands for the first goal only.
-      const focus = site.mode === 'tactic' && /^(sorry|admit)$/.test(slice(text, site)) ? 'focus ' : '';
-      const head = `${isAtLeast(this.file.toolchain, 19) ? 'set_option Elab.async false in\n' : ''}${before}(${focus}`;
+      const { text, site } = this;
+      const { before, rest } = aroundSite(text, site);
+      const head = `${isAtLeast(this.file.toolchain, 19) ? 'set_option Elab.async false in\n' : ''}${before}`;
       const { tokens = [], mutual } = commandAt(text, site.start) ?? {};
       const above = tokens.filter((token) => token.start < site.start);
       // In brackets the rest is needed to parse; among a structure's fields, a later one may fix the goal.
