@@ -3,7 +3,7 @@ import { Console } from 'node:console';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
 import * as vscode from 'vscode';
@@ -128,6 +128,19 @@ const toasts = (): Locator => page.locator('.notifications-toasts .notification-
 export const toast = (text: string | RegExp): Locator => toasts().filter({ hasText: text });
 export const statusBar = (): Locator => page.locator('.part.statusbar');
 export const tree = (): FrameLocator => page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+
+export const details = (): Locator => tree().getByRole('region', { name: 'Details' });
+
+/**
+ * Waits until the tree has drawn a run on the document to its end. The page hears of events late and draws once a frame,
+ * so before that its rows may still move, or be an earlier test's. The newest run's rows come first.
+ */
+export const runShown = ({ fileName }: vscode.TextDocument, verdict: string): Promise<void> =>
+  tree()
+    .getByRole('treeitem', { level: 1 })
+    .first()
+    .and(tree().getByRole('treeitem', { name: new RegExp(`, ${basename(fileName)}:\\d+, ${verdict}`) }))
+    .waitFor();
 
 export const pick = (label: string): Promise<void> =>
   choices()

@@ -2,12 +2,35 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { choosePath, execute, fenced, open, palette, root, retype, toast, tree, undo, until, useModel, write } from './support';
+import {
+  choosePath,
+  details,
+  execute,
+  fenced,
+  open,
+  palette,
+  root,
+  retype,
+  runShown,
+  toast,
+  tree,
+  undo,
+  until,
+  useModel,
+  write,
+} from './support';
 
 const TEXT = 'theorem goal (a b : Nat) : a + b = b + a := by\n  sorry\n';
 
 const row = (name: RegExp) => tree().getByRole('treeitem', { name }).first();
-const button = (name: string) => tree().getByRole('button', { name, exact: true }).last();
+const button = (name: string) => details().getByRole('button', { name, exact: true });
+
+/** Only the attempt is clicked, and only once: a click on a selected row folds it, and a run's row names its stages too. */
+async function selectAttempt(document: vscode.TextDocument, script: string): Promise<void> {
+  await runShown(document, 'Failed');
+  await row(new RegExp(`^\\w+ #\\d+, .*${script}`)).click();
+  await details().getByRole('heading', { level: 2, name: /#\d+$/ }).waitFor();
+}
 
 /** Two drafts that fail, a revision that the judge keeps out, one that it takes, then `last`. */
 function scriptedRefinement(last: string, settings: object) {
@@ -33,6 +56,7 @@ describe('the proof tree', () => {
     await palette('Ratchet: Prove Goal at Cursor');
     await until('the proof', () => document.getText() === TEXT.replace('sorry', 'omega'));
     await palette('Ratchet: Show Proof Tree');
+    await runShown(document, 'Proved');
     await row(/Round 1.*Ke(ep|pt).*<b>prefers<\/b> draft_/is).waitFor();
     await row(/Round 2.*Replace.*<b>prefers<\/b> better_try/is).waitFor();
 
@@ -47,7 +71,7 @@ describe('the proof tree', () => {
     assert.ok(existsSync(saved));
     assert.equal(JSON.parse(readFileSync(saved, 'utf8')).version, 1);
     await execute('ratchet.clearRuns');
-    await row(/goal/).waitFor({ state: 'detached' });
+    await tree().getByRole('button', { name: 'Open a Saved Run' }).waitFor();
     await choosePath('ratchet.openRun', 'Open Saved Run', saved);
     await row(/Round 2.*Replace/is).waitFor();
 
@@ -65,12 +89,11 @@ describe('the proof tree', () => {
     await execute('ratchet.showTree');
     await execute('ratchet.prove', document.uri, new vscode.Position(1, 2));
     await execute('notifications.clearAll');
-    await row(/Draft/).click();
-    await row(/first_idea/).click();
+    await selectAttempt(document, 'first_idea');
     await button('Insert').click();
     await until('the attempt', () => document.getText() === TEXT.replace('sorry', 'exact first_idea'));
-    await execute('undo');
-    await until('the undo', () => document.getText() === TEXT);
+    await undo(document);
+    assert.equal(document.getText(), TEXT);
 
     await button('Continue with a Hint').click();
     await tree().locator('textarea').fill('try arithmetic');
@@ -92,8 +115,7 @@ describe('the proof tree', () => {
       await execute('ratchet.showTree');
       await execute('ratchet.prove', document.uri, new vscode.Position(0, 0));
       await execute('notifications.clearAll');
-      await row(/Draft/).click();
-      await row(/first_idea/).click();
+      await selectAttempt(document, 'first_idea');
       await button('Insert').click();
       await until('the attempt', () => document.getText() === statement + inserted);
       await button('Insert').click();
