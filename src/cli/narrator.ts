@@ -3,20 +3,22 @@ import { relative } from 'node:path';
 import { JOB_KINDS } from '../engine/job-kinds';
 import { verdictWord } from '../engine/summary';
 import type { BatchEvent, BatchFile, Item } from '../engine/types';
-import { cost, explanation, shortened } from '../engine/words';
+import { cost, counterexampleOf, endingOf, explanation, refutation, shortened, type Ending } from '../engine/words';
 import { isInside } from '../lean/project';
 import type { Outcome } from '../provers/events';
 import { columnAt, normalise, type Edit } from '../text/text';
+import { counterexampleLines, listing, stuckLines } from './findings';
 import { Progress } from './progress';
 import { colours, plain } from './terminal';
 
-const LONGEST_REASON = 300;
-const MOST_LINES = 12;
+const LONGEST_REASON = 500;
 const { bold, dim, green, red, yellow } = colours(process.stderr);
-const PAINT: Record<Outcome['verdict'], (text: string) => string> = {
+const PAINT: Record<Ending, (text: string) => string> = {
   proved: green,
   conditional: yellow,
   failed: red,
+  refuted: red,
+  unrefuted: dim,
   unchecked: yellow,
   cancelled: dim,
 };
@@ -31,18 +33,17 @@ const brief = (text: string): string => plain(shortened(text, LONGEST_REASON));
 
 function gist({ target }: Item, outcome: Outcome): string {
   if (outcome.verdict === 'proved' && JOB_KINDS[target.kind].fillsSite) return outcome.proof.replaceAll('\n', ' ⏎ ');
+  const counterexample = counterexampleOf(outcome);
+  if (counterexample) return refutation(counterexample);
   // The cause is told once, on a line of its own.
   return outcome.verdict === 'failed' && outcome.problem ? 'A model could not be used.' : explanation(outcome);
 }
 
 /** An edit's text as it would stand in the file, less its margin. */
-function excerpt({ file }: Item, { start, text }: Edit): string {
+function excerpt({ file }: Item, { start, text }: Edit): string[] {
   const placed = (' '.repeat(columnAt(normalise(file.saved), start)) + text).split('\n').filter((line) => line.trim());
   const margin = Math.min(...placed.map((line) => line.search(/\S/)));
-  const lines = placed.map((line, index) => (index === 0 ? line.trimStart() : line.slice(margin)));
-  return [...lines.slice(0, MOST_LINES), ...(lines.length > MOST_LINES ? ['… (--json has the rest)'] : [])]
-    .map((line) => `    ${plain(line)}`)
-    .join('\n');
+  return placed.map((line, index) => (index === 0 ? line.trimStart() : line.slice(margin)));
 }
 
 export class Narrator {
@@ -113,18 +114,23 @@ export class Narrator {
   private result(item: Item, outcome: Outcome): void {
     if (outcome.verdict === 'cancelled') return;
     this.settled.add(item);
-    if (item.accepted) this.solved.add(item);
-    const verdict = PAINT[outcome.verdict](verdictWord(outcome.verdict, item.target.kind).toLowerCase());
+    const ending = endingOf(outcome, this.kind);
+    if (JOB_KINDS[this.kind].onlyTests ? ending === 'refuted' : item.accepted) this.solved.add(item);
+    const verdict = PAINT[ending](verdictWord(ending, this.kind).toLowerCase());
     const where = `${shown(item.file.path)}:${item.line}:${item.column}:`;
     this.log(
       `${where} ${verdict} ${bold(plain(item.target.name))}: ${brief(gist(item, outcome))} ${dim(`(${item.replayed ? 'found earlier' : cost(outcome).join(', ')})`)}`,
     );
     if (outcome.verdict !== 'failed') return;
-    if (outcome.problem) this.warn(outcome.problem.message);
-    if (outcome.partial?.edit.text.trim())
-      this.log(dim(`  ${brief(outcome.partial.summary).replace(/\.$/, '')}:\n${excerpt(item, outcome.partial.edit)}`));
-    else if (outcome.advice && !this.said.has(outcome.advice)) this.log(dim(`  ${brief(outcome.advice)}`));
-    if (outcome.advice) this.said.add(outcome.advice);
+    const { problem, partial, counterexample, stuck = [], advice } = outcome;
+    if (problem) this.warn(problem.message);
+    const lines = [
+      ...(partial ? listing(brief(partial.summary).replace(/\.$/, ''), excerpt(item, partial.edit)) : []),
+      ...(counterexample ? counterexampleLines(counterexample) : stuckLines(stuck)),
+      ...(advice && !this.said.has(advice) ? [dim(`  ${brief(advice)}`)] : []),
+    ];
+    if (lines.length > 0) this.log(lines.join('\n'));
+    if (advice) this.said.add(advice);
   }
 
   private log(line: string): void {

@@ -66,7 +66,7 @@ export class Applier {
             const { isAdmitted, ...verdict } = admissions[at]!;
             // A half-typed line may be to blame, so a refusal counts only on text that is still there.
             if (isAdmitted || verdict.verdict === 'proved') standing.set(index, { ...proposal, gate: 'passed' });
-            else if (!verdictStands(text, textOf(document), proposal.edit.start)) standing.set(index, { ...proposal, gate: 'needed' });
+            else if (!verdictStands(text, textOf(document), proposal.edit)) standing.set(index, { ...proposal, gate: 'needed' });
             else if (standing.delete(index)) deliveries[index] = verdict;
           }
         } else if (edits.length > 0 && (await this.write(document, text, edits))) {
@@ -89,7 +89,7 @@ export class Applier {
     if (before === text) return proposal;
     const moved = placeAgain(proposal, text, (span) => this.tracker.follow(document, before, span));
     if (!moved) return undefined;
-    const stands = verdictStands(before, text, edit.start) && isDeepStrictEqual(moved.edit, edit);
+    const stands = verdictStands(before, text, edit) && isDeepStrictEqual(moved.edit, edit);
     return { ...proposal, ...moved, gate: proposal.gate === 'passed' && !stands ? 'needed' : proposal.gate };
   }
 

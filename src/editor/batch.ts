@@ -7,6 +7,7 @@ import { JOB_KINDS } from '../engine/job-kinds';
 import { openRunJournal } from '../engine/resume';
 import { describeTally, tally } from '../engine/summary';
 import type { BatchEvent, BatchFile, BatchResult, Item } from '../engine/types';
+import { counterexampleOf } from '../engine/words';
 import { findProject } from '../lean/project';
 import { readSource } from '../lean/source';
 import type { Target } from '../syntax/target';
@@ -44,7 +45,7 @@ class Mirror {
   }
 
   hear(event: BatchEvent): void {
-    const { runs, targets } = this.session;
+    const { runs, targets, marks } = this.session;
     if ('file' in event) {
       const parent = this.fileRow(event.file);
       const text = normalise(event.file.saved);
@@ -60,6 +61,8 @@ class Mirror {
       }
     } else {
       const row = this.fileRow(event.item.file).rows.get(event.item)!;
+      const counterexample = event.type === 'settled' && counterexampleOf(event.item.outcome);
+      if (counterexample) marks.add(row.run.place!, counterexample);
       if (event.type === 'started') row.running = true;
       else if (event.type === 'settled' || event.event.type === 'start') this.redraw(row, event.item);
       // The `end` of one pass is not yet the target's.

@@ -2,8 +2,9 @@
 import * as vscode from 'vscode';
 import { JOB_KINDS } from '../engine/job-kinds';
 import { verdictWord } from '../engine/summary';
-import { capitalised, explanation } from '../engine/words';
-import type { Outcome } from '../provers/events';
+import { capitalised, explanation, shortened, testingOf } from '../engine/words';
+import type { Counterexample, Outcome, StuckGoal } from '../provers/events';
+import { readPrintedGoal } from '../terms/printed-goal';
 import type { Delivery, Proposal } from './apply';
 import { readSettings } from './config';
 import { textOf } from './documents';
@@ -22,6 +23,15 @@ export interface Finished {
 }
 
 const sentence = (text: string): string => capitalised(text.trim()).replace(/(?<![.!?…])$/, '.');
+
+const LONGEST_TARGET = 80;
+
+/** A notification has room for one goal's target: a false one, if there is one, as the advice is about that. */
+function stuckAt(stuck: StuckGoal[] = []): string | undefined {
+  const shown = stuck.find(({ testing }) => testing === 'false') ?? stuck[0];
+  const testing = shown && shown.testing !== 'untested' ? testingOf(shown) : '';
+  return shown && `It is stuck at \`⊢ ${shortened(readPrintedGoal(shown.goal).target, LONGEST_TARGET)}\`. ${testing}`;
+}
 
 const showTree = (run: RunRecord): Buttons => ({ 'Show Tree': command('ratchet.showTree', run.id) });
 
@@ -74,7 +84,10 @@ export async function write(session: Session, finished: Finished, proposal: Prop
   }
   const { kind, name } = place.target;
   const summary = outcome.verdict === 'failed' ? outcome.partial!.summary : explanation(outcome);
-  const headline = `${verdictWord('proved', kind)} ${name}${outcome.verdict === 'failed' ? ' in part' : outcome.verdict === 'conditional' ? ' conditionally' : ''}`;
+  const headline =
+    outcome.verdict === 'failed'
+      ? `Wrote a partial ${JOB_KINDS[kind].result} of ${name}`
+      : `${verdictWord('proved', kind)} ${name}${outcome.verdict === 'conditional' ? ' conditionally' : ''}`;
   session.runs.markApplied(run);
   session.status.announce(
     outcome.verdict === 'proved' ? 'check' : 'warning',
@@ -82,6 +95,15 @@ export async function write(session: Session, finished: Finished, proposal: Prop
   );
   session.status.annotate(document, delivery.line, summary);
   return true;
+}
+
+function deliverRefutation(session: Session, { run, place, outcome }: Finished, counterexample: Counterexample): void {
+  session.marks.add(place, counterexample);
+  notify('warn', `Refuted ${place.target.name}. ${explanation(outcome)}`, {
+    'Insert Disproof': () => session.applyOutcome(run),
+    'Copy Disproof': () => vscode.env.clipboard.writeText(counterexample.disproof),
+    ...showTree(run),
+  });
 }
 
 async function deliverFailure(
@@ -92,15 +114,13 @@ async function deliverFailure(
 ): Promise<void> {
   const { run, place, document } = finished;
   const { kind, name } = place.target;
-  const { partial, problem, canRewrite, reason, advice } = outcome;
+  const { partial, problem, canRewrite, reason, advice, counterexample, stuck } = outcome;
+  if (counterexample) return deliverRefutation(session, finished, counterexample);
+  if (JOB_KINDS[kind].onlyTests)
+    return notify('info', `Did not refute ${name}. ${sentence(reason)}`, { 'Prove It': () => session.prove(run), ...showTree(run) });
   const rewrite = canRewrite && (() => session.rewrite(run));
   // No gate can vouch for one step of a red proof, so it goes in unasked only where nothing has changed under it.
-  if (
-    !JOB_KINDS[kind].fillsSite &&
-    partial &&
-    !finished.importsChanged &&
-    verdictStands(place.text, textOf(document), partial.edit.start)
-  ) {
+  if (!JOB_KINDS[kind].fillsSite && partial && !finished.importsChanged && verdictStands(place.text, textOf(document), partial.edit)) {
     if (!(await write(session, finished, { ...proposalOf(place, outcome)!, gate: 'passed' }, signal))) return;
     return notify('info', `${sentence(partial.summary)} That step of ${name} now passes, but more is red.`, {
       'Rewrite Proof': rewrite,
@@ -108,7 +128,7 @@ async function deliverFailure(
     });
   }
   const hasModel = Object.keys(readSettings(place.uri).models).length > 0;
-  const said = [`Could not ${JOB_KINDS[kind].command} ${name}`, problem?.message ?? reason, problem ? undefined : advice];
+  const said = [`Could not ${JOB_KINDS[kind].command} ${name}`, problem?.message ?? reason, ...(problem ? [] : [stuckAt(stuck), advice])];
   notify(problem ? 'error' : 'warn', [...new Set(said)].flatMap((part) => (part ? sentence(part) : [])).join(' '), {
     'Insert Partial Proof': partial && (() => session.applyOutcome(run)),
     'Rewrite Proof': rewrite,

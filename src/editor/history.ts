@@ -1,7 +1,8 @@
 // Follows a place through what the user types. Comparing texts would not do: one `· sorry` looks like the next.
 import { LRUCache } from 'lru-cache';
-import { commandAt, DECLARATIONS, OTHER_COMMANDS, outline, THEOREMS, type Command } from '../syntax/outline';
-import { slice, type Edit, type Span } from '../text/text';
+import { commandAt, outline, type Command } from '../syntax/outline';
+import { reachOf } from '../syntax/reach';
+import { applyEdits, slice, type Edit, type Span } from '../text/text';
 
 /** How many earlier texts of one document can be followed exactly. */
 const MOST_MARKS = 100;
@@ -68,25 +69,16 @@ export class History {
   }
 }
 
-/**
- * Cuts a text below the theorem at `offset`, at the first command that Lean cannot read as more of its proof. Comments
- * and unknown commands before that stay above the cut. There is no cut below a definition, whose body can affect what follows.
- */
-function cutBelowTheorem(text: string, offset: number): { above: string; below: string } | undefined {
-  const own = commandAt(text, offset);
-  if (!own || own.mutual || !(THEOREMS.has(own.keyword) || own.keyword === 'example')) return undefined;
-  const next = outline(text).commands.find(
-    ({ start, keyword }) => start >= own.end && (DECLARATIONS.has(keyword) || OTHER_COMMANDS.has(keyword)),
-  );
-  const above = text.slice(0, next?.start).replace(/\n\s*$/, '');
-  return { above, below: text.slice(above.length) };
+/** The text that the gate reads to judge an edit, with the comments that follow it. */
+function judgedText(text: string, edit: Edit): string {
+  const changed = applyEdits(text, [edit]);
+  const own = commandAt(changed, edit.start);
+  const reach = own ? reachOf(changed, [own]) : changed.length;
+  const next = outline(changed).commands.find(({ start }) => start >= reach);
+  return changed.slice(0, next?.start).replace(/\n\s*$/, '');
 }
 
-/** Whether Lean's verdict on the declaration at `offset` still stands: it is a theorem, and only later commands changed. */
-export function verdictStands(before: string, now: string, offset: number): boolean {
-  if (before === now) return true;
-  const [was, is] = [cutBelowTheorem(before, offset), cutBelowTheorem(now, offset)];
-  if (!was || was.above !== is?.above) return false;
-  // A `#guard_msgs` can tell one proof from another, so the gate reads on to it.
-  return ![was, is].some(({ below }) => below.includes('#guard_msgs'));
+/** Whether the gate's verdict on an edit of `before` holds for the same edit of `now`: only text beyond its reach has changed. */
+export function verdictStands(before: string, now: string, edit: Edit): boolean {
+  return before === now || (now.startsWith(before.slice(0, edit.end)) && judgedText(before, edit) === judgedText(now, edit));
 }

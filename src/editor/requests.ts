@@ -1,15 +1,19 @@
 // What the user asks of a run afterwards, from the proof tree or from a notification.
 import * as vscode from 'vscode';
 import { JOB_KINDS } from '../engine/job-kinds';
+import { counterexampleOf } from '../engine/words';
 import { Problem } from '../problem';
+import type { Counterexample } from '../provers/events';
 import { commandAt, outline } from '../syntax/outline';
 import { screen } from '../syntax/screen';
 import { splice } from '../syntax/splice';
+import type { Target } from '../syntax/target';
 import type { PageMessage } from '../webview/protocol';
 import { proposalOf, refusal, write } from './deliver';
 import { rangesIn, textOf } from './documents';
 import { command, notify } from './notify';
 import { repair, start, type Steering } from './prove';
+import { disproofEdit } from './refuted';
 import { saveRun, showTranscript } from './run-files';
 import { outcomeOf, startOf, type RunRecord, type TargetInDocument } from './runs';
 import type { Session } from './session';
@@ -34,9 +38,28 @@ async function reveal(session: Session, place: TargetInDocument, preserveFocus =
   return document;
 }
 
-/** Writes a run's proof, conditional proof or partial proof. Asking for it is the request that a conditional proof needs. */
+/** Lean has checked it against the definitions above, so it goes in only while those and the refuted text are unchanged. */
+async function insertDisproof(session: Session, run: RunRecord, place: TargetInDocument, counterexample: Counterexample): Promise<void> {
+  const { name, kind } = place.target;
+  if (run.applied) return;
+  const document = await reveal(session, place);
+  const at = session.marks.find(place, counterexample);
+  const text = session.tracker.snapshot(document);
+  const proposals = at === undefined ? [] : [{ kind, text, edit: disproofEdit(text, at, counterexample), gate: 'waived' } as const];
+  const [delivery] = await session.applier.apply(document, proposals, new AbortController().signal);
+  if (delivery?.verdict !== 'applied')
+    return notify('warn', `The disproof was not written, because ${name} or a definition above it has changed.`, {
+      Copy: () => vscode.env.clipboard.writeText(counterexample.disproof),
+    });
+  session.runs.markApplied(run);
+  session.status.announce('insert', `Inserted the disproof above ${name}`);
+}
+
+/** Writes a run's proof, conditional proof, partial proof or disproof. Asking for it is the request that a conditional proof needs. */
 export async function applyOutcome(session: Session, run: RunRecord): Promise<void> {
   const [place, outcome] = [run.place, outcomeOf(run)];
+  const counterexample = counterexampleOf(outcome);
+  if (place && counterexample) return insertDisproof(session, run, place, counterexample);
   const proposal = place && outcome && proposalOf(place, outcome);
   if (!proposal) return;
   const document = await reveal(session, place);
@@ -74,10 +97,10 @@ export async function repairAround(session: Session, place: TargetInDocument, st
   return position ? repair(session, { document, position }, steering) : sayGone(place);
 }
 
-/** Starts a new run on a run's target, as the document now stands. */
-export async function again(session: Session, { place }: RunRecord, steering: Steering): Promise<void> {
+/** Starts a new run on a run's target, as the document now stands, and with another job if `kind` names one. */
+export async function again(session: Session, { place }: RunRecord, steering: Steering, kind?: Target['kind']): Promise<void> {
   if (!place) return;
-  const { target } = place;
+  const target = { ...place.target, kind: kind ?? place.target.kind };
   if (JOB_KINDS[target.kind].targetsErrors) return repairAround(session, place, { ...steering, rewrite: true });
   const { tracker } = session;
   const document = await reveal(session, place, true);

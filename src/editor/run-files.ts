@@ -1,7 +1,7 @@
 // A run outside the tree: as a transcript, and as a file.
 import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { cost, VERDICTS } from '../engine/words';
+import { cost, endingOf, VERDICTS } from '../engine/words';
 import { messageOf, Problem } from '../problem';
 import { parseRun, serialiseRun } from '../webview/saved';
 import { transcript } from '../webview/transcript';
@@ -21,7 +21,7 @@ export async function pickRun({ runs }: Session, title: string): Promise<RunReco
   if (all.length <= 1) return all[0];
   const items = all.reverse().map((run) => {
     const [start, outcome] = [startOf(run), outcomeOf(run)];
-    const standing = outcome ? [VERDICTS[outcome.verdict], ...cost(outcome)].join(' · ') : 'Running';
+    const standing = outcome ? [VERDICTS[endingOf(outcome, startOf(run)?.kind)], ...cost(outcome)].join(' · ') : 'Running';
     return {
       run,
       label: plainLabel(nameOf(run)),

@@ -4,6 +4,7 @@ import type { Applier } from './apply';
 import type { Engines } from './engines';
 import type { Jobs } from './jobs';
 import type { Keys } from './keys';
+import type { Marks } from './marks';
 import type { ReadOnlyDocuments } from './read-only';
 import type { RunRecord, Runs, TargetInDocument } from './runs';
 import type { Status } from './status';
@@ -18,6 +19,7 @@ export interface Session {
   applier: Applier;
   jobs: Jobs;
   status: Status;
+  marks: Marks;
   runs: Runs;
   tree: TreeView;
   targets: TargetsView;
@@ -29,5 +31,6 @@ export interface Session {
   /** What the buttons of a notification may ask for next. */
   applyOutcome(run: RunRecord): Promise<void>;
   rewrite(run: RunRecord): Promise<void>;
+  prove(run: RunRecord): Promise<void>;
   repairAround(place: TargetInDocument): Promise<void>;
 }

@@ -6,6 +6,7 @@ import { sameUri } from './documents';
 import { Engines } from './engines';
 import { Jobs } from './jobs';
 import { Keys } from './keys';
+import { Marks } from './marks';
 import type { Busy, Offers } from './offers';
 import { ReadOnlyDocuments } from './read-only';
 import { again, answerPage, applyOutcome, repairAround } from './requests';
@@ -46,6 +47,7 @@ export function startSession(context: vscode.ExtensionContext, offers: Offers, r
     applier: new Applier(engines, tracker),
     jobs,
     status: own(new Status(jobs)),
+    marks: own(new Marks(tracker)),
     runs,
     tree: own(new TreeView(vscode.Uri.joinPath(context.extensionUri, 'dist'), runs, (message) => answerPage(session, message))),
     targets: own(new TargetsView(runs)),
@@ -55,6 +57,7 @@ export function startSession(context: vscode.ExtensionContext, offers: Offers, r
     reloadDiagnostics,
     applyOutcome: (run) => applyOutcome(session, run),
     rewrite: (run) => again(session, run, { rewrite: true }),
+    prove: (run) => again(session, run, {}, 'hole'),
     repairAround: (place) => repairAround(session, place),
   };
   own(showBusyPlaces(session, offers));

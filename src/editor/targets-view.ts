@@ -5,8 +5,7 @@ import { isEmpty } from '../engine/edited-text';
 import { JOB_KINDS } from '../engine/job-kinds';
 import { verdictWord } from '../engine/summary';
 import type { BatchFile, Item } from '../engine/types';
-import { cost, explanation, oneLine } from '../engine/words';
-import type { Outcome } from '../provers/events';
+import { cost, endingOf, explanation, oneLine, type Ending } from '../engine/words';
 import type { RunRecord, Runs } from './runs';
 
 /** A cheap pass settles hundreds of targets at once. */
@@ -40,10 +39,12 @@ const targetsOf = ({ file, rows }: FileRow): TargetRow[] => file.items.flatMap((
 export const resultsOf = (row: Row): TargetRow[] =>
   ('item' in row ? [row] : targetsOf(row).filter(({ item }) => item.accepted)).filter(isReady);
 
-const ICONS: Record<Outcome['verdict'], [icon: string, colour?: string]> = {
+const ICONS: Record<Ending, [icon: string, colour?: string]> = {
   proved: ['pass', 'testing.iconPassed'],
   conditional: ['warning', 'list.warningForeground'],
   failed: ['error', 'testing.iconFailed'],
+  refuted: ['bug', 'testing.iconFailed'],
+  unrefuted: ['beaker'],
   unchecked: ['question', 'list.warningForeground'],
   cancelled: ['circle-slash'],
 };
@@ -59,7 +60,7 @@ function targetItem(row: TargetRow): vscode.TreeItem {
     : discarded
       ? 'Discarded'
       : outcome
-        ? verdictWord(outcome.verdict, target.kind)
+        ? verdictWord(endingOf(outcome, target.kind), target.kind)
         : running
           ? 'Running'
           : 'Waiting';
@@ -68,7 +69,7 @@ function targetItem(row: TargetRow): vscode.TreeItem {
     : discarded
       ? ['dash']
       : outcome
-        ? ICONS[outcome.verdict]
+        ? ICONS[endingOf(outcome, target.kind)]
         : [running ? 'loading~spin' : 'circle-large-outline'];
   const why = outcome ? explanation(outcome) : '';
   const ready = isReady(row);

@@ -1,6 +1,6 @@
 import type { Outcome } from '../provers/events';
 import type { Target } from '../syntax/target';
-import { applyEdits, shift, slice, type Edit, type Span } from '../text/text';
+import { applyEdits, Lines, shift, slice, type Edit, type Span } from '../text/text';
 
 export type Found = Extract<Outcome, { edit: unknown }>;
 
@@ -60,6 +60,12 @@ export class EditedText {
     return this.undoing.some((each) => overlap(each, edit)) ? undefined : move(edit, this.undoing);
   }
 
+  /** A line of `text` as one of `base`. Both count from 1. */
+  backLine(line: number): number {
+    const start = new Lines(this.text).offsetAt({ line: line - 1, character: 0 });
+    return new Lines(this.base).positionAt(move({ start, end: start }, this.undoing).start).line + 1;
+  }
+
   forwardTarget(target: Target): Target {
     return { ...target, site: move(target.site, this.edits), declaration: shift(target.declaration, this.edits) };
   }
@@ -72,6 +78,13 @@ export class EditedText {
 export const costOf = ({ ms, calls, tokens }: Outcome): Pick<Outcome, 'ms' | 'calls' | 'tokens'> => ({ ms, calls, tokens });
 
 export const NO_COST = { ms: 0, calls: 0, tokens: { prompt: 0, completion: 0 } };
+
+/** The outcome with the wrong step of its counterexample on another line. */
+export function moveWrongStep(outcome: Outcome, to: (line: number) => number): Outcome {
+  if (outcome.verdict !== 'failed' || !outcome.counterexample?.wrongStep) return outcome;
+  const { wrongStep } = outcome.counterexample;
+  return { ...outcome, counterexample: { ...outcome.counterexample, wrongStep: { ...wrongStep, line: to(wrongStep.line) } } };
+}
 
 /** The outcome with its edits at other offsets. */
 export function moveOutcome(outcome: Outcome, to: (edit: Edit) => Edit | undefined): Outcome {

@@ -17,6 +17,8 @@ interface JobKind {
   targetsErrors: boolean;
   /** The targets are holes. So a file that builds with no `sorry` has none. */
   targetsHoles: boolean;
+  /** It proves nothing and changes no file, so a failure with no counterexample is the good news. */
+  onlyTests?: true;
 }
 
 export const JOB_KINDS: Record<Target['kind'], JobKind> = {

@@ -7,12 +7,13 @@ import { lex } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
 import type { Survey, Target } from '../syntax/target';
 import { lineEnd, Lines, type Span } from '../text/text';
-import { isEmpty, moveOutcome, NO_COST, overlap, type EditedText, type Found } from './edited-text';
+import { isEmpty, moveOutcome, moveWrongStep, NO_COST, overlap, type EditedText, type Found } from './edited-text';
 import type { FileResults } from './file-results';
 import { JOB_KINDS } from './job-kinds';
 import { findTargets, JOBS, surveyFor } from './jobs';
 import { runTarget } from './run-target';
 import type { BatchOptions, Item } from './types';
+import { counterexampleOf } from './words';
 
 /** A repair's cheap pass is its rules, for this long or a fifth of its time. */
 const CHEAP_REPAIR_SECONDS = 3;
@@ -139,7 +140,7 @@ export class Passes {
       const { edited } = results;
       const outcome = await this.attempt(lean, edited, item, 'cheap', timeout);
       this.spentMs.set(item, Math.min(outcome.ms, timeout * 1000));
-      if (outcome.verdict === 'proved') await results.take(lean, edited, item, outcome, signal);
+      if (outcome.verdict === 'proved' || counterexampleOf(outcome)) await results.take(lean, edited, item, outcome, signal);
     }
   }
 
@@ -214,7 +215,7 @@ export class Passes {
     }
     // A search that was cut short has not failed.
     if (!('edit' in outcome)) signal.throwIfAborted();
-    return outcome;
+    return moveWrongStep(outcome, (line) => edited.backLine(line));
   }
 
   get conditional(): Map<Item, Found> {

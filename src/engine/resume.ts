@@ -7,7 +7,7 @@ import { eventSchema, outcomeSchema } from '../provers/events';
 import type { Survey } from '../syntax/target';
 import { inEffect } from '../settings';
 import { slice, type Edit } from '../text/text';
-import { moveOutcome, type EditedText } from './edited-text';
+import { moveOutcome, moveWrongStep, type EditedText } from './edited-text';
 import { digest, openJournal, type Journal } from './journal';
 import { surveySchema } from './survey';
 import type { BatchFile, BatchOptions, Earlier, Item } from './types';
@@ -94,7 +94,8 @@ export class FileJournal {
     const entry = this.journal.get(this.keys.get(item)!, entrySchema);
     if (!entry || (!('edit' in entry.outcome) && entry.context !== this.context)) return undefined;
     const { start } = this.onDisk.forwardTarget(item.target).declaration;
-    return { outcome: moveOutcome(entry.outcome, (edit) => this.onDisk.back(by(start)(edit))), events: entry.events };
+    const outcome = moveOutcome(entry.outcome, (edit) => this.onDisk.back(by(start)(edit)));
+    return { outcome: moveWrongStep(outcome, (line) => line + item.line), events: entry.events };
   }
 
   /** Trouble with Lean or with a model is not a result, and is tried again. */
@@ -103,7 +104,7 @@ export class FileJournal {
     if (!key || !outcome || !('edit' in outcome || (outcome.verdict === 'failed' && !outcome.problem))) return;
     const { start } = this.onDisk.forwardTarget(item.target).declaration;
     const relative = moveOutcome(outcome, (edit) => by(-start)(this.onDisk.forward(edit) ?? edit));
-    this.journal.put(key, { outcome: relative, events: item.events, context: this.context });
+    this.journal.put(key, { outcome: moveWrongStep(relative, (line) => line - item.line), events: item.events, context: this.context });
   }
 
   /** Files what is still open under the text that is about to be written, so that a kill on either side of the write loses nothing. */

@@ -2,10 +2,12 @@ import type { Outcome } from '../provers/events';
 import type { PassedOver } from '../syntax/target';
 import { JOB_KINDS } from './job-kinds';
 import type { BatchFile, Item } from './types';
-import { count, VERDICTS } from './words';
+import { count, counterexampleOf, VERDICTS, type Ending } from './words';
 
 export interface Tally extends Record<Outcome['verdict'], number>, Pick<Outcome, 'calls' | 'tokens'> {
   targets: number;
+  /** Those of the failed that have a counterexample. */
+  refuted: number;
   /** Targets whose edit is not in the result. */
   remaining: number;
   /** Files that could not be read, checked or written. */
@@ -22,6 +24,7 @@ export function tally(files: readonly BatchFile[]): Tally {
     proved: 0,
     conditional: 0,
     failed: 0,
+    refuted: 0,
     unchecked: 0,
     cancelled: 0,
     remaining: 0,
@@ -40,6 +43,7 @@ export function tally(files: readonly BatchFile[]): Tally {
       if (!accepted) sum.remaining++;
       if (!outcome) continue;
       sum[outcome.verdict]++;
+      if (counterexampleOf(outcome)) sum.refuted++;
       sum.calls += outcome.calls;
       sum.tokens.prompt += outcome.tokens.prompt;
       sum.tokens.completion += outcome.tokens.completion;
@@ -48,14 +52,16 @@ export function tally(files: readonly BatchFile[]): Tally {
   return sum;
 }
 
-export const verdictWord = (verdict: Outcome['verdict'], kind: Item['target']['kind']): string =>
-  verdict === 'proved' ? JOB_KINDS[kind].done : VERDICTS[verdict];
+export const verdictWord = (ending: Ending, kind: Item['target']['kind']): string =>
+  ending === 'proved' ? JOB_KINDS[kind].done : VERDICTS[ending];
 
 /** Such as "Proved 3 of 5 holes; 1 conditional, 1 failed." */
 export function describeTally(sum: Tally, kind: Item['target']['kind']): string {
+  const { target, sign, command, done, onlyTests } = JOB_KINDS[kind];
   const rest = [
     sum.conditional && `${sum.conditional} conditional`,
-    sum.failed && `${sum.failed} failed`,
+    !onlyTests && sum.refuted && `${sum.refuted} refuted`,
+    !onlyTests && sum.failed > sum.refuted && `${sum.failed - sum.refuted} failed`,
     sum.unchecked && `${sum.unchecked} could not be checked`,
     sum.cancelled && `${sum.cancelled} not finished`,
     sum.unreached && `${count(sum.unreached, 'file')} not reached`,
@@ -64,9 +70,8 @@ export function describeTally(sum: Tally, kind: Item['target']['kind']): string 
   const { error, data } = sum.passedOver;
   const passed = [error && `${count(error, 'declaration')} with an error`, data && `${count(data, 'hole')} for a value`].filter(Boolean);
   if (passed.length > 0) rest.push(`passed over ${passed.join(' and ')}`);
-  const { target, sign, command } = JOB_KINDS[kind];
   const targets = count(sum.targets, target);
   const none = sum.unreached > 0 ? `Stopped before any ${sign} was found` : `Found no ${sign} to ${command}`;
-  const head = sum.targets > 0 ? `${verdictWord('proved', kind)} ${sum.proved} of ${targets}` : none;
+  const head = sum.targets > 0 ? `${done} ${onlyTests ? sum.refuted : sum.proved} of ${targets}` : none;
   return `${head}${rest.length > 0 ? `; ${rest.join(', ')}` : ''}.`;
 }

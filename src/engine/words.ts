@@ -1,5 +1,7 @@
 // How figures, verdicts and decisions are put into words, for the tree and the transcript alike.
-import type { EventOf, Outcome } from '../provers/events';
+import type { Counterexample, EventOf, Outcome, StuckGoal } from '../provers/events';
+import type { Target } from '../syntax/target';
+import { JOB_KINDS } from './job-kinds';
 
 export const number = (value: number): string => value.toLocaleString('en-US', { maximumFractionDigits: 3 });
 
@@ -29,10 +31,23 @@ export function shortened(text: string, length: number): string {
 
 export const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
-export const VERDICTS: Record<Outcome['verdict'], string> = {
+/** A verdict as people are told it, which sets apart what testing says. */
+export type Ending = Outcome['verdict'] | 'refuted' | 'unrefuted';
+
+export const counterexampleOf = (outcome?: Outcome): Counterexample | undefined =>
+  outcome?.verdict === 'failed' ? outcome.counterexample : undefined;
+
+export function endingOf(outcome: Outcome, kind: Target['kind'] = 'hole'): Ending {
+  if (counterexampleOf(outcome)) return 'refuted';
+  return outcome.verdict === 'failed' && JOB_KINDS[kind].onlyTests ? 'unrefuted' : outcome.verdict;
+}
+
+export const VERDICTS: Record<Ending, string> = {
   proved: 'Proved',
   conditional: 'Conditional',
   failed: 'Failed',
+  refuted: 'Refuted',
+  unrefuted: 'Not refuted',
   unchecked: 'Could not check',
   cancelled: 'Cancelled',
 };
@@ -59,9 +74,34 @@ export function standing({ status, errors, goals }: EventOf<'attempt'>): string 
   }
 }
 
+type Binding = Counterexample['values'][number];
+
+export const assignment = ({ term, value }: Binding): string => `${term} := ${value}`;
+
+export const evaluation = ({ term, value }: Binding): string => `${term}  is  ${value}`;
+
+const LONGEST_VALUE = 60;
+const quoted = (text: string): string => `\`${shortened(text, LONGEST_VALUE)}\``;
+export const forValues = (values: Binding[] = []): string =>
+  values.length ? ` for ${values.map((each) => quoted(assignment(each))).join(', ')}` : '';
+
+/** What a counterexample shows. A view that lists the values leaves them out here. */
+export function refutation({ scope, wrongStep }: Counterexample, values?: Binding[]): string {
+  if (scope === 'statement') return `The statement is false${forValues(values)}.`;
+  const cause = wrongStep ? `The step on line ${wrongStep.line} goes wrong: ${quoted(wrongStep.text)}` : 'An earlier step goes wrong';
+  return `This goal is false${forValues(values)}, though the statement was not refuted. ${cause}.`;
+}
+
+/** What testing makes of a goal that is left. */
+export function testingOf({ testing, values }: StuckGoal): string {
+  return { holds: 'It held in every test.', false: `It is false${forValues(values)}.`, untested: 'It could not be tested.' }[testing];
+}
+
 /** The one line that explains an outcome. */
 export function explanation(outcome: Outcome): string {
   if (outcome.verdict === 'cancelled') return '';
+  const counterexample = counterexampleOf(outcome);
+  if (counterexample) return refutation(counterexample, counterexample.values);
   if (outcome.verdict === 'conditional') return `Leans on unproved ${outcome.leansOn.join(', ')}. ${outcome.summary}`;
   return outcome.verdict === 'proved' ? outcome.summary : outcome.reason;
 }

@@ -2,10 +2,11 @@
 import { inTime } from '../clock';
 import type { LeanFile } from '../lean/file';
 import { commandAt, extentAt, OTHER_COMMANDS, outline } from '../syntax/outline';
+import { reachOf, sureEnd } from '../syntax/reach';
 import { asksForSuggestion, holdsSorry, offences } from '../syntax/screen';
 import { applyEdits, difference, slice } from '../text/text';
 import { vetToolchain } from './canaries';
-import { reachOf, sureEnd, without } from './examine';
+import { without } from './examine';
 import { judge } from './judge';
 import { failed, unchecked, type Change, type GateOptions, type Verdict } from './verdict';
 

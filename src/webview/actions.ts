@@ -1,7 +1,7 @@
 // What can be done with a node. Rows, details and keys all draw on this one list.
 import { createContext } from 'preact';
 import { JOB_KINDS } from '../engine/job-kinds';
-import { capitalised } from '../engine/words';
+import { capitalised, counterexampleOf } from '../engine/words';
 import { isRunning, repairOf, resultOf, scriptOf, stepsTo, type Attempt, type Run, type TreeNode } from './model';
 import type { PageMessage } from './protocol';
 import type { Store } from './store';
@@ -20,7 +20,7 @@ export const HostContext = createContext<Host>(undefined!);
 function textOf(node: TreeNode): string | undefined {
   switch (node.type) {
     case 'run':
-      return repairOf(node)?.after ?? resultOf(node);
+      return counterexampleOf(node.outcome)?.disproof ?? repairOf(node)?.after ?? resultOf(node);
     case 'stage':
       return node.path && scriptOf(node.path);
     case 'attempt':
@@ -49,15 +49,15 @@ function runActions(run: Run, { send, inEditor }: Host, copy: Maybe, resume: Act
   const failed = outcome?.verdict === 'failed' ? outcome : undefined;
   const found = outcome && 'proof' in outcome;
   const editable = run.attached && !run.applied;
-  const { apply: verb, result } = JOB_KINDS[run.start?.kind ?? 'hole'];
+  const { apply: verb, result, onlyTests } = JOB_KINDS[run.start?.kind ?? 'hole'];
   const noun = capitalised(result);
-  const insert = found ? `${verb} ${noun}` : failed?.partial && `${verb} Partial ${noun}`;
+  const insert = found ? `${verb} ${noun}` : failed?.counterexample ? 'Insert Disproof' : failed?.partial && `${verb} Partial ${noun}`;
   if (!inEditor) return [copy];
   return [
     isRunning(run) && { label: 'Cancel', icon: 'debug-stop', run: request('cancel'), rank: 'secondary', inline: true },
     editable && !!insert && { label: insert, icon: 'insert', run: request('apply'), rank: 'primary', inline: true },
     editable && failed?.canRewrite && { label: 'Rewrite Proof', icon: 'edit', run: request('rewrite'), rank: 'secondary' },
-    editable && outcome && !found && resume,
+    editable && outcome && !found && !failed?.counterexample && !onlyTests && resume,
     failed?.problem && {
       label: 'Set Up a Model',
       icon: 'settings-gear',

@@ -14,6 +14,8 @@ export const STATUSES: Record<Status, Glyph & { label: string }> = {
   proved: { name: 'pass-filled', tone: 'good', label: VERDICTS.proved },
   conditional: { name: 'pass', tone: 'warn', label: VERDICTS.conditional },
   failed: { name: 'error', tone: 'bad', label: VERDICTS.failed },
+  refuted: { name: 'bug', tone: 'bad', label: VERDICTS.refuted },
+  unrefuted: { name: 'beaker', tone: 'info', label: VERDICTS.unrefuted },
   unchecked: { name: 'warning', tone: 'warn', label: VERDICTS.unchecked },
   cancelled: { name: 'circle-slash', tone: 'muted', label: VERDICTS.cancelled },
   unfinished: { name: 'circle-large-outline', tone: 'muted', label: 'Unfinished' },

@@ -25,7 +25,7 @@ export type HostMessage =
   | { type: 'reveal'; run: string };
 
 type RunRequest =
-  /** `apply` makes the outcome's edit: the proof, a conditional proof or the partial proof. `dismiss` drops a finished run. */
+  /** `apply` makes the outcome's edit: the proof, a conditional or partial proof, or the disproof. `dismiss` drops a finished run. */
   | { type: 'apply' | 'cancel' | 'dismiss' | 'rewrite' | 'save' | 'source' | 'transcript'; run: string }
   /** `script` starts in column 0 and stands for the run's whole target. It may hold errors. */
   | { type: 'insert'; run: string; script: string }

@@ -1,8 +1,8 @@
 // The bodies of the details pane.
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import { capitalised, count, duration, JUDGES, standing, tokenCount } from '../engine/words';
-import type { EventOf } from '../provers/events';
+import { assignment, capitalised, count, duration, JUDGES, refutation, standing, testingOf, tokenCount } from '../engine/words';
+import type { Counterexample, EventOf, StuckGoal } from '../provers/events';
 import { HostContext } from './actions';
 import { choiceOf, DECISIONS, glyphOf, progressOf, titleOf } from './appearance';
 import { Code, Diff, Goals, Paragraph, Snippet } from './code';
@@ -65,13 +65,55 @@ function BestLine({ decisions }: { decisions: Decision[] }): VNode {
   );
 }
 
+const TESTING: Record<StuckGoal['testing'], Glyph> = {
+  holds: { name: 'beaker', tone: 'good' },
+  false: { name: 'bug', tone: 'bad' },
+  untested: { name: 'question', tone: 'muted' },
+};
+
+const StuckSection = ({ stuck }: { stuck: StuckGoal[] }): VNode => (
+  <Section title="Stuck at">
+    {stuck.map((each) => [
+      <Goals goals={[each.goal]} />,
+      <div class="testing">
+        <Icon {...TESTING[each.testing]} />
+        <Paragraph text={testingOf(each)} />
+      </div>,
+    ])}
+  </Section>
+);
+
+const CounterexampleSections = ({ values, sides, disproof }: Counterexample): VNode => (
+  <>
+    <GoalSection title="Counterexample" goals={values.length ? [values.map(assignment).join('\n')] : []} />
+    {sides.length > 0 && (
+      <Section title="With these values">
+        <div class="goal lean">
+          {sides.map(({ term, value }) => (
+            <div class="source">
+              {term} <span class="muted">is</span> {value}
+            </div>
+          ))}
+        </div>
+      </Section>
+    )}
+    <Section title="Disproof, checked by Lean">
+      <Code text={disproof.trimEnd()} />
+    </Section>
+  </>
+);
+
 export function RunDetails({ run }: { run: Run }): VNode {
   const { outcome, best } = run;
   const failed = outcome?.verdict === 'failed' ? outcome : undefined;
   const [result, repair] = [resultOf(run), repairOf(run)];
+  const stuck = failed?.stuck ?? [];
+  const isStuckAtOnce = run.goals.every((goal) => stuck.some((each) => each.goal === goal));
   return (
     <>
-      <Paragraph text={progressOf(run)} />
+      <Paragraph text={failed?.counterexample ? refutation(failed.counterexample) : progressOf(run)} />
+      {failed?.counterexample && <CounterexampleSections {...failed.counterexample} />}
+      {stuck.length > 0 && <StuckSection stuck={stuck} />}
       {failed?.problem && !failed.reason.includes(failed.problem.message) && (
         <Callout glyph={{ name: 'warning', tone: 'warn' }} text={failed.problem.message} />
       )}
@@ -82,7 +124,7 @@ export function RunDetails({ run }: { run: Run }): VNode {
           {repair ? <Diff {...repair} /> : <Code text={result} />}
         </Section>
       )}
-      <GoalSection title={run.goals.length > 1 ? 'Goals' : 'Goal'} goals={run.goals} />
+      {!isStuckAtOnce && <GoalSection title={run.goals.length > 1 ? 'Goals' : 'Goal'} goals={run.goals} />}
       {best && result === undefined && (
         <Section title={`Current best, #${best.event.id}`}>
           <Code text={best.event.proof} errors={best.event.errors} />

@@ -1,12 +1,12 @@
 // The runs, and what the person has opened, selected and filtered. Nothing here touches the page.
-import { VERDICTS } from '../engine/words';
-import type { Outcome } from '../provers/events';
+import { endingOf, VERDICTS, type Ending } from '../engine/words';
 import { addEvent, ancestors, createRun, isRunning, type Run, type TreeNode } from './model';
 import type { HostMessage, RunData } from './protocol';
 
-export type Status = Outcome['verdict'] | 'running' | 'unfinished';
+export type Status = Ending | 'running' | 'unfinished';
 
-export const statusOf = (run: Run): Status => run.outcome?.verdict ?? (isRunning(run) ? 'running' : 'unfinished');
+export const statusOf = (run: Run): Status =>
+  run.outcome ? endingOf(run.outcome, run.start?.kind) : isRunning(run) ? 'running' : 'unfinished';
 
 export interface Row {
   node: TreeNode;
@@ -74,7 +74,7 @@ export class Store {
       if (message.type === 'events') {
         run.live = true;
         for (const event of message.events) addEvent(run, event);
-        if (run.outcome) this.announcement = `${run.start?.name}: ${VERDICTS[run.outcome.verdict]}`;
+        if (run.outcome) this.announcement = `${run.start?.name}: ${VERDICTS[endingOf(run.outcome, run.start?.kind)]}`;
       }
     }
     this.changed();

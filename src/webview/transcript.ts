@@ -1,8 +1,24 @@
 // A run as plain text. The grammar in syntaxes/ relies on this layout: a heading or a `label:` starts in column 0,
 // and whatever Lean, a model or the user wrote is indented beneath it, so it can never pass for structure.
 import { JOB_KINDS } from '../engine/job-kinds';
-import { capitalised, cost, count, duration, explanation, JUDGES, oneLine, standing, tokenCount, VERDICTS } from '../engine/words';
-import type { Outcome, RunEvent } from '../provers/events';
+import {
+  assignment,
+  capitalised,
+  cost,
+  count,
+  duration,
+  endingOf,
+  evaluation,
+  explanation,
+  JUDGES,
+  oneLine,
+  standing,
+  testingOf,
+  tokenCount,
+  VERDICTS,
+} from '../engine/words';
+import type { Counterexample, Outcome, RunEvent } from '../provers/events';
+import type { Target } from '../syntax/target';
 
 const heading = (level: number, ...parts: (string | false | undefined)[]): string =>
   `\n${'#'.repeat(level)} ${oneLine(parts.filter(Boolean).join(' · '))}`;
@@ -12,20 +28,28 @@ const block = (label: string, text: string | undefined): string[] =>
 
 const goalBlocks = (goals: string[]): string[] => goals.flatMap((goal) => block('goal', goal));
 
-function ending(outcome: Outcome): string[] {
-  const lines = [heading(2, VERDICTS[outcome.verdict], ...cost(outcome)), ...block('reason', explanation(outcome) || undefined)];
+const counterexampleBlocks = ({ values, sides, disproof }: Counterexample): string[] => [
+  ...block('counterexample', values.map(assignment).join('\n') || undefined),
+  ...block('with these values', sides.map(evaluation).join('\n') || undefined),
+  ...block('disproof', disproof.trimEnd()),
+];
+
+function ending(outcome: Outcome, kind?: Target['kind']): string[] {
+  const lines = [heading(2, VERDICTS[endingOf(outcome, kind)], ...cost(outcome)), ...block('reason', explanation(outcome) || undefined)];
   if ('proof' in outcome) return [...lines, ...block('proof', outcome.proof)];
   if (outcome.verdict !== 'failed') return lines;
-  const { partial, advice, problem } = outcome;
+  const { partial, advice, problem, counterexample, stuck = [] } = outcome;
   return [
     ...lines,
     ...block('warning', problem?.message),
+    ...(counterexample ? counterexampleBlocks(counterexample) : []),
+    ...stuck.flatMap((each) => [...block('stuck at', each.goal), ...block('testing', testingOf(each))]),
     ...block('partial proof', partial?.proof ?? partial?.edit.text),
     ...block('advice', advice),
   ];
 }
 
-function describe(event: RunEvent): string[] {
+function describe(event: RunEvent, kind?: Target['kind']): string[] {
   const at = `at ${duration(event.at)}`;
   switch (event.type) {
     case 'start':
@@ -80,9 +104,13 @@ function describe(event: RunEvent): string[] {
     case 'note':
       return block(event.level === 'warning' ? 'warning' : 'note', event.text);
     case 'end':
-      return ending(event.outcome);
+      return ending(event.outcome, kind);
   }
 }
 
 /** Every prompt, reply and Lean message of a run, in order. */
-export const transcript = (events: readonly RunEvent[]): string => `${events.flatMap(describe).join('\n').trimStart()}\n`;
+export function transcript(events: readonly RunEvent[]): string {
+  const kind = events.find((event) => event.type === 'start')?.kind;
+  const lines = events.flatMap((event) => describe(event, kind));
+  return `${lines.join('\n').trimStart()}\n`;
+}

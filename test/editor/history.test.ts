@@ -80,9 +80,11 @@ describe('following a place through edits', () => {
 describe('whether a verdict stands', () => {
   const theorem = 'def k := 1\ntheorem t : k = 1 := by\n  sorry\n';
   const definition = 'def d : Fin 2 := ⟨1, sorry⟩\n';
+  const helped = `${theorem}where\n  one : k = 1 := rfl\n`;
+  const term = theorem.replace('by\n  sorry', 'sorry');
   const later = 'theorem u : True := trivial\n';
   const guard = '#guard_msgs in\n#print axioms t\n';
-  const cases: [string, string, string, boolean][] = [
+  const cases: [name: string, before: string, now: string, stands: boolean, proof?: string][] = [
     ['a later command is added', theorem, `${theorem}\ntheorem u : True := trivial\n`, true],
     ['a definition above changes', theorem, theorem.replace(':= 1', ':= 2'), false],
     ['the statement changes', theorem, theorem.replace('= 1 :=', '= 2 :='), false],
@@ -95,7 +97,18 @@ describe('whether a verdict stands', () => {
     ['a `#guard_msgs` is added further down', `${theorem}${later}`, `${theorem}${later}${guard}`, false],
     ['the text above a later `#guard_msgs` changes', `${theorem}${later}${guard}`, `${theorem}${later}open Nat\n${guard}`, false],
     ['a later command is added below a definition', definition, `${definition}example : d = d := rfl\n`, false],
+    ['a later command is added below a theorem with helpers', helped, helped + later, false],
+    [
+      'a later command is added, and the new proof has a `let rec`',
+      theorem,
+      theorem + later,
+      false,
+      'let rec go : k = 1 := rfl\n  exact go',
+    ],
+    ['a later command is added, and the new proof is the term `rfl`', term, term + later, false, 'rfl'],
+    ['a later command is added, and the new proof is another term', term, term + later, true, 'by decide'],
   ];
-  for (const [name, before, now, stands] of cases)
-    it(`${stands ? 'yes' : 'no'}, when ${name}`, () => assert.equal(verdictStands(before, now, before.indexOf('sorry')), stands));
+  for (const [name, before, now, stands, proof = 'decide'] of cases)
+    it(`${stands ? 'yes' : 'no'}, when ${name}`, () =>
+      assert.equal(verdictStands(before, now, { ...spanOf(before, 'sorry'), text: proof }), stands));
 });

@@ -3,7 +3,7 @@ import { describe, it } from 'mocha';
 import { findTargets } from '../../src/engine/jobs';
 import { search } from '../../src/provers/search';
 import { structured } from '../../src/provers/structured';
-import { applyEdits, slice } from '../../src/text/text';
+import { slice } from '../../src/text/text';
 import { buffer, never, runOn } from '../support/lean';
 
 const PATIENT = { timeout: 100 };

@@ -129,7 +129,30 @@ export const failure = record('total_reverse', 'xs : List Nat\n⊢ total xs.reve
     reason: 'No proof was found in the time allowed.',
     advice: 'The step that remains needs a lemma about `total (xs ++ ys)`. Prove that first, or continue with a hint.',
     partial: { edit: edit(hang(induction('sorry'), 2)), proof: induction('sorry'), summary: 'One step remains.' },
+    stuck: [{ goal: CONS, testing: 'holds' }],
     problem: { kind: 'key', message: 'The server refused the key. Enter a new one.' },
+  };
+});
+
+export const DISPROOF = 'example : ¬ (3 - 5 + 5 = 3) := by\n  decide';
+
+export const refuted = record('sub_add', 'a b : Nat\n⊢ a - b + b = a', (trace) => {
+  trace.stage('test', 'Testing');
+  return {
+    verdict: 'failed',
+    ms: 140,
+    ...noModel,
+    reason: 'The goal is false.',
+    counterexample: {
+      values: [
+        { term: 'a', value: '3' },
+        { term: 'b', value: '5' },
+      ],
+      sides: [{ term: 'a - b + b', value: '5' }],
+      scope: 'hole',
+      wrongStep: { line: 11, text: 'clear h' },
+      disproof: DISPROOF,
+    },
   };
 });
 
@@ -173,7 +196,7 @@ export const large = (size: number): RunEvent[] =>
     return undefined;
   });
 
-const FIXED = new Set(['type', 'kind', 'status', 'action', 'by', 'level', 'verdict', 'stage']);
+const FIXED = new Set(['type', 'kind', 'status', 'action', 'by', 'level', 'verdict', 'stage', 'scope', 'testing']);
 
 /** The same run with `text` in every field that is free text. */
 export const filledWith = (events: RunEvent[], text: string): RunEvent[] =>

@@ -4,12 +4,12 @@ import fc from 'fast-check';
 import { Problem } from '../../src/problem';
 import { parseRun, serialiseRun } from '../../src/webview/saved';
 import { transcript } from '../../src/webview/transcript';
-import { failure, filledWith, refinement, search } from './runs';
+import { failure, filledWith, refinement, refuted, search } from './runs';
 
 const awkward = fc
   .array(fc.oneof(fc.constantFrom('\n', '\r', '\u2028', '## Proved', 'proof:', '"', '\\'), fc.string({ unit: 'binary' })))
   .map((parts) => parts.join(''));
-const everything = [...refinement, ...search, ...failure];
+const everything = [...refinement, ...search, ...failure, ...refuted];
 
 describe('saved runs', () => {
   it('opens a stored version 1 file and drops nothing from it', () => {
@@ -52,6 +52,10 @@ describe('transcript', () => {
       'error (6:11):\n    Unknown constant `Nat.add_asoc`\n',
       '### Decision: keep · #9 over #12 · by the judge model · stagnation 1/3\nreason:\n',
       '### Winning path · #7 → #10 → #12\n',
+      'stuck at:\n    case cons\n',
+      'testing:\n    It held in every test.\n',
+      '## Refuted · ',
+      'counterexample:\n    a := 3\n    b := 5\nwith these values:\n    a - b + b  is  5\ndisproof:\n    example',
       'partial proof:\n    induction xs with\n',
     ]) {
       assert.ok(text.includes(part), part);

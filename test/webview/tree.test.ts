@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { launchBrowser } from '../support/browser';
 import { drawn, openView, run } from './host';
-import { failure, filledWith, induction, large, quick, refinement, repair, search } from './runs';
+import { DISPROOF, failure, filledWith, induction, large, quick, refinement, refuted, repair, search } from './runs';
 
 describe('the proof tree', () => {
   let browser, page, post, sent, faults;
@@ -121,9 +121,26 @@ describe('the proof tree', () => {
     assert.match(await press('Shift+Tab', 'Escape', 'ArrowLeft', 'ArrowLeft'), /^Tactic #9, 1 error.*Application type mismatch/);
   });
 
+  it('shows a counterexample, and offers its disproof and no further search', async () => {
+    const id = await show(refuted);
+    await row(/^sub_add, .*Refuted, This goal is false for `a := 3`, `b := 5`/).waitFor();
+    assert.match(await details().innerText(), /line 11 goes wrong: clear h[^]*a := 3\nb := 5[^]*a - b \+ b is 5/);
+    assert.equal(
+      await details()
+        .getByRole('button', { name: /^Continue/ })
+        .count(),
+      0,
+    );
+    for (const name of ['Insert Disproof', 'Copy']) await push(name);
+    assert.deepEqual(await sent(), [
+      { type: 'apply', run: id },
+      { type: 'copy', text: DISPROOF },
+    ]);
+  });
+
   it('offers the partial proof and advice on failure, and only what can be done', async () => {
     const id = await show(failure);
-    assert.match(await details().innerText(), /needs a lemma about[^]*One step remains/);
+    assert.match(await details().innerText(), /stuck at\s+case cons[^]*held in every test[^]*needs a lemma about[^]*One step remains/i);
     assert.equal((await texts('.code .source')).join('\n'), induction('sorry'));
     for (const name of ['Insert Partial Proof', 'Go to Source', 'Open Transcript', 'Save Run', 'Dismiss']) await push(name);
     assert.deepEqual(
@@ -214,7 +231,7 @@ describe('the proof tree', () => {
 
   it('leaves markup as text, wherever it comes from', async () => {
     const markup = '<img src=x onerror="document.title=1"><b id=planted>`<i>`</b>';
-    for (const events of [refinement, search, failure]) {
+    for (const events of [refinement, search, failure, refuted]) {
       await show(filledWith(events, markup));
       await page.getByRole('tree').focus();
       for (let index = 0; index < 10; index++) {
