@@ -89,6 +89,7 @@ export async function taskAt(
     goals,
     checker,
     offer: (script) => void (task.draft = script),
+    offered: () => task.draft,
     async submit(found) {
       const expanded = await expand(checker, found.script, withTimeLimit(cancel, submissions.leftMs));
       if (expanded === undefined) return 'A search tactic in it gave no suggestion that works.';

@@ -42,6 +42,8 @@ export interface Task extends Context {
   submit(found: Found): Promise<string | undefined>;
   /** Offers an unfinished script, which may hold errors and `sorry`, as the basis of a partial proof. */
   offer(script: string): void;
+  /** The script that any prover offered last. */
+  offered?(): string | undefined;
 }
 
 /** Resolves to whether a proof was accepted. */

@@ -22,7 +22,7 @@ const MODEL_CALLS = 3;
 /** A script that closes the goal of the `sorry` at the site, if a short search finds one. */
 export async function fillSorry(
   context: Context,
-  host: RepairHost,
+  host: Pick<RepairHost, 'embed'>,
   text: string,
   hole: Site,
   limitMs: number,
