@@ -1,12 +1,12 @@
 // Asks Lean about the constants that are in scope above a declaration. Names are full names, and each question takes many at once.
 import { recursionOf, type Equation, type Recursion } from '../terms/definition';
 import { parseTerm } from '../terms/parse';
-import { argumentsOf, headName, headOf, telescope, type Term } from '../terms/term';
+import { argumentsOf, headName, headOf, telescope, type Binding, type Term } from '../terms/term';
 import type { LeanFile } from './file';
 import { printing, type Detail } from './printing';
 
 export interface Asking {
-  file: LeanFile;
+  file: Pick<LeanFile, 'ask'>;
   text: string;
   /** Anywhere in the declaration. */
   offset: number;
@@ -40,24 +40,39 @@ const typeIn = (answer: string): Term => parseTerm(answer.slice(answer.search(/\
 export const askTypes = async (asking: Asking, names: string[]): Promise<(Term | undefined)[]> =>
   (await ask(asking, names.map(check))).map((answer) => (answer ? typeIn(answer) : undefined));
 
+/** A type's constructors as its `casesOn` shows them, which tells parameters, indices and fields apart. */
+export interface Cases {
+  parameters: Binding[];
+  indices: Binding[];
+  /** `built` is the constructor applied to the parameters and the fields. */
+  constructors: { name: string; fields: Binding[]; indices: Term[]; built: Term }[];
+}
+
 /** Each case of `casesOn` ends in the motive applied to a constructor. Unlike the layout of `#print`, that holds in every version. */
-function constructorNames(casesOn: Term): string[] {
+function casesIn(casesOn: Term): Cases {
   const { binders, conclusion } = telescope(casesOn);
   const motive = headOf(conclusion);
-  return binders.flatMap(({ type }) => {
-    const result = telescope(type).conclusion;
-    const head = headOf(result);
-    const isCase = head.kind === 'variable' && motive.kind === 'variable' && head.name === motive.name;
-    return isCase ? headName(argumentsOf(result).at(-1)!) : [];
+  const at = binders.findLastIndex(({ name }) => motive.kind === 'variable' && name === motive.name);
+  const major = at + argumentsOf(conclusion).length;
+  const constructors = binders.slice(major + 1).map(({ type }) => {
+    const { binders: fields, conclusion: result } = telescope(type);
+    const built = argumentsOf(result).at(-1)!;
+    return { name: headName(built), fields, indices: argumentsOf(result).slice(0, -1), built };
   });
+  return { parameters: binders.slice(0, at), indices: binders.slice(at + 1, major), constructors };
+}
+
+/** Each is undefined unless the name is an inductive type, a predicate or a structure. */
+export async function askCases(asking: Asking, names: string[]): Promise<(Cases | undefined)[]> {
+  // A predicate's constructors build proofs, which Lean would leave out.
+  const commands = names.map((name) => `set_option pp.proofs true in ${check(`${name}.casesOn`)}`);
+  return (await ask(asking, commands)).map((answer) => (answer ? casesIn(typeIn(answer)) : undefined));
 }
 
 /** Those of the names that are inductive types, predicates or structures. */
 export async function askInductiveTypes(asking: Asking, names: string[]): Promise<InductiveType[]> {
-  // A predicate's constructors build proofs, which Lean would leave out.
-  const commands = names.map((name) => `set_option pp.proofs true in ${check(`${name}.casesOn`)}`);
-  const found = (await ask(asking, commands)).flatMap((answer, index) =>
-    answer ? { name: names[index]!, constructors: constructorNames(typeIn(answer)) } : [],
+  const found = (await askCases(asking, names)).flatMap((cases, index) =>
+    cases ? { name: names[index]!, constructors: cases.constructors.map(({ name }) => name) } : [],
   );
   const wanted = found.flatMap(({ name, constructors }) => [name, ...constructors]);
   const types = await askTypes(asking, wanted);

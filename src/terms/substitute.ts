@@ -1,6 +1,6 @@
 // Replaces parts of a term. A binder that would capture a name in what is put under it is renamed.
 import { isSame } from './match';
-import { constantsIn, freeVariables, freshName, mapChildren, variable, type Term } from './term';
+import { apply, argumentsOf, constantsIn, freeVariables, freshName, headOf, mapChildren, variable, type Term } from './term';
 
 /** The names whose meaning a binder around the term would change. A variable `List` would hide `List.map`. */
 const namesUsedBy = (term: Term): string[] => [...freeVariables(term), ...constantsIn(term).map((name) => name.split('.')[0]!)];
@@ -27,3 +27,15 @@ export const substitute = (term: Term, values: ReadonlyMap<string, Term>): Term 
 
 /** Puts a variable in place of every occurrence of the part. The name must not be free in the term. */
 export const generalise = (term: Term, part: Term, name: string): Term => replace(term, [[part, variable(name)]]);
+
+/** Unfolds the `let`s and the applied `fun`s at the head of a term. */
+export function reduceHead(term: Term): Term {
+  const head = headOf(term);
+  const [first, ...rest] = argumentsOf(term);
+  if (head.kind === 'let') return reduceHead(apply(instantiate(head, head.value), ...argumentsOf(term)));
+  return head.kind === 'fun' && first ? reduceHead(apply(instantiate(head, first), ...rest)) : term;
+}
+
+/** A binder's body, with the value in place of its variable. */
+export const instantiate = ({ name, body }: { name: string; body: Term }, value: Term): Term =>
+  name === '_' ? body : substitute(body, new Map([[name, value]]));

@@ -113,3 +113,16 @@ export function freshName(wish: string, taken: Set<string>): string {
   taken.add(name);
   return name;
 }
+
+/** The value of a numeral, in plain or in exact printing. */
+export function numeralOf(term: Term): bigint | undefined {
+  if (term.kind === 'literal') return /^\d+$/.test(term.text) ? BigInt(term.text) : undefined;
+  const inner = { 'OfNat.ofNat': argumentsOf(term)[1], nat_lit: argumentsOf(term)[0] }[headName(term)];
+  return inner?.kind && numeralOf(inner);
+}
+
+/** A constant with every argument spelt out. */
+export const explicit = (name: string, ...args: Term[]): Term => apply({ kind: 'constant', name, isExplicit: true }, ...args);
+
+/** Source text that stands for a term as it is. It needs its own brackets. */
+export const source = (text: string): Term => ({ kind: 'literal', text });

@@ -1,0 +1,92 @@
+// Many questions to one searching process, just above a declaration. Those asked together share an edit, and what was declared stays loaded.
+import { setImmediate } from 'node:timers/promises';
+import { untilAborted } from '../clock';
+import { extentAt } from '../syntax/outline';
+import type { RunTail } from './checker';
+import type { Asking } from './declarations';
+import { answers, type LeanFile } from './file';
+import type { Detail } from './printing';
+
+export type Place = Omit<Asking, 'file' | 'detail'> & { file: LeanFile };
+
+interface Question {
+  /** Called when the edit is made. */
+  command(): string;
+  stays: boolean;
+  limitMs: number;
+  resolve(answer: string | undefined): void;
+  reject(error: unknown): void;
+}
+
+const USUAL_LIMIT_MS = 15_000;
+const NEVER = new AbortController().signal;
+
+export class Conversation {
+  private declared: string[] = [];
+  private waiting: Question[] = [];
+  private turn: Promise<void> = Promise.resolve();
+  /** How often Lean had to be stopped, because it did not answer in time. */
+  overruns = 0;
+
+  constructor(
+    readonly place: Place,
+    private readonly run: RunTail,
+  ) {}
+
+  /** What Lean says to a command; undefined if it is an error, or takes too long. */
+  ask(command: string | (() => string), limitMs = USUAL_LIMIT_MS): Promise<string | undefined> {
+    return this.enqueue({ command: typeof command === 'string' ? () => command : command, stays: false, limitMs });
+  }
+
+  /** Whether Lean accepts a declaration. Later commands can use it. */
+  async declare(code: string): Promise<boolean> {
+    return (await this.enqueue({ command: () => code, stays: true, limitMs: USUAL_LIMIT_MS })) !== undefined;
+  }
+
+  /** For the questions of `declarations.ts`. */
+  asking(detail: Detail): Asking {
+    return { ...this.place, detail, file: { ask: (_text, _offset, commands) => Promise.all(commands.map((each) => this.ask(each))) } };
+  }
+
+  /** Resolves once no edit is under way. */
+  async finished(): Promise<void> {
+    for (let last; last !== this.turn; ) await (last = this.turn);
+  }
+
+  private enqueue(question: Pick<Question, 'command' | 'stays' | 'limitMs'>): Promise<string | undefined> {
+    return new Promise((resolve, reject) => {
+      if (this.waiting.push({ ...question, resolve, reject }) === 1) this.turn = this.turn.then(() => this.send());
+    });
+  }
+
+  private async send(): Promise<void> {
+    await setImmediate();
+    const questions = this.waiting.splice(0).sort((a, b) => Number(b.stays) - Number(a.stays));
+    try {
+      const { text, offset, signal } = this.place;
+      signal.throwIfAborted();
+      const earlier = this.declared;
+      const commands = [...earlier, ...questions.map(({ command }) => command())];
+      // Running code does not heed an edit, so it is left to end or to reach its limit, at which the process is replaced.
+      const limitMs = Math.max(...questions.map((each) => each.limitMs));
+      const messages = await this.run(commands.map((command) => `${command}\n`).join(''), { signal: NEVER }, limitMs);
+      if (!messages) this.overruns++;
+      else this.declared = commands.slice(0, earlier.length + questions.filter(({ stays }) => stays).length);
+      const said = messages ? answers(messages, extentAt(text, offset).start, commands).slice(earlier.length) : [];
+      questions.forEach(({ resolve }, index) => resolve(said[index]));
+    } catch (error) {
+      for (const { reject } of questions) reject(error);
+    }
+  }
+}
+
+/** Holds a process for as long as the work takes. When the signal fires it rejects at once, and the process is freed after the edit in hand. */
+export function converse<T>(place: Place, work: (lean: Conversation) => Promise<T>): Promise<T> {
+  const { file, text, offset, signal } = place;
+  const held = file.below(text, extentAt(text, offset).start, signal, async (run, { isLoaded }) => {
+    if (!isLoaded) await run('', { signal });
+    const lean = new Conversation(place, run);
+    return work(lean).finally(() => lean.finished());
+  });
+  return untilAborted(held, signal);
+}

@@ -1,0 +1,30 @@
+// Tests a goal that a checker has reached.
+import { askGoal } from '../../lean/typed-goal';
+import { Problem } from '../../problem';
+import type { StuckGoal } from '../events';
+import type { Task } from '../task';
+import { statementOf } from './statement';
+import { testStatement, type TestResult } from './test-statement';
+
+export type Testing = Pick<Task, 'file' | 'text' | 'site' | 'checker' | 'signal'>;
+
+/** Enough for the small values and a few thousand more. */
+export const BRIEF_MS = 300;
+
+/** `printed` is the first goal that `after` leaves. */
+export async function testFully({ file, text, site, checker, signal }: Testing, printed: string, after: string | undefined, budgetMs: number): Promise<TestResult> {
+  const statement = statementOf(await askGoal(checker, printed, { signal, after, detail: 'exact' }));
+  try {
+    return statement ? await testStatement({ file, text, offset: site.start, signal }, statement, budgetMs) : { testing: 'untested' };
+  } catch (error) {
+    // A definition that recurs or grows without end can take Lean down with it.
+    if (error instanceof Problem && error.kind === 'lean-failed') return { testing: 'untested' };
+    throw error;
+  }
+}
+
+/** A brief test. It says `false` only of what the kernel has confirmed. */
+export async function testGoal(task: Testing, printed: string, after?: string): Promise<Pick<StuckGoal, 'testing' | 'values'>> {
+  const result = await testFully(task, printed, after, BRIEF_MS);
+  return { testing: result.testing, ...(result.testing === 'false' && { values: result.refutation.values }) };
+}
