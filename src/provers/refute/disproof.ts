@@ -11,7 +11,7 @@ import { substitute } from '../../terms/substitute';
 import { constantsIn, source, type Term } from '../../terms/term';
 import { printValue } from './data/sort';
 import { valueIn, type Assignment } from './data/values';
-import type { Finding, ProofWriter, Rig } from './logic/finding';
+import type { Bounding, Finding, ProofWriter, Rig } from './logic/finding';
 import type { Scope } from './scope';
 
 const NAME = 'ratchetDisproof';
@@ -31,13 +31,17 @@ function definitionsBehind({ place: { text, offset } }: Conversation, names: str
   return [...found].slice(0, MOST_DEFINITIONS).map(({ fullName }) => fullName!);
 }
 
+const list = (names: string[]): string => (names.length ? ` [${names.join(', ')}]` : '');
+
+/** How many of the tactics below only compute. */
+const QUICK = 2;
+
 /** The kernel's own evaluation comes first: the others may run into a limit, which ends the whole proof. */
 function tacticsFor(definitions: string[], predicates: string[]): string[] {
-  const list = (names: string[]): string => (names.length ? ` [${names.join(', ')}]` : '');
   return [
     'decide +kernel',
     'decide',
-    'exact nofun',
+    '(intro h; cases h)',
     'rfl',
     ...(definitions.length ? [`(simp only${list(definitions)}; decide +kernel)`] : []),
     `simp +decide${list(definitions)}`,
@@ -60,11 +64,17 @@ function grounded(scope: Scope, term: Term, assignment: Assignment): string {
   return printTerm(substitute(term, values)).replaceAll('lcProof', '(by decide)');
 }
 
+/** A proposition that is left to a tactic. */
+interface Part {
+  stated(): string;
+  bounded?: Bounding;
+}
+
 /** `tactic` gives the proof of each part that is left to one, by its number. */
-function write(scope: Scope, finding: Finding, tactic: (index: number, stated?: () => string) => string): string {
+function write(scope: Scope, finding: Finding, tactic: (index: number, part?: Part) => string): string {
   let [parts, names] = [0, 0];
   const writer: ProofWriter = {
-    byTactic: (proposition, assignment) => `by ${tactic(parts++, () => grounded(scope, proposition, assignment))}`,
+    byTactic: (proposition, assignment, bounded) => `by ${tactic(parts++, { stated: () => grounded(scope, proposition, assignment), bounded })}`,
     value: ({ name, sort, isPredicate }, assignment) => printValue(valueIn(assignment, name), sort!, { proof: () => `by ${tactic(parts++)}`, isProposition: isPredicate }),
     freshName: () => `h${++names}`,
   };
@@ -84,30 +94,36 @@ export class Disprover {
     const { scope } = this.rig;
     const plain = await this.confirm(write(scope, finding, () => 'decide'));
     if (plain) return plain;
-    const tactics = await this.tactics();
-    // Behind a definition a part may not look decidable until it is stated.
-    const choices = (stated?: () => string): string[] => [...tactics, ...(stated ? [`(show ${stated()}; decide +kernel)`] : [])];
-    const trying = write(scope, finding, (index, stated) => `first${choices(stated).map((each, choice) => ` | (${each}; done; trace "ratchet ${index} ${choice}")`).join('')}`);
+    const { tactics, unfolding } = await this.tactics();
+    const choices = (part?: Part): string[] => [
+      ...tactics.slice(0, QUICK),
+      ...(part?.bounded ? ['omega', `(simp${unfolding} at * <;> omega)`].map(part.bounded) : []),
+      ...tactics.slice(QUICK),
+      // Behind a definition a part may not look decidable until it is stated.
+      ...(part ? [`(show ${part.stated()}; decide +kernel)`] : []),
+    ];
+    const trying = write(scope, finding, (index, part) => `first${choices(part).map((each, choice) => ` | (${each}; done; trace "ratchet ${index} ${choice}")`).join('')}`);
     const said = await scope.lean.ask(`${LIMITED} example : ¬ (${this.shown}) := ${trying}`, LIMIT_MS);
     const chosen = new Map([...(said ?? '').matchAll(/^ratchet (\d+) (\d+)$/gm)].map(([, index, choice]) => [Number(index), Number(choice)]));
-    return said === undefined ? undefined : this.confirm(write(scope, finding, (index, stated) => choices(stated)[chosen.get(index) ?? 0]!));
+    return said === undefined ? undefined : this.confirm(write(scope, finding, (index, part) => choices(part)[chosen.get(index) ?? 0]!));
   }
 
   /** Those that this Lean and these imports can read. */
-  private readonly tactics = lazy(async (): Promise<string[]> => {
+  private readonly tactics = lazy(async (): Promise<{ tactics: string[]; unfolding: string }> => {
     const { scope, opened } = this.rig;
     const kinds = await Promise.all([...opened].map((name) => scope.casesOf(name)));
     const [predicates, unfolded] = [[...opened].filter((_, index) => kinds[index]), [...opened].filter((_, index) => !kinds[index])];
-    const all = tacticsFor([...new Set([...unfolded, ...definitionsBehind(scope.lean, constantsIn(this.statement))])], predicates);
+    const definitions = [...new Set([...unfolded, ...definitionsBehind(scope.lean, constantsIn(this.statement))])];
+ const all = tacticsFor(definitions, predicates);
     const known = await Promise.all(all.map((tactic) => scope.lean.ask(`example : True := by first | exact True.intro | (${tactic})`)));
-    return all.filter((_, index) => known[index] !== undefined);
+    return { tactics: all.filter((_, index) => known[index] !== undefined), unfolding: list(definitions) };
   });
 
   private async confirm(proof: string): Promise<string | undefined> {
     const { lean } = this.rig.scope;
     const declared = `: ¬ (${this.shown}) :=\n  ${proof}`;
     // The second declaration fails if the first took a hypothesis from a `variable` around it.
-    const commands = [`${LIMITED} def ${NAME} ${declared}`, `example : ¬ (${printTerm(this.statement)}) := @${NAME}`, `#print axioms ${NAME}`];
+    const commands = [`${LIMITED} def ${NAME} ${declared}`, `example : ¬ (${printTerm(this.statement)}) := @${NAME}`, `set_option pp.fullNames true in #print axioms ${NAME}`];
     const restsOn = (said: (string | undefined)[]): string[] | undefined => (said.includes(undefined) ? undefined : axiomsIn(said.at(-1))?.filter((axiom) => !isStandard(axiom, lean.place)));
     let unusual = restsOn(await Promise.all(commands.map((command) => lean.ask(command, LIMIT_MS))));
     // In the text that a search sees, the theorems above have no proofs.

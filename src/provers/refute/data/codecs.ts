@@ -19,7 +19,7 @@ function dataDecoder(sort: Sort & DataSort): string {
   });
   const choice = (from: number, to: number): string => {
     const middle = (from + to) >> 1;
-    return to - from <= 1 ? (built[from] ?? 'lcUnreachable') : `(cond (Nat.blt (cell place) ${middle}) ${choice(from, middle)} ${choice(middle, to)})`;
+    return to - from <= 1 ? (built[from] ?? ERASED) : `(cond (Nat.blt (cell place) ${middle}) ${choice(from, middle)} ${choice(middle, to)})`;
   };
   return choice(0, built.length);
 }

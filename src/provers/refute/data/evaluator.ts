@@ -29,8 +29,9 @@ unsafe def ratchetLoop (code : ${CODE}) (cell : Nat → Nat) (deadline : Nat) (p
 unsafe def ratchetRun (code : ${CODE}) (ms : Nat) (cells places : String) : BaseIO Std.Format :=
   have numbers (text : String) := List.map String.toNat! (String.splitOn text " ")
   have table := List.toArray (numbers cells)
-  bind (IO.mkRef {}) fun sink => bind (IO.setStderr (IO.FS.Stream.ofBuffer sink)) fun _ => bind IO.monoMsNow fun now =>
-    bind (ratchetLoop code (fun place => Array.getD table place 0) (Nat.add now ms) (numbers places) "ratchet") fun out => pure (Std.Format.text out)`;
+  bind (IO.mkRef {}) fun sink => bind (IO.setStderr (IO.FS.Stream.ofBuffer sink)) fun errors => bind IO.monoMsNow fun now =>
+    bind (ratchetLoop code (fun place => Array.getD table place 0) (Nat.add now ms) (numbers places) "ratchet") fun out =>
+    bind (IO.setStderr errors) fun _ => pure (Std.Format.text out)`;
 
 interface Call {
   args: Value[];
@@ -78,11 +79,20 @@ export class Evaluator {
         (this.prelude ??= lean.declare(PRELUDE)),
         fresh.length === 0 || lean.declare(codecsFor(fresh)),
         lean.declare(`unsafe def ${name} : ${CODE} := fun cell place out => ${body}`),
+ // In a `noncomputable section` Lean says that a definition has no code only when it is run.
+ !/\bnoncomputable\s+section\b/.test(lean.place.text) || lean.ask(this.running(name, 0, [[]])),
       ]);
       return accepted.every(Boolean) ? this.runner(name, sort) : undefined;
     },
     { identify: ({ body }) => body },
   );
+
+  private running(name: string, limitMs: number, calls: Value[][]): string {
+    const { cells, places } = tableOf(calls);
+    // `#eval!` also runs a definition whose termination is still a `sorry`.
+    const evaluate = isAtLeast(this.scope.lean.place.file.toolchain, 11) ? '#eval!' : '#eval';
+    return `${evaluate} ratchetRun ${name} ${Math.ceil(limitMs)} "${cells.join(' ')}" "${places.join(' ')}"`;
+  }
 
   private runner(name: string, sort: Sort): (args: Value[]) => Promise<Value | undefined> {
     const known = new Map<string, Promise<Value | undefined>>();
@@ -92,10 +102,7 @@ export class Evaluator {
       let calls = waiting;
       const command = (): string => {
         [calls, waiting] = [waiting, []];
-        const { cells, places } = tableOf(calls.map(({ args }) => args));
-        // `#eval!` also runs a definition whose termination is still a `sorry`.
-        const evaluate = isAtLeast(lean.place.file.toolchain, 11) ? '#eval!' : '#eval';
-        return `${evaluate} ratchetRun ${name} ${Math.ceil(this.limitMs)} "${cells.join(' ')}" "${places.join(' ')}"`;
+        return this.running(name, this.limitMs, calls.map(({ args }) => args));
       };
       try {
         const answer = lean.overruns > 0 ? void (waiting = []) : await lean.ask(command, this.limitMs + OVERRUN_MS);

@@ -62,7 +62,7 @@ export interface Style {
   isProposition?: boolean;
 }
 
-/** Lean code for a value that only a type depends on, and that no code reads. */
+/** Lean code for a value that is never read, such as one that only a type depends on. */
 export const ERASED = '(ratchetCast ())';
 
 export const partsOf = (sort: Sort): Sort[] =>

@@ -24,6 +24,8 @@ export interface Solutions {
   /** Where nothing was guessed: the hypothesis that failed. */
   failure?: [Variable, Finding];
   wasGuessed: boolean;
+  /** The most values that were tried for one variable. */
+  widest: number;
 }
 
 export interface Block {
@@ -54,6 +56,7 @@ const checking = ({ proof, formula }: Condition): Step => async (partial, deriva
 const extending = (extend: (assignment: Assignment, derivation: Derivation) => Promise<{ found: Assignment[]; isComplete: boolean }>): Step => async (partial, derivation, into) => {
   const { found, isComplete } = await extend(partial.assignment, derivation);
   into.isComplete &&= isComplete;
+  into.widest = Math.max(into.widest, found.length);
   into.wasGuessed ||= found.length > 1 || !isComplete;
   return found.map((assignment) => ({ ...partial, assignment }));
 };
@@ -102,7 +105,7 @@ export async function blockOf(rig: Rig, items: readonly Item[], body: Term[], { 
   return {
     inputs,
     async solve(assignment, derivation) {
-      const result: Solutions = { found: [{ assignment, findings: [], isSure: true }], isComplete: !isSampled, hasUnknown: false, wasGuessed: false };
+      const result: Solutions = { found: [{ assignment, findings: [], isSure: true }], isComplete: !isSampled, hasUnknown: false, wasGuessed: false, widest: 0 };
       for (const step of plan) {
         const { found } = result;
         if (found.length === 0) break;

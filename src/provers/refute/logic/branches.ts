@@ -3,7 +3,7 @@ import { instantiate } from '../../../terms/substitute';
 import { apply, argumentsOf, constant, freeVariables, headName, headOf, source, variable, type Binding, type Term } from '../../../terms/term';
 import { NAT } from '../data/library-sorts';
 import type { Computation } from '../data/evaluator';
-import { isReadable } from '../data/sort';
+import { ERASED, isReadable } from '../data/sort';
 import { assign, type Value } from '../data/values';
 import type { Variable } from '../scope';
 import { UNKNOWN, UNTESTABLE, type Formula, type Rig } from './finding';
@@ -42,7 +42,7 @@ export async function matching(rig: Rig, term: Term): Promise<Formula> {
       body = instantiate(binding, added ? variable(added.name) : constant('lcProof'));
       if (!added) continue;
       variables.push(added);
-      computations.push(evaluator.compile(yielding(binding.type, (each) => (each === number ? variable(name) : constant('lcUnreachable'))), sort!));
+      computations.push(evaluator.compile(yielding(binding.type, (each) => (each === number ? variable(name) : source(ERASED))), sort!));
     }
     return { variables, formula: await rig.formula(body), computations: await Promise.all(computations) };
   }

@@ -7,10 +7,13 @@ import type { Sorts } from '../data/sorts';
 import type { Assignment } from '../data/values';
 import type { Scope, Variable } from '../scope';
 
+/** A script that decides a quantifier over numbers, given a tactic that bounds them. */
+export type Bounding = (tactic: string) => string;
+
 /** Writes the parts of a proof that depend on the whole. */
 export interface ProofWriter {
   /** A `by` block for a proposition that is left to a tactic. */
-  byTactic(proposition: Term, assignment: Assignment): string;
+  byTactic(proposition: Term, assignment: Assignment, bounded?: Bounding): string;
   value(variable: Variable, assignment: Assignment): string;
   freshName(): string;
 }
@@ -68,11 +71,11 @@ export const UNTESTABLE: Formula = { judge: () => Promise.resolve(UNKNOWN) };
 export const negation = (proposition: Term): Term => apply(constant('Not'), proposition);
 
 /** A finding whose proof is left to a tactic. */
-export const byTactic = (term: Term, assignment: Assignment, holds: boolean, isSure: boolean): Finding => ({
+export const byTactic = (term: Term, assignment: Assignment, holds: boolean, isSure: boolean, bounded?: Bounding): Finding => ({
   holds,
   isSure,
   evidence: (writer, fact) =>
-    holds ? writer.byTactic(term, assignment) : `absurd ${argument(fact)} (${writer.byTactic(negation(term), assignment)})`,
+    holds ? writer.byTactic(term, assignment, bounded) : `absurd ${argument(fact)} (${writer.byTactic(negation(term), assignment, bounded)})`,
   culprits: () => [{ term, assignment, holds }],
 });
 

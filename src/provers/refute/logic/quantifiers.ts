@@ -6,7 +6,7 @@ import type { Assignment } from '../data/values';
 import type { Variable } from '../scope';
 import { conditionOf, open, type Item } from './binders';
 import { argumentFor, blockOf, type Solution } from './block';
-import { byTactic, UNKNOWN, UNTESTABLE, type Culprit, type Derivation, type Finding, type Formula, type Rig } from './finding';
+import { byTactic, UNKNOWN, UNTESTABLE, type Bounding, type Culprit, type Derivation, type Finding, type Formula, type Rig } from './finding';
 
 export interface Universal {
   items: Item[];
@@ -14,6 +14,15 @@ export interface Universal {
   /** `isMet`: the hypotheses held for some values. */
   test(assignment: Assignment, derivation: Derivation): Promise<{ finding: Finding; isMet: boolean; witness?: Solution }>;
 }
+
+/** Lean decides `∀ i < n, …`, but not `∀ i, i + 1 < n → …`. So each number is given a bound of the first form. */
+const bounding = (items: Item[], bound: number, introduce: (names: string[]) => string): Bounding => (tactic) => {
+  const names = items.map((item, index) => `${item.kind === 'condition' ? 'p' : 'x'}${index}`);
+  const where = (test: (item: Item) => boolean): string[] => names.filter((_, index) => test(items[index]!));
+  const bounds = where((item) => item.kind === 'data' && item.variable.sort!.type === 'Nat').map((name) => `(have : ${name} < ${bound} := by ${tactic})`);
+  const reverted = [...where(({ kind }) => kind === 'condition').reverse(), ...where(({ kind }) => kind !== 'condition').reverse()];
+  return `(${[introduce(names), ...bounds, ...reverted.map((name) => `revert ${name}`), 'decide +kernel'].join('; ')})`;
+};
 
 /** `isOutermost` leaves the variables to the caller, and looks through definitions for more of them. */
 export async function universal(rig: Rig, whole: Term, { isOutermost = false } = {}): Promise<Universal | undefined> {
@@ -51,13 +60,13 @@ export async function universal(rig: Rig, whole: Term, { isOutermost = false } =
     items,
     inputs: block.inputs,
     async test(assignment, derivation) {
-      const { found, isComplete, hasUnknown } = await block.solve(assignment, derivation);
+      const { found, isComplete, hasUnknown, widest } = await block.solve(assignment, derivation);
       const findings = await Promise.all(found.map((each) => conclusion.judge(each.assignment, derivation)));
       const failures = findings.flatMap((finding, index) => (finding.holds === false ? { finding: refuted(found[index]!, finding), witness: found[index]! } : []));
       const failure = failures.find(({ finding }) => finding.isSure) ?? failures[0];
       if (failure) return { ...failure, isMet: true };
       if (hasUnknown || findings.some(({ holds }) => holds === undefined)) return { finding: UNKNOWN, isMet: false };
-      return { finding: byTactic(whole, assignment, true, isComplete && findings.every(({ isSure }) => isSure)), isMet: found.length > 0 };
+      return { finding: byTactic(whole, assignment, true, isComplete && findings.every(({ isSure }) => isSure), bounding(items, widest, (names) => `intro ${names.join(' ')}`)), isMet: found.length > 0 };
     },
   };
 }
@@ -82,9 +91,9 @@ export async function exists(rig: Rig, whole: Term): Promise<Formula> {
   const block = await blockOf(rig, items, []);
   return {
     async judge(assignment, derivation) {
-      const { found, isComplete, hasUnknown } = await block.solve(assignment, derivation);
+      const { found, isComplete, hasUnknown, widest } = await block.solve(assignment, derivation);
       const witness = found.find(({ isSure }) => isSure) ?? found[0];
-      if (!witness) return hasUnknown ? UNKNOWN : byTactic(whole, assignment, false, isComplete);
+      if (!witness) return hasUnknown ? UNKNOWN : byTactic(whole, assignment, false, isComplete, bounding(items, widest, (names) => `intro ⟨${names.join(', ')}⟩`));
       return { ...byTactic(whole, assignment, true, witness.isSure), evidence: (writer) => `⟨${items.map((item) => argumentFor(item, witness, writer)).join(', ')}⟩` };
     },
   };

@@ -7,7 +7,7 @@ import { printTerm } from '../../../terms/print';
 import { instantiate, substitute } from '../../../terms/substitute';
 import { apply, argumentsOf, constant, explicit, freeVariables, headName, headOf, telescope, variable, type Binding, type Term } from '../../../terms/term';
 import type { Computation } from '../data/evaluator';
-import { isReadable } from '../data/sort';
+import { argument, isReadable } from '../data/sort';
 import { assign, valueIn, type Assignment, type Value } from '../data/values';
 import type { Variable } from '../scope';
 import { conditionOf, open, VALID, type Item } from './binders';
@@ -19,6 +19,8 @@ import { computationOf } from './patterns';
 interface Rule {
   name: string;
   binders: Binding[];
+  /** How many of the binders are the predicate's own parameters. */
+  parameterCount?: number;
   patterns: Term[];
   value?: Term;
 }
@@ -45,6 +47,7 @@ const rulesOf = ({ parameters, constructors }: Cases, more: (built: Term) => Ter
   constructors.map(({ name, fields, indices, built }) => ({
     name,
     binders: [...parameters, ...fields],
+    parameterCount: parameters.length,
     patterns: [...parameters.map((each) => variable(each.name)), ...indices, ...more(built)],
   }));
 
@@ -133,20 +136,19 @@ class Instance {
 
 const instances = once((_: Rig) => new Map<string, Instance>());
 
+const isProofOf = (item: Item | undefined, failure: Solutions['failure']): boolean => item?.kind === 'condition' && item.variable === failure?.[0];
+
 /** Takes a derivation apart by `cases`, if each rule whose conclusion fits has a premise that fails. */
 function byCases(tried: [Use, Solutions][]): Finding['evidence'] | undefined {
-  const arms = tried.flatMap(([{ rule, fields }, { failure, wasGuessed }]) => {
-    const at = fields.findIndex((item) => item?.kind === 'condition' && item.variable === failure?.[0]);
-    const later = fields.slice(at + 1);
-    return at < 0 && !wasGuessed ? [] : [{ name: partsOfName(rule.name).at(-1)!, later, finding: failure?.[1], isPlain: !wasGuessed && later.every((item) => item?.kind === 'condition') }];
-  });
-  if (arms.length === 0 || !arms.every(({ isPlain }) => isPlain)) return undefined;
+  const arms = tried.filter(([{ fields }, { failure, wasGuessed }]) => wasGuessed || fields.some((item) => isProofOf(item, failure)));
+  if (arms.length === 0 || arms.some(([, { wasGuessed }]) => wasGuessed)) return undefined;
   return (writer, fact) => {
-    const cases = arms.map(({ name, later, finding }) => {
+    const cases = arms.map(([{ rule, fields }, { failure }]) => {
       const premise = writer.freshName();
-      return `(case ${[name, premise, ...later.map(() => '_')].join(' ')} => exact ${finding!.evidence(writer, premise)})`;
+      const names = fields.slice(rule.parameterCount).map((item) => (isProofOf(item, failure) ? premise : '_'));
+      return `| @${partsOfName(rule.name).at(-1)} ${names.join(' ')} => exact ${argument(failure![1].evidence(writer, premise))}`;
     });
-    return `by ${[`cases ${fact}`, ...cases].join('; ')}`;
+    return `by cases ${fact} with ${cases.join(' ')}`;
   };
 }
 
