@@ -4,6 +4,7 @@ import { surveyHoles } from '../lean/holes';
 import { surveyErrors } from '../lean/red';
 import type { FindOptions } from '../lean/scope';
 import { proveHole, type Work } from '../provers/prove';
+import { withHoleTested, withTheoremTested } from '../provers/refute/beside';
 import { repairOrRewrite } from '../provers/rewrite';
 import type { Survey, Target } from '../syntax/target';
 import { closeEasyHoles } from './cheap-pass';
@@ -16,8 +17,8 @@ interface Job {
 }
 
 export const JOBS: Record<Target['kind'], Job> = {
-  hole: { survey: surveyHoles, work: proveHole, cheapPass: closeEasyHoles },
-  repair: { survey: surveyErrors, work: repairOrRewrite },
+  hole: { survey: surveyHoles, work: withHoleTested(proveHole), cheapPass: closeEasyHoles },
+  repair: { survey: surveyErrors, work: withTheoremTested(repairOrRewrite) },
 };
 
 /** Jobs may share a survey, so its targets are given the job's kind here. */

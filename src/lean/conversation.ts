@@ -50,7 +50,7 @@ export class Conversation {
 
   /** Resolves once no edit is under way. */
   async finished(): Promise<void> {
-    for (let last; last !== this.turn; ) await (last = this.turn);
+    for (let last; last !== this.turn;) await (last = this.turn);
   }
 
   private enqueue(question: Pick<Question, 'command' | 'stays' | 'limitMs'>): Promise<string | undefined> {

@@ -19,6 +19,8 @@ export async function consult(
 ): Promise<{ choices: Choice[]; tokens: Tokens }> {
   const { trace, signal } = context;
   const model = modelFor(context, role);
+  await context.beforeModels?.();
+  signal.throwIfAborted();
   const tokens = { prompt: 0, completion: 0 };
   const choices = await model.ask({
     ...question,

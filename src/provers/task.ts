@@ -24,6 +24,8 @@ export interface Context {
   signal: AbortSignal;
   /** Ends the automation that runs beside the models, and not them. */
   automationSignal?: AbortSignal;
+  /** Resolves once the target has been tested, so that no model is paid to prove a false one. */
+  beforeModels?(): Promise<unknown>;
 }
 
 export interface Found {

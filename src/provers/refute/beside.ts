@@ -1,9 +1,11 @@
 // Runs a test beside the work on a target, and ends the work if the target is false.
 import { isTimeout, superseded } from '../../clock';
 import { lazy } from '../../premises/memo';
+import type { Target } from '../../syntax/target';
 import type { Counterexample } from '../events';
+import type { Work } from '../prove';
 import type { Context } from '../task';
-import type { Tested } from './counterexample';
+import { testHole, testTheorem, type Tested } from './counterexample';
 
 type Test = (context: Context, budgetMs: number) => Promise<Tested>;
 
@@ -23,46 +25,55 @@ export async function traced(context: Context, test: Test, budgetMs: number): Pr
   const { trace } = context;
   const stage = trace.stage('test', 'Look for a counterexample');
   const result = await test(context, budgetMs);
+  context.signal.throwIfAborted();
   const notes = { false: 'Found one, and the kernel confirmed it.', untested: 'It could not be tested.' };
-  trace.note(result.testing === 'holds' ? `It passed ${result.passed} ${result.passed === 1 ? 'test' : 'tests'}.` : notes[result.testing], 'info', stage);
+  trace.note(
+    result.testing === 'holds' ? `It passed ${result.passed} ${result.passed === 1 ? 'test' : 'tests'}.` : notes[result.testing],
+    'info',
+    stage,
+  );
   return result;
 }
 
-/**
- * `work` gets a signal that fires on a refutation, and a `beforeModels` that waits for the first test.
- * It resolves to the counterexample if there is one, else to what the work gave. `isSettled` says that a result needs no test.
- */
-export async function whileTesting<T>(
-  context: Context,
-  test: Test,
-  work: (context: Context) => Promise<T>,
-  isSettled: () => boolean,
-): Promise<{ counterexample: Counterexample } | { counterexample?: undefined; result: T }> {
-  if (!context.settings.counterexamples) return { result: await work(context) };
-  const over = new AbortController();
-  const signal = AbortSignal.any([context.signal, over.signal]);
-  let counterexample: Counterexample | undefined;
-  const run = async (budgetMs: number): Promise<Tested['testing']> => {
-    const found = await traced({ ...context, signal }, test, budgetMs);
-    if (found.testing === 'false' && !isSettled()) {
-      counterexample = found.counterexample;
+const testedBy =
+  (testFor: (target: Target) => Test) =>
+  (work: Work): Work =>
+  async (run, context, submissions) => {
+    if (run.baseline || run.isFirstTry || run.target.obstacle) return work(run, context, submissions);
+    const over = new AbortController();
+    const signal = AbortSignal.any([context.signal, over.signal]);
+    let counterexample: Counterexample | undefined;
+    const test = async (budgetMs: number): Promise<Tested['testing']> => {
+      // A test is only an aid. The work meets any trouble with Lean itself, and reports it.
+      const found = submissions.best
+        ? undefined
+        : await traced({ ...context, signal }, testFor(run.target), budgetMs).catch(() => undefined);
+      if (found?.testing === 'false' && !submissions.best) {
+        counterexample = found.counterexample;
+        over.abort(superseded());
+      }
+      return found?.testing ?? 'untested';
+    };
+    const first = lazy(() => test(TESTS[0]!.budgetMs));
+    const second = async (): Promise<unknown> => (await first()) === 'holds' && test(TESTS[1]!.budgetMs);
+    const timers = [first, second].map((start, index) => setTimeout(() => void start(), TESTS[index]!.afterMs));
+    try {
+      const failure = await work(
+        { ...run, signal: AbortSignal.any([run.signal, over.signal]) },
+        { ...context, signal, beforeModels: first },
+        submissions,
+      );
+      if (!submissions.best && !signal.aborted && failure.verdict !== 'unchecked') await first();
+      return counterexample ? refuted(counterexample) : failure;
+    } catch (error) {
+      if (!counterexample || !isTimeout(error)) throw error;
+      return refuted(counterexample);
+    } finally {
+      timers.forEach(clearTimeout);
       over.abort(superseded());
     }
-    return found.testing;
   };
-  // A test is only an aid: the work meets any trouble with Lean itself, and reports it.
-  const first = lazy(() => run(TESTS[0]!.budgetMs).catch(() => 'untested'));
-  const second = async (): Promise<unknown> => (await first()) === 'holds' && run(TESTS[1]!.budgetMs).catch(() => undefined);
-  const timers = [first, second].map((start, index) => setTimeout(() => void start(), TESTS[index]!.afterMs));
-  try {
-    const result = await work({ ...context, signal, beforeModels: first });
-    if (!isSettled() && !signal.aborted) await first();
-    return counterexample ? { counterexample } : { result };
-  } catch (error) {
-    if (!counterexample || !isTimeout(error)) throw error;
-    return { counterexample };
-  } finally {
-    timers.forEach(clearTimeout);
-    over.abort(superseded());
-  }
-}
+
+export const withHoleTested = testedBy((target) => (context, budgetMs) => testHole(context, target.site, budgetMs));
+/** A false goal in a red proof may be mended by changing a step above it, so only the statement counts. */
+export const withTheoremTested = testedBy((target) => (context, budgetMs) => testTheorem(context, target.declaration.start, budgetMs));

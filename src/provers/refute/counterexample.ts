@@ -42,7 +42,11 @@ async function wrongStep(context: Context, hole: Site): Promise<Counterexample['
   const body = commandAt(text, hole.start)?.body;
   const path = allBlocks(body ? blocksIn(text, body) : [])
     .filter((block) => block.kind !== 'conv' && contains(block, hole.start))
-    .flatMap((block) => block.steps.filter(({ start }) => start < hole.start).map((step) => ({ step, site: { start: step.start, end: block.end, mode: 'tactic' as const } })))
+    .flatMap((block) =>
+      block.steps
+        .filter(({ start }) => start < hole.start)
+        .map((step) => ({ step, site: { start: step.start, end: block.end, mode: 'tactic' as const } })),
+    )
     .sort((a, b) => b.step.start - a.step.start);
   let after = await file.checker(text, hole).goals(signal);
   for (const { step, site } of path.slice(0, MOST_STEPS)) {

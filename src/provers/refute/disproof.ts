@@ -11,7 +11,7 @@ import { substitute } from '../../terms/substitute';
 import { constantsIn, source, type Term } from '../../terms/term';
 import { printValue } from './data/sort';
 import { valueIn, type Assignment } from './data/values';
-import type { Bounding, Finding, ProofWriter, Rig } from './logic/finding';
+import type { Scripts, Finding, ProofWriter, Rig } from './logic/finding';
 import type { Scope } from './scope';
 
 const NAME = 'ratchetDisproof';
@@ -32,9 +32,6 @@ function definitionsBehind({ place: { text, offset } }: Conversation, names: str
 }
 
 const list = (names: string[]): string => (names.length ? ` [${names.join(', ')}]` : '');
-
-/** How many of the tactics below only compute. */
-const QUICK = 2;
 
 /** The kernel's own evaluation comes first: the others may run into a limit, which ends the whole proof. */
 function tacticsFor(definitions: string[], predicates: string[]): string[] {
@@ -67,15 +64,17 @@ function grounded(scope: Scope, term: Term, assignment: Assignment): string {
 /** A proposition that is left to a tactic. */
 interface Part {
   stated(): string;
-  bounded?: Bounding;
+  scripts?: Scripts;
 }
 
 /** `tactic` gives the proof of each part that is left to one, by its number. */
 function write(scope: Scope, finding: Finding, tactic: (index: number, part?: Part) => string): string {
   let [parts, names] = [0, 0];
   const writer: ProofWriter = {
-    byTactic: (proposition, assignment, bounded) => `by ${tactic(parts++, { stated: () => grounded(scope, proposition, assignment), bounded })}`,
-    value: ({ name, sort, isPredicate }, assignment) => printValue(valueIn(assignment, name), sort!, { proof: () => `by ${tactic(parts++)}`, isProposition: isPredicate }),
+    byTactic: (proposition, assignment, scripts) =>
+      `by ${tactic(parts++, { stated: () => grounded(scope, proposition, assignment), scripts })}`,
+    value: ({ name, sort, isPredicate }, assignment) =>
+      printValue(valueIn(assignment, name), sort!, { proof: () => `by ${tactic(parts++)}`, isProposition: isPredicate }),
     freshName: () => `h${++names}`,
   };
   return `fun h => ${finding.evidence(writer, 'h')}`;
@@ -95,16 +94,25 @@ export class Disprover {
     const plain = await this.confirm(write(scope, finding, () => 'decide'));
     if (plain) return plain;
     const { tactics, unfolding } = await this.tactics();
+    const hasGrind = tactics.some((tactic) => tactic.startsWith('grind'));
     const choices = (part?: Part): string[] => [
-      ...tactics.slice(0, QUICK),
-      ...(part?.bounded ? ['omega', `(simp${unfolding} at * <;> omega)`].map(part.bounded) : []),
-      ...tactics.slice(QUICK),
+      ...tactics,
+      ...(part?.scripts?.(unfolding).filter((script) => hasGrind || !script.includes('grind')) ?? []),
       // Behind a definition a part may not look decidable until it is stated.
       ...(part ? [`(show ${part.stated()}; decide +kernel)`] : []),
     ];
-    const trying = write(scope, finding, (index, part) => `first${choices(part).map((each, choice) => ` | (${each}; done; trace "ratchet ${index} ${choice}")`).join('')}`);
+    const trying = write(
+      scope,
+      finding,
+      (index, part) =>
+        `first${choices(part)
+          .map((each, choice) => ` | (${each}; done; trace "ratchet ${index} ${choice}")`)
+          .join('')}`,
+    );
     const said = await scope.lean.ask(`${LIMITED} example : ¬ (${this.shown}) := ${trying}`, LIMIT_MS);
-    const chosen = new Map([...(said ?? '').matchAll(/^ratchet (\d+) (\d+)$/gm)].map(([, index, choice]) => [Number(index), Number(choice)]));
+    const chosen = new Map(
+      [...(said ?? '').matchAll(/^ratchet (\d+) (\d+)$/gm)].map(([, index, choice]) => [Number(index), Number(choice)]),
+    );
     return said === undefined ? undefined : this.confirm(write(scope, finding, (index, part) => choices(part)[chosen.get(index) ?? 0]!));
   }
 
@@ -114,7 +122,7 @@ export class Disprover {
     const kinds = await Promise.all([...opened].map((name) => scope.casesOf(name)));
     const [predicates, unfolded] = [[...opened].filter((_, index) => kinds[index]), [...opened].filter((_, index) => !kinds[index])];
     const definitions = [...new Set([...unfolded, ...definitionsBehind(scope.lean, constantsIn(this.statement))])];
- const all = tacticsFor(definitions, predicates);
+    const all = tacticsFor(definitions, predicates);
     const known = await Promise.all(all.map((tactic) => scope.lean.ask(`example : True := by first | exact True.intro | (${tactic})`)));
     return { tactics: all.filter((_, index) => known[index] !== undefined), unfolding: list(definitions) };
   });
@@ -123,8 +131,13 @@ export class Disprover {
     const { lean } = this.rig.scope;
     const declared = `: ¬ (${this.shown}) :=\n  ${proof}`;
     // The second declaration fails if the first took a hypothesis from a `variable` around it.
-    const commands = [`${LIMITED} def ${NAME} ${declared}`, `example : ¬ (${printTerm(this.statement)}) := @${NAME}`, `set_option pp.fullNames true in #print axioms ${NAME}`];
-    const restsOn = (said: (string | undefined)[]): string[] | undefined => (said.includes(undefined) ? undefined : axiomsIn(said.at(-1))?.filter((axiom) => !isStandard(axiom, lean.place)));
+    const commands = [
+      `${LIMITED} def ${NAME} ${declared}`,
+      `example : ¬ (${printTerm(this.statement)}) := @${NAME}`,
+      `set_option pp.fullNames true in #print axioms ${NAME}`,
+    ];
+    const restsOn = (said: (string | undefined)[]): string[] | undefined =>
+      said.includes(undefined) ? undefined : axiomsIn(said.at(-1))?.filter((axiom) => !isStandard(axiom, lean.place));
     let unusual = restsOn(await Promise.all(commands.map((command) => lean.ask(command, LIMIT_MS))));
     // In the text that a search sees, the theorems above have no proofs.
     if (unusual?.includes('sorryAx')) {

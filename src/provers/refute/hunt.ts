@@ -38,7 +38,8 @@ const keyOf = (values: Value[]): string => values.map(({ id }) => id).join();
 function randomInputs(generator: Generator, sorts: Sort[], scale: Scale): Value[] {
   const inputs: Value[] = [];
   for (const sort of sorts) {
-    const earlier = generator.below(5) > 0 ? [] : inputs.flatMap((value, index) => subvalues(value, sorts[index]!)).filter(([, of]) => of === sort);
+    const earlier =
+      generator.below(5) > 0 ? [] : inputs.flatMap((value, index) => subvalues(value, sorts[index]!)).filter(([, of]) => of === sort);
     inputs.push(earlier.length ? generator.pick(earlier)[0] : generator.random(sort, scale));
   }
   return inputs;
@@ -68,7 +69,9 @@ export class Hunt {
       // Large values come late, as a definition may take for ever on them.
       const scales = SCALES.slice(0, round * 3 - (round < 3 ? 0 : 1));
       const random = Array.from({ length: size - ordered.filter(Boolean).length }, () => round > 0 && this.invent(generator.pick(scales)));
-      const batch = [...ordered, ...random].filter((each): each is Value[] => !!each && !this.seen.has(keyOf(each)) && !!this.seen.add(keyOf(each)));
+      const batch = [...ordered, ...random].filter(
+        (each): each is Value[] => !!each && !this.seen.has(keyOf(each)) && !!this.seen.add(keyOf(each)),
+      );
       if (batch.length === 0 && round > SURE_BATCHES) return;
       evaluator.limitMs = Math.max(leftMs, budgetMs / 2);
       const began = performance.now();
@@ -76,7 +79,11 @@ export class Hunt {
       const tookMs = performance.now() - began;
       // The first batch also waits for Lean to compile the rules that it uses.
       if (round > 0) leftMs -= tookMs;
-      size = Math.min(LARGEST_BATCH, size * 5, Math.max(round < SURE_BATCHES - 1 ? size * 2 : FIRST_BATCH, Math.floor((size * leftMs) / tookMs)));
+      size = Math.min(
+        LARGEST_BATCH,
+        size * 5,
+        Math.max(round < SURE_BATCHES - 1 ? size * 2 : FIRST_BATCH, Math.floor((size * leftMs) / tookMs)),
+      );
       if (suspects.length > 0) yield suspects;
     }
   }
@@ -92,7 +99,10 @@ export class Hunt {
   private async test(batch: Value[][]): Promise<Suspect[]> {
     const results = await Promise.all(
       batch.map(async (inputs) => {
-        const { finding, isMet, witness } = await this.claim.test(assign(this.claim.inputs, inputs, undefined), { fuel: { left: FUEL }, calls: [] });
+        const { finding, isMet, witness } = await this.claim.test(assign(this.claim.inputs, inputs, undefined), {
+          fuel: { left: FUEL },
+          calls: [],
+        });
         if (isMet && !witness) this.passed = this.meeting.push(inputs);
         return witness ? { inputs, finding, witness } : [];
       }),

@@ -14,8 +14,11 @@ export const refuteHole: Work = async ({ target, settings, signal }, context) =>
   try {
     const result = await traced(context, (own) => testHole(own, target.site, budgetMs), budgetMs);
     if (result.testing === 'false') return refuted(result.counterexample);
-    if (result.testing === 'holds') return { reason: `No counterexample was found in ${result.passed} ${result.passed === 1 ? 'test' : 'tests'}.` };
-    return { reason: 'It could not be tested: its values cannot be made or run, none met its hypotheses, or the kernel confirmed no failure.' };
+    if (result.testing === 'holds')
+      return { reason: `No counterexample was found in ${result.passed} ${result.passed === 1 ? 'test' : 'tests'}.` };
+    return {
+      reason: 'It could not be tested: its values cannot be made or run, none met its hypotheses, or the kernel confirmed no failure.',
+    };
   } catch (error) {
     if (signal.aborted || !isTimeout(error)) throw error;
     return { reason: `No counterexample was found in ${timeoutOf(settings)} s.` };

@@ -73,7 +73,10 @@ export class Scope {
 
   /** Whether Lean finds the value to be of the type. */
   async isOfType(value: Term, type: Term): Promise<boolean> {
-    return (await this.ask(`#check fun (_ : Unit)${this.binders(apply(value, type))} => (${printTerm(value)} : ${printTerm(type)})`)) !== undefined;
+    return (
+      (await this.ask(`#check fun (_ : Unit)${this.binders(apply(value, type))} => (${printTerm(value)} : ${printTerm(type)})`)) !==
+      undefined
+    );
   }
 
   async isProposition(type: Term): Promise<boolean> {
@@ -86,7 +89,9 @@ export class Scope {
 
   /** The proposition after a tactic has changed it, as Lean prints it. */
   async changedBy(tactic: string, proposition: Term, detail: Detail): Promise<Term | undefined> {
-    const answer = await this.ask(`example${this.binders(proposition)} : ${printTerm(proposition)} := by (${tactic}); (${printing(detail, 'trace_state')}); sorry`);
+    const answer = await this.ask(
+      `example${this.binders(proposition)} : ${printTerm(proposition)} := by (${tactic}); (${printing(detail, 'trace_state')}); sorry`,
+    );
     const names = new Map(this.needs(proposition).map(({ name }) => [name, name]));
     return answer ? withoutLevels(parseTerm(readPrintedGoal(answer).target, names)) : undefined;
   }
@@ -97,8 +102,15 @@ export class Scope {
     const names = new Map(this.needs(term).map(({ name, shown }) => [name, variable(freshName(shown === '_' ? 'x' : shown, taken))]));
     const print = (part: Term): string => printTerm(substitute(part, names));
     const binders = this.needs(term).map(({ name, type }) => ` (${print(variable(name))} : ${print(type)})`);
-    const answer = await this.ask(`example${binders.join('')} (ratchetShown : {α : Type} → α → Prop) : ratchetShown (${print(term)}) := by trace_state; sorry`);
-    return answer && readPrintedGoal(answer).target.replace(/\s+/g, ' ').replace(/^ratchetShown (?:\((.*)\)|(.*))$/, '$1$2');
+    const answer = await this.ask(
+      `example${binders.join('')} (ratchetShown : {α : Type} → α → Prop) : ratchetShown (${print(term)}) := by trace_state; sorry`,
+    );
+    return (
+      answer &&
+      readPrintedGoal(answer)
+        .target.replace(/\s+/g, ' ')
+        .replace(/^ratchetShown (?:\((.*)\)|(.*))$/, '$1$2')
+    );
   }
 
   readonly casesOf = memoised(async (name: string): Promise<Cases | undefined> => {
@@ -133,9 +145,17 @@ export class Scope {
     const [clause] = definition?.clauses ?? [];
     const args = argumentsOf(term);
     const names = clause?.patterns.flatMap((each) => (each.kind === 'variable' ? each.name : [])) ?? [];
-    if (!clause || definition!.isRecursive || names.length < clause.binders.length || names.length < clause.patterns.length || args.length < names.length)
+    if (
+      !clause ||
+      definition!.isRecursive ||
+      names.length < clause.binders.length ||
+      names.length < clause.patterns.length ||
+      args.length < names.length
+    )
       return undefined;
-    return reduceHead(apply(substitute(clause.value, new Map(names.map((name, index) => [name, args[index]!]))), ...args.slice(names.length)));
+    return reduceHead(
+      apply(substitute(clause.value, new Map(names.map((name, index) => [name, args[index]!]))), ...args.slice(names.length)),
+    );
   }
 
   /** A type, with the definitions at its head unfolded. */

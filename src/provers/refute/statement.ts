@@ -12,7 +12,9 @@ import type { Conversation } from '../../lean/conversation';
 export function statementOf({ hypotheses, target }: Goal): Term | undefined {
   const statement = hypotheses.reduceRight<Term>(
     (body, { name, role, type, value }) =>
-      value ? { kind: 'let', keyword: 'let', name, type, value, body } : { kind: 'forall', name, bracket: role === 'instance' ? '[' : '(', type, body },
+      value
+        ? { kind: 'let', keyword: 'let', name, type, value, body }
+        : { kind: 'forall', name, bracket: role === 'instance' ? '[' : '(', type, body },
     target,
   );
   return subterms(statement).some((each) => each.kind === 'hole' && each.text !== '_') ? undefined : atLowestLevels(statement);
@@ -31,7 +33,9 @@ export async function sourceOf(lean: Conversation, statement: Term): Promise<str
   const exact = printTerm(statement);
   for (const options of STYLES) {
     const source = await printed(lean, exact, `${options.map((name) => `set_option pp.${name} true in `).join('')}trace_state`);
-    const isSame = source && (await lean.ask(`set_option autoImplicit false in example : (${source}) = (${exact}) := by with_reducible_and_instances rfl`));
+    const isSame =
+      source &&
+      (await lean.ask(`set_option autoImplicit false in example : (${source}) = (${exact}) := by with_reducible_and_instances rfl`));
     if (isSame === '') return source!;
   }
   return exact;

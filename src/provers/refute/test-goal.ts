@@ -12,7 +12,12 @@ export type Testing = Pick<Task, 'file' | 'text' | 'site' | 'checker' | 'signal'
 export const BRIEF_MS = 300;
 
 /** `printed` is the first goal that `after` leaves. */
-export async function testFully({ file, text, site, checker, signal }: Testing, printed: string, after: string | undefined, budgetMs: number): Promise<TestResult> {
+export async function testFully(
+  { file, text, site, checker, signal }: Testing,
+  printed: string,
+  after: string | undefined,
+  budgetMs: number,
+): Promise<TestResult> {
   const statement = statementOf(await askGoal(checker, printed, { signal, after, detail: 'exact' }));
   try {
     return statement ? await testStatement({ file, text, offset: site.start, signal }, statement, budgetMs) : { testing: 'untested' };

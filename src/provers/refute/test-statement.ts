@@ -37,7 +37,10 @@ async function sideOf(rig: Rig, culprit: Culprit): Promise<Refutation['sides']> 
     const value = sort && isReadable(sort) ? await (await computationOf(rig, term, sort))?.(assignment) : undefined;
     return value && printValue(value, sort!, PLAIN);
   };
-  const [shown, value] = await Promise.all([rig.scope.show(term), 'type' in culprit ? valueOf(culprit.type) : culprit.holds ? 'True' : 'False']);
+  const [shown, value] = await Promise.all([
+    rig.scope.show(term),
+    'type' in culprit ? valueOf(culprit.type) : culprit.holds ? 'True' : 'False',
+  ]);
   const isTelling = shown && value && (shown !== value || freeVariables(term).size > 0) && shown.length + value.length <= LONGEST_SIDE;
   return isTelling ? [{ term: shown, value }] : [];
 }
@@ -49,7 +52,12 @@ async function explain(rig: Rig, { items }: Universal, { finding, witness }: Sus
     const { name, sort, isPredicate } = item.variable;
     return sort ? { term, value: printValue(valueIn(witness.assignment, name), sort, { ...PLAIN, isProposition: isPredicate }) } : [];
   });
-  const sides = await Promise.all(finding.culprits().slice(0, MOST_SIDES).map((culprit) => sideOf(rig, culprit)));
+  const sides = await Promise.all(
+    finding
+      .culprits()
+      .slice(0, MOST_SIDES)
+      .map((culprit) => sideOf(rig, culprit)),
+  );
   return { values, sides: [...new Map(sides.flat().map((side) => [side.term, side])).values()] };
 }
 
@@ -86,7 +94,9 @@ export async function testStatement(place: Place, statement: Term, budgetMs: num
       rig.someType = someType;
       const claim = await universal(rig, tested!, { isOutermost: true });
       if (!claim) continue;
-      const hasClasses = claim.items.some((item) => item.kind === 'chosen' && item.role === 'instance') && claim.items.some((item) => item.kind === 'chosen' && item.role === 'type');
+      const hasClasses =
+        claim.items.some((item) => item.kind === 'chosen' && item.role === 'instance') &&
+        claim.items.some((item) => item.kind === 'chosen' && item.role === 'type');
       const next = await testClaim(rig, claim, hasClasses ? budgetMs / 2 : budgetMs, disprover);
       if (next.testing !== 'untested') result = next;
       // Only through its instances can a statement tell one type from another.

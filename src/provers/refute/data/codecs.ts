@@ -9,7 +9,8 @@ export const encoderOf = ({ id }: Sort): string => `ratchetEncode${id}`;
 export const decoding = (sort: Sort, offset: number): string => `(${decoderOf(sort)} cell (cell (Nat.add place ${offset})))`;
 
 /** A sort's type has no variables, so it may differ from the type that Lean expects by the values that it depends on. */
-export const fitted = (code: string, { type }: Sort): string => (type.includes(ERASED) || type.includes('(Nat.succ 0)') ? `(ratchetCast ${code})` : code);
+export const fitted = (code: string, { type }: Sort): string =>
+  type.includes(ERASED) || type.includes('(Nat.succ 0)') ? `(ratchetCast ${code})` : code;
 
 function dataDecoder(sort: Sort & DataSort): string {
   const built = sort.constructors.map(({ name, fields }) => {
@@ -19,7 +20,9 @@ function dataDecoder(sort: Sort & DataSort): string {
   });
   const choice = (from: number, to: number): string => {
     const middle = (from + to) >> 1;
-    return to - from <= 1 ? (built[from] ?? ERASED) : `(cond (Nat.blt (cell place) ${middle}) ${choice(from, middle)} ${choice(middle, to)})`;
+    return to - from <= 1
+      ? (built[from] ?? ERASED)
+      : `(cond (Nat.blt (cell place) ${middle}) ${choice(from, middle)} ${choice(middle, to)})`;
   };
   return choice(0, built.length);
 }
@@ -33,12 +36,19 @@ function dataEncoder(sort: Sort & DataSort): string {
     return fields.length ? `(@fun ${fields.map((_, index) => `field${index}`).join(' ')} => ${body})` : body;
   });
   const indices = ' _'.repeat(sort.indexCount);
-  return [`@_root_.${sort.name}.casesOn`, ...sort.parameters.map(argument), `(fun${indices} _ => Array Nat)${indices} value`, ...cases].join(' ');
+  return [
+    `@_root_.${sort.name}.casesOn`,
+    ...sort.parameters.map(argument),
+    `(fun${indices} _ => Array Nat)${indices} value`,
+    ...cases,
+  ].join(' ');
 }
 
 function decoder(sort: Sort): string {
   if (sort.kind === 'data') return dataDecoder(sort);
-  return sort.kind === 'number' ? sort.decode('(cell place)') : `have inner := ${decoderOf(sort.inner)} cell place; ${sort.decode('inner', encoderOf)}`;
+  return sort.kind === 'number'
+    ? sort.decode('(cell place)')
+    : `have inner := ${decoderOf(sort.inner)} cell place; ${sort.decode('inner', encoderOf)}`;
 }
 
 function encoder(sort: Sort): string {
@@ -69,5 +79,8 @@ export function readValue(next: () => string, sort: Sort, values: Values): Value
   if (sort.kind === 'wrapper') return readValue(next, sort.inner, values);
   const tag = next();
   if (sort.kind === 'number') return values.make(BigInt(tag));
-  return values.make(Number(tag), sort.constructors[Number(tag)]!.parts.map((part) => readValue(next, part, values)));
+  return values.make(
+    Number(tag),
+    sort.constructors[Number(tag)]!.parts.map((part) => readValue(next, part, values)),
+  );
 }

@@ -79,8 +79,8 @@ export class Evaluator {
         (this.prelude ??= lean.declare(PRELUDE)),
         fresh.length === 0 || lean.declare(codecsFor(fresh)),
         lean.declare(`unsafe def ${name} : ${CODE} := fun cell place out => ${body}`),
- // In a `noncomputable section` Lean says that a definition has no code only when it is run.
- !/\bnoncomputable\s+section\b/.test(lean.place.text) || lean.ask(this.running(name, 0, [[]])),
+        // In a `noncomputable section` Lean says that a definition has no code only when it is run.
+        !/\bnoncomputable\s+section\b/.test(lean.place.text) || lean.ask(this.running(name, 0, [[]])),
       ]);
       return accepted.every(Boolean) ? this.runner(name, sort) : undefined;
     },
@@ -102,11 +102,19 @@ export class Evaluator {
       let calls = waiting;
       const command = (): string => {
         [calls, waiting] = [waiting, []];
-        return this.running(name, this.limitMs, calls.map(({ args }) => args));
+        return this.running(
+          name,
+          this.limitMs,
+          calls.map(({ args }) => args),
+        );
       };
       try {
         const answer = lean.overruns > 0 ? void (waiting = []) : await lean.ask(command, this.limitMs + OVERRUN_MS);
-        const results = /^ratchet((?:;[\d ]*)*)$/m.exec(answer ?? '')?.[1]!.split(';').slice(1) ?? [];
+        const results =
+          /^ratchet((?:;[\d ]*)*)$/m
+            .exec(answer ?? '')?.[1]!
+            .split(';')
+            .slice(1) ?? [];
         this.wasCutShort ||= results.length < calls.length;
         calls.forEach(({ resolve }, index) => {
           const numbers = results[index]?.split(' ').values();
@@ -118,7 +126,8 @@ export class Evaluator {
     };
     return (args) => {
       const key = args.map(({ id }) => id).join();
-      const result = known.get(key) ?? new Promise<Value | undefined>((resolve, reject) => waiting.push({ args, resolve, reject }) === 1 && void send());
+      const result =
+        known.get(key) ?? new Promise<Value | undefined>((resolve, reject) => waiting.push({ args, resolve, reject }) === 1 && void send());
       known.set(key, result);
       return result;
     };

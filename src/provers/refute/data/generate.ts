@@ -92,7 +92,12 @@ export class Generator {
 
   private number(sort: NumberSort, { numbers, isWild }: Scale): bigint {
     const { bound } = sort;
-    const named = sort.literals === 'characters' ? [...USUAL_CHARACTERS, ...(isWild ? this.literals.characters : [])] : isWild ? this.literals.numbers : [];
+    const named =
+      sort.literals === 'characters'
+        ? [...USUAL_CHARACTERS, ...(isWild ? this.literals.characters : [])]
+        : isWild
+          ? this.literals.numbers
+          : [];
     const choice = this.below(6);
     if (choice === 0 && named.length > 0) return sort.standingFor(this.pick(named) + BigInt(this.pick([0, 0, 1, -1]))) ?? 0n;
     if (bound && choice === 1 && (isWild || bound <= 256n)) return this.pick([bound - 1n, bound / 2n, (bound - 1n) / 2n]);
@@ -138,11 +143,15 @@ export class Generator {
     if (sort.kind === 'number') {
       const { tag } = value;
       const smaller = [0n, 1n, 2n, tag / 2n, tag - (tag / 8n) * 2n, tag - (tag / 32n) * 2n, tag - 2n, tag - 1n];
-      return [...new Set(smaller)].filter((each) => each >= 0n && each < tag && sort.literals !== 'characters' ? true : each === 0n && tag > 0n).map((each) => this.values.make(each));
+      return [...new Set(smaller)]
+        .filter((each) => (each >= 0n && each < tag && sort.literals !== 'characters' ? true : each === 0n && tag > 0n))
+        .map((each) => this.values.make(each));
     }
     const { parts } = sort.constructors[Number(value.tag)]!;
     const within = subvalues(value, sort).flatMap(([each, of]) => (of === sort ? each : []));
-    const withOnePart = value.parts.flatMap((part, at) => this.shrink(part, parts[at]!).map((each) => this.values.make(value.tag, value.parts.with(at, each))));
+    const withOnePart = value.parts.flatMap((part, at) =>
+      this.shrink(part, parts[at]!).map((each) => this.values.make(value.tag, value.parts.with(at, each))),
+    );
     return [...new Set([...this.smallest(sort, 2), ...within.slice(1, 4), ...withOnePart])].filter(({ size }) => size < value.size);
   }
 }

@@ -41,7 +41,8 @@ const characterAt = (place: bigint): string => {
 const CHARACTER: NumberSort = {
   ...natural(),
   literals: 'characters',
-  standingFor: (code) => (code >= 0n && (code < 0xd800n || (code > 0xdfffn && code < CODES)) ? (code + CODES - FIRST_LETTER) % CODES : undefined),
+  standingFor: (code) =>
+    code >= 0n && (code < 0xd800n || (code > 0xdfffn && code < CODES)) ? (code + CODES - FIRST_LETTER) % CODES : undefined,
   decode: (code) => `Char.ofNat (Nat.mod (Nat.add ${code} ${FIRST_LETTER}) ${CODES})`,
   encode: (code) => `Nat.mod (Nat.add (Char.toNat ${code}) ${CODES - FIRST_LETTER}) ${CODES}`,
   print: (place) => `'${characterAt(place)}'`,
@@ -91,7 +92,8 @@ export function numberSort(type: Term): (NumberSort & { type: string }) | undefi
         decode: (code) => `BitVec.ofFin (Fin.mk ${code} lcProof)`,
         encode: (code) => `BitVec.toNat ${code}`,
         ...(!isFixed && {
-          within: (value, of) => below(explicit('BitVec.toNat', ...argumentsOf(of), value), explicit('Nat.pow', source('2'), ...argumentsOf(of))),
+          within: (value, of) =>
+            below(explicit('BitVec.toNat', ...argumentsOf(of), value), explicit('Nat.pow', source('2'), ...argumentsOf(of))),
         }),
       };
     }
@@ -112,7 +114,10 @@ export const WRAPPERS = new Map<string, Wrapping>([
       inner: listOf(constant('Char')),
       decode: (code) => `List.foldl String.push "" ${code}`,
       encode: (code) => `String.toList ${code}`,
-      print: (value) => `"${itemsOf(value).map(({ tag }) => characterAt(tag)).join('')}"`,
+      print: (value) =>
+        `"${itemsOf(value)
+          .map(({ tag }) => characterAt(tag))
+          .join('')}"`,
     },
   ],
   [
@@ -122,7 +127,10 @@ export const WRAPPERS = new Map<string, Wrapping>([
       accepts: (value) => gcd(...fraction(value)) ** 2n === 1n,
       decode: (code) => `mkRat (Prod.fst ${code}) (Nat.succ (Prod.snd ${code}))`,
       encode: (code) => `Prod.mk (Rat.num ${code}) (Nat.pred (Rat.den ${code}))`,
-      print: (value) => fraction(value).join(' / ').replace(/ \/ 1$/, ''),
+      print: (value) =>
+        fraction(value)
+          .join(' / ')
+          .replace(/ \/ 1$/, ''),
     },
   ],
 ]);
@@ -139,7 +147,10 @@ export function functionSort(domain: Sort, range: Sort): Omit<WrapperSort, 'inne
       return `fun given => Option.getD (List.lookup ${key('given')} (${table})) (Prod.snd ${code})`;
     },
     print({ parts: [table, otherwise] }, style) {
-      const [name, result] = [range.kind === 'wrapper' && range.domain ? 'x' : 'y', (value: Value): string => printValue(value, range, style)];
+      const [name, result] = [
+        range.kind === 'wrapper' && range.domain ? 'x' : 'y',
+        (value: Value): string => printValue(value, range, style),
+      ];
       const exceptions = itemsOf(table!).map(
         ({ parts: [key, value] }) =>
           `if ${name} ${hasEquality ? '=' : 'matches'} ${printValue(key!, domain, { proof: () => '_' })} then ${result(value!)} else `,

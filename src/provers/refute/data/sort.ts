@@ -107,7 +107,9 @@ const tag = (value: Value): number => Number(value.tag);
 /** Source text, fit to be an argument. */
 export function argument(text: string): string {
   const tokens = lex(text.replace(/^#v?(?=\[)|^\./, ''));
-  return tokens.length === 1 || /^\w[\w.]*$/.test(text) || (nesting(tokens[0]!) > 0 && closing(tokens, 0) === tokens.length - 1) ? text : `(${text})`;
+  return tokens.length === 1 || /^\w[\w.]*$/.test(text) || (nesting(tokens[0]!) > 0 && closing(tokens, 0) === tokens.length - 1)
+    ? text
+    : `(${text})`;
 }
 
 /** The value as source, for a place where Lean knows its type. */
@@ -118,7 +120,10 @@ export function printValue(value: Value, sort: Sort, style: Style): string {
   const short = partsOfName(name).at(-1)!;
   const inner = { proof: style.proof };
   if (sort.name === 'Bool') return style.isProposition ? ['False', 'True'][tag(value)]! : short;
-  if (sort.name === 'List') return `[${itemsOf(value).map((item) => printValue(item, parts[0]!, inner)).join(', ')}]`;
+  if (sort.name === 'List')
+    return `[${itemsOf(value)
+      .map((item) => printValue(item, parts[0]!, inner))
+      .join(', ')}]`;
   let next = 0;
   const printed = fields.flatMap((field) => {
     const part = field.sort && value.parts[next++]!;
@@ -128,5 +133,7 @@ export function printValue(value: Value, sort: Sort, style: Style): string {
   if (sort.name === 'Vector') return printed[0]!.replace('#', '#v');
   if (sort.name === 'Prod' || sort.name === 'PUnit') return `(${printed.join(', ')})`;
   if (sort.constructors.length === 1) return `⟨${printed.join(', ')}⟩`;
-  return [sort.name === 'Option' ? short : name.slice(name.lastIndexOf(name.endsWith('»') ? '.«' : '.')), ...printed.map(argument)].join(' ');
+  return [sort.name === 'Option' ? short : name.slice(name.lastIndexOf(name.endsWith('»') ? '.«' : '.')), ...printed.map(argument)].join(
+    ' ',
+  );
 }

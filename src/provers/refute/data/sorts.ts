@@ -28,7 +28,8 @@ export class Sorts {
       if ((await this.filled.get(each)) === false) return undefined;
       for (const part of partsOf(each)) found.add(part);
     }
-    const isUsable = (each: Sort): boolean => each.kind !== 'wrapper' || !each.domain || (isReadable(each.domain) && !isConstrained(rangeOf(each.inner)));
+    const isUsable = (each: Sort): boolean =>
+      each.kind !== 'wrapper' || !each.domain || (isReadable(each.domain) && !isConstrained(rangeOf(each.inner)));
     return sort && [...reachable(sort)].every(isUsable) ? sort : undefined;
   }
 
@@ -39,7 +40,11 @@ export class Sorts {
       this.byType.set(text, sort);
       this.terms.set(sort, type);
       // Whoever needs the sort meets the same trouble in its own question.
-      if (fill) this.filled.set(sort, fill(sort).catch(() => false));
+      if (fill)
+        this.filled.set(
+          sort,
+          fill(sort).catch(() => false),
+        );
     }
     return this.byType.get(text);
   }
@@ -49,7 +54,8 @@ export class Sorts {
     const type = numberSort(given) ? given : await this.scope.plainType(given);
     const name = headName(type);
     const number = numberSort(type);
-    if (number) return this.register(number.type.includes(' ') ? apply(headOf(type), source(number.type.replace(/^\S+ /, ''))) : type, () => number);
+    if (number)
+      return this.register(number.type.includes(' ') ? apply(headOf(type), source(number.type.replace(/^\S+ /, ''))) : type, () => number);
     if (type.kind === 'forall') return freeVariables(type.body).has(type.name) ? undefined : this.beginFunction(type.type, type.body);
     const wrapping = WRAPPERS.get(name);
     const inner = wrapping && (await this.begin(wrapping.inner));
@@ -62,7 +68,9 @@ export class Sorts {
     if (!domain || !range) return undefined;
     const [type, body] = [this.terms.get(domain)!, this.terms.get(range)!];
     const inner = await this.begin(pairOf(listOf(pairOf(type, body)), body));
-    return inner && this.register({ kind: 'forall', name: '_', bracket: '(', type, body }, () => ({ ...functionSort(domain, range), inner }));
+    return (
+      inner && this.register({ kind: 'forall', name: '_', bracket: '(', type, body }, () => ({ ...functionSort(domain, range), inner }))
+    );
   }
 
   private async beginData(type: Term): Promise<Sort | undefined> {
@@ -79,16 +87,30 @@ export class Sorts {
     );
     if (args.some((each) => !each || freeVariables(each).size > 0)) return undefined;
     const parameters = (args as Term[]).slice(0, cases.parameters.length);
-    const data: DataSort = { kind: 'data', name, parameters: parameters.map(printTerm), indexCount: cases.indices.length, constructors: [] };
-    return this.register(apply(headOf(type), ...(args as Term[])), () => data, async () => {
-      const given = cases.parameters.map(({ name: own }, index): [string, Term] => [own, parameters[index]!]);
-      const constructors = await Promise.all(cases.constructors.map((each) => this.describe(each.name, each.fields, new Map(given))));
-      data.constructors.push(...constructors.filter((each) => each !== undefined));
-      return data.constructors.length === constructors.length;
-    });
+    const data: DataSort = {
+      kind: 'data',
+      name,
+      parameters: parameters.map(printTerm),
+      indexCount: cases.indices.length,
+      constructors: [],
+    };
+    return this.register(
+      apply(headOf(type), ...(args as Term[])),
+      () => data,
+      async () => {
+        const given = cases.parameters.map(({ name: own }, index): [string, Term] => [own, parameters[index]!]);
+        const constructors = await Promise.all(cases.constructors.map((each) => this.describe(each.name, each.fields, new Map(given))));
+        data.constructors.push(...constructors.filter((each) => each !== undefined));
+        return data.constructors.length === constructors.length;
+      },
+    );
   }
 
-  private async describe(name: string, binders: { name: string; type: Term; bracket: string }[], values: Map<string, Term>): Promise<Constructor | undefined> {
+  private async describe(
+    name: string,
+    binders: { name: string; type: Term; bracket: string }[],
+    values: Map<string, Term>,
+  ): Promise<Constructor | undefined> {
     const fields = await Promise.all(
       binders.map(async (binder) => {
         const type = substitute(binder.type, values);

@@ -17,10 +17,12 @@ export type Item = { binding: Pick<Binding, 'name' | 'bracket'> } & (
 /** `ratchetValid T x`: the value that was generated for `x` really is of its type. */
 export const VALID = 'ratchetValid';
 
-export const validityOf = ({ name, type, sort }: Variable): Term[] => (sort && isConstrained(sort) ? [explicit(VALID, type, variable(name))] : []);
+export const validityOf = ({ name, type, sort }: Variable): Term[] =>
+  sort && isConstrained(sort) ? [explicit(VALID, type, variable(name))] : [];
 
 const ascribed = (value: Term, type: Term): Term => ({ kind: 'verbatim', parts: ['(', value, ':', type, ')'] });
-const around = (binders: Omit<Binding, 'body'>[], body: Term): Term => binders.reduceRight<Term>((inner, binder) => ({ ...binder, body: inner }), body);
+const around = (binders: Omit<Binding, 'body'>[], body: Term): Term =>
+  binders.reduceRight<Term>((inner, binder) => ({ ...binder, body: inner }), body);
 
 export const conditionOf = ({ scope }: Rig, proposition: Term): Item => ({
   kind: 'condition',
@@ -33,7 +35,10 @@ async function choose(rig: Rig, binding: Binding): Promise<[Item, Term] | undefi
   const { scope, sorts, someType } = rig;
   const { name, bracket } = binding;
   const type = reduceHead(binding.type);
-  const chosen = (role: 'type' | 'instance' | 'sample', value: Term, text = printTerm(value)): [Item, Term] => [{ kind: 'chosen', role, text, binding }, value];
+  const chosen = (role: 'type' | 'instance' | 'sample', value: Term, text = printTerm(value)): [Item, Term] => [
+    { kind: 'chosen', role, text, binding },
+    value,
+  ];
   if (bracket === '[' && (await scope.isOfType(constant('inferInstance'), type)))
     return chosen('instance', ascribed(constant('inferInstance'), type), 'inferInstance');
   if (await scope.isProposition(type)) {
@@ -42,7 +47,11 @@ async function choose(rig: Rig, binding: Binding): Promise<[Item, Term] | undefi
   }
   if (bracket === '[') return undefined;
   const { binders, conclusion } = telescope(await scope.plainType(type));
-  const parameters = binders.map((each, index) => ({ ...each, kind: 'fun' as const, name: each.name === '_' ? `ratchetPoint${index}` : each.name }));
+  const parameters = binders.map((each, index) => ({
+    ...each,
+    kind: 'fun' as const,
+    name: each.name === '_' ? `ratchetPoint${index}` : each.name,
+  }));
   if (conclusion.kind === 'sort' && conclusion.text !== 'Prop')
     return chosen('type', binders.length === 1 && binders[0]!.type.kind === 'sort' ? constant('Option') : around(parameters, someType));
   // A predicate is tested as a function to `Bool`, which can be run.

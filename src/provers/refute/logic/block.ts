@@ -44,28 +44,43 @@ interface Condition {
 
 const MOST_SOLUTIONS = 2000;
 
-const checking = ({ proof, formula }: Condition): Step => async (partial, derivation, into) => {
-  const finding = await formula.judge(partial.assignment, derivation);
-  if (finding.holds) return [{ ...partial, isSure: partial.isSure && finding.isSure, findings: proof ? [...partial.findings, [proof, finding]] : partial.findings }];
-  into.isComplete &&= finding.isSure;
-  into.hasUnknown ||= finding.holds === undefined;
-  into.failure = proof && [proof, finding];
-  return [];
-};
+const checking =
+  ({ proof, formula }: Condition): Step =>
+  async (partial, derivation, into) => {
+    const finding = await formula.judge(partial.assignment, derivation);
+    if (finding.holds)
+      return [
+        {
+          ...partial,
+          isSure: partial.isSure && finding.isSure,
+          findings: proof ? [...partial.findings, [proof, finding]] : partial.findings,
+        },
+      ];
+    into.isComplete &&= finding.isSure;
+    into.hasUnknown ||= finding.holds === undefined;
+    into.failure = proof && [proof, finding];
+    return [];
+  };
 
-const extending = (extend: (assignment: Assignment, derivation: Derivation) => Promise<{ found: Assignment[]; isComplete: boolean }>): Step => async (partial, derivation, into) => {
-  const { found, isComplete } = await extend(partial.assignment, derivation);
-  into.isComplete &&= isComplete;
-  into.widest = Math.max(into.widest, found.length);
-  into.wasGuessed ||= found.length > 1 || !isComplete;
-  return found.map((assignment) => ({ ...partial, assignment }));
-};
+const extending =
+  (extend: (assignment: Assignment, derivation: Derivation) => Promise<{ found: Assignment[]; isComplete: boolean }>): Step =>
+  async (partial, derivation, into) => {
+    const { found, isComplete } = await extend(partial.assignment, derivation);
+    into.isComplete &&= isComplete;
+    into.widest = Math.max(into.widest, found.length);
+    into.wasGuessed ||= found.length > 1 || !isComplete;
+    return found.map((assignment) => ({ ...partial, assignment }));
+  };
 
 /** `body` is what else mentions the variables. In the `outermost` block, those that would be guessed become inputs. */
 export async function blockOf(rig: Rig, items: readonly Item[], body: Term[], { isOutermost = false } = {}): Promise<Block> {
   const { scope } = rig;
   const stated = items.flatMap((item): Omit<Condition, 'formula'>[] =>
-    item.kind === 'condition' ? [{ proof: item.variable, term: item.variable.type }] : item.kind === 'data' ? validityOf(item.variable).map((term) => ({ term })) : [],
+    item.kind === 'condition'
+      ? [{ proof: item.variable, term: item.variable.type }]
+      : item.kind === 'data'
+        ? validityOf(item.variable).map((term) => ({ term }))
+        : [],
   );
   let pending = await Promise.all(stated.map(async (each): Promise<Condition> => ({ ...each, formula: await rig.formula(each.term) })));
   const unknown = new Set(items.flatMap((item) => (item.kind === 'chosen' ? [] : item.variable)));
@@ -105,11 +120,20 @@ export async function blockOf(rig: Rig, items: readonly Item[], body: Term[], { 
   return {
     inputs,
     async solve(assignment, derivation) {
-      const result: Solutions = { found: [{ assignment, findings: [], isSure: true }], isComplete: !isSampled, hasUnknown: false, wasGuessed: false, widest: 0 };
+      const result: Solutions = {
+        found: [{ assignment, findings: [], isSure: true }],
+        isComplete: !isSampled,
+        hasUnknown: false,
+        wasGuessed: false,
+        widest: 0,
+      };
       for (const step of plan) {
         const { found } = result;
         if (found.length === 0) break;
-        const next = found.length === 1 ? await step(found[0]!, derivation, result) : (await Promise.all(found.map((each) => step(each, derivation, result)))).flat();
+        const next =
+          found.length === 1
+            ? await step(found[0]!, derivation, result)
+            : (await Promise.all(found.map((each) => step(each, derivation, result)))).flat();
         result.isComplete &&= next.length <= MOST_SOLUTIONS;
         result.found = next.slice(0, MOST_SOLUTIONS);
       }

@@ -1,6 +1,17 @@
 // `if` and `match` between propositions. The branch that is taken is the whole for Lean too, so its proof serves as it is.
 import { instantiate } from '../../../terms/substitute';
-import { apply, argumentsOf, constant, freeVariables, headName, headOf, source, variable, type Binding, type Term } from '../../../terms/term';
+import {
+  apply,
+  argumentsOf,
+  constant,
+  freeVariables,
+  headName,
+  headOf,
+  source,
+  variable,
+  type Binding,
+  type Term,
+} from '../../../terms/term';
 import { NAT } from '../data/library-sorts';
 import type { Computation } from '../data/evaluator';
 import { ERASED, isReadable } from '../data/sort';
@@ -15,7 +26,9 @@ export async function conditional(rig: Rig, term: Term): Promise<Formula> {
   return {
     async judge(assignment, derivation) {
       const { holds } = await test!.judge(assignment, derivation);
-      return holds === undefined ? UNKNOWN : { ...(await (holds ? whenTrue : whenFalse)!.judge(assignment, derivation)), isComputed: false };
+      return holds === undefined
+        ? UNKNOWN
+        : { ...(await (holds ? whenTrue : whenFalse)!.judge(assignment, derivation)), isComputed: false };
     },
   };
 }
@@ -31,23 +44,44 @@ export async function matching(rig: Rig, term: Term): Promise<Formula> {
   if (at < 0) return UNTESTABLE;
   const firstArm = at + 1 + bindersOf(args[at]!).length;
   const yielding = (type: Term, result: (arm: number) => Term): Term =>
-    apply(headOf(term), ...args.map((each, index) => (index === at ? withBody(each, type) : index < firstArm ? each : withBody(each, result(index - firstArm)))));
-  async function armOf(arm: Term, number: number): Promise<{ formula: Formula; variables: Variable[]; computations: (Computation | undefined)[] }> {
+    apply(
+      headOf(term),
+      ...args.map((each, index) =>
+        index === at ? withBody(each, type) : index < firstArm ? each : withBody(each, result(index - firstArm)),
+      ),
+    );
+  async function armOf(
+    arm: Term,
+    number: number,
+  ): Promise<{ formula: Formula; variables: Variable[]; computations: (Computation | undefined)[] }> {
     const [variables, computations]: [Variable[], Promise<Computation | undefined>[]] = [[], []];
     let body = arm;
     for (const { name } of bindersOf(arm)) {
       const binding = body as Binding;
-      const sort = freeVariables(binding.body).has(binding.name) && !(await scope.isProposition(binding.type)) ? await sorts.of(binding.type) : undefined;
+      const sort =
+        freeVariables(binding.body).has(binding.name) && !(await scope.isProposition(binding.type))
+          ? await sorts.of(binding.type)
+          : undefined;
       const added = sort && isReadable(sort) ? Object.assign(scope.add(name, binding.type), { sort }) : undefined;
       body = instantiate(binding, added ? variable(added.name) : constant('lcProof'));
       if (!added) continue;
       variables.push(added);
-      computations.push(evaluator.compile(yielding(binding.type, (each) => (each === number ? variable(name) : source(ERASED))), sort!));
+      computations.push(
+        evaluator.compile(
+          yielding(binding.type, (each) => (each === number ? variable(name) : source(ERASED))),
+          sort!,
+        ),
+      );
     }
     return { variables, formula: await rig.formula(body), computations: await Promise.all(computations) };
   }
   const [choose, arms] = await Promise.all([
-    sorts.of(NAT).then((sort) => evaluator.compile(yielding(NAT, (arm) => source(String(arm))), sort!)),
+    sorts.of(NAT).then((sort) =>
+      evaluator.compile(
+        yielding(NAT, (arm) => source(String(arm))),
+        sort!,
+      ),
+    ),
     Promise.all(args.slice(firstArm).map(armOf)),
   ]);
   return {

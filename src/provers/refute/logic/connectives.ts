@@ -22,7 +22,11 @@ export const not: Connective = async (rig, term) => {
 
 /** `decisive` is the truth value of one side that settles the whole: false for `∧`, true for `∨`. */
 const junction =
-  (decisive: boolean, byOne: (side: 0 | 1, finding: Finding) => Finding['evidence'], byBoth: (left: Finding, right: Finding) => Finding['evidence']): Connective =>
+  (
+    decisive: boolean,
+    byOne: (side: 0 | 1, finding: Finding) => Finding['evidence'],
+    byBoth: (left: Finding, right: Finding) => Finding['evidence'],
+  ): Connective =>
   async (rig, term) => {
     const [first, second] = await partsOf(rig, term);
     return {
@@ -36,7 +40,12 @@ const junction =
         if (left.holds === undefined || right.holds === undefined) return UNKNOWN;
         const isComputed = left.isComputed && right.isComputed;
         const whole = byTactic(term, assignment, !decisive, left.isSure && right.isSure);
-        return { ...whole, isComputed, evidence: isComputed ? whole.evidence : byBoth(left, right), culprits: () => [...left.culprits(), ...right.culprits()] };
+        return {
+          ...whole,
+          isComputed,
+          evidence: isComputed ? whole.evidence : byBoth(left, right),
+          culprits: () => [...left.culprits(), ...right.culprits()],
+        };
       },
     };
   };
@@ -68,7 +77,8 @@ export const iff: Connective = async (rig, term) => {
         const [given, failing] = left.holds ? [left, right] : [right, left];
         return failing.evidence(writer, `Iff.${left.holds ? 'mp' : 'mpr'} ${argument(fact)} ${proofOf(given, writer)}`);
       };
-      const culprits: Finding['culprits'] = () => argumentsOf(term).map((side, index) => ({ term: side, assignment, holds: findings[index]!.holds! }));
+      const culprits: Finding['culprits'] = () =>
+        argumentsOf(term).map((side, index) => ({ term: side, assignment, holds: findings[index]!.holds! }));
       return { ...whole, isComputed, evidence: isComputed ? whole.evidence : evidence, culprits };
     },
   };

@@ -28,17 +28,26 @@ function bounds(condition: Term, { name, sort }: Variable): boolean {
 }
 
 /** `terms` are the conditions and then the rest of the quantifier's body. The `unknown` variables have no value yet. */
-export async function domainOf(rig: Rig, chosen: Variable, conditions: Term[], terms: Term[], unknown: ReadonlySet<Variable>): Promise<Domain> {
+export async function domainOf(
+  rig: Rig,
+  chosen: Variable,
+  conditions: Term[],
+  terms: Term[],
+  unknown: ReadonlySet<Variable>,
+): Promise<Domain> {
   const { scope, sorts, generator } = rig;
   const sort = chosen.sort!;
   const all = generator.smallest(sort, SMALL.finite);
   const isUsed = scope.needs(...terms).includes(chosen);
-  if (!isUsed || countOf(sort) <= SMALL.finite)
-    return () => Promise.resolve({ values: isUsed ? all : all.slice(0, 1), isComplete: true });
+  if (!isUsed || countOf(sort) <= SMALL.finite) return () => Promise.resolve({ values: isUsed ? all : all.slice(0, 1), isComplete: true });
   const isBounded = conditions.flatMap(conjuncts).some((condition) => bounds(condition, chosen));
-  const isKnown = (term: Term): boolean => [...freeVariables(term)].every((name) => scope.get(name)) && !scope.needs(term).some((each) => unknown.has(each));
-  const limits = sort.kind === 'number' && sort.within ? operandsOf(sort.within(named(chosen.name), await scope.plainType(chosen.type))) : [];
-  const operands = [...limits, ...terms.flatMap((term) => subterms(term)).flatMap(operandsOf)].filter(({ term, type }) => isKnown(term) && isKnown(type) && headName(type) !== 'Bool');
+  const isKnown = (term: Term): boolean =>
+    [...freeVariables(term)].every((name) => scope.get(name)) && !scope.needs(term).some((each) => unknown.has(each));
+  const limits =
+    sort.kind === 'number' && sort.within ? operandsOf(sort.within(named(chosen.name), await scope.plainType(chosen.type))) : [];
+  const operands = [...limits, ...terms.flatMap((term) => subterms(term)).flatMap(operandsOf)].filter(
+    ({ term, type }) => isKnown(term) && isKnown(type) && headName(type) !== 'Bool',
+  );
   const others = isBounded ? [] : scope.needs(...terms).filter((each) => each.sort && !unknown.has(each));
   const hints = await Promise.all(
     [...operands.slice(0, MOST_HINTS), ...others.map(({ name, type }) => ({ term: named(name), type }))].map(async ({ term, type }) => {
@@ -50,7 +59,12 @@ export async function domainOf(rig: Rig, chosen: Variable, conditions: Term[], t
   const small = all.slice(0, isBounded ? SMALL.bounded : SMALL.open);
   return async (assignment) => {
     const found = await Promise.all(hints.map(({ compute }) => compute(assignment)));
-    const values = new Set([...small, ...found.flatMap((value, index) => (value ? subvalues(value, hints[index]!.sort) : [])).flatMap(([value, of]) => (of === sort ? value : []))]);
+    const values = new Set([
+      ...small,
+      ...found
+        .flatMap((value, index) => (value ? subvalues(value, hints[index]!.sort) : []))
+        .flatMap(([value, of]) => (of === sort ? value : [])),
+    ]);
     let highest = 0n;
     if (sort.kind === 'number' && sort.literals === 'numbers')
       for (const [index, value] of found.entries()) {
@@ -58,7 +72,12 @@ export async function domainOf(rig: Rig, chosen: Variable, conditions: Term[], t
         const reach = value && of.kind === 'number' ? (of === sort ? value.tag : (sort.standingFor(value.tag) ?? 0n)) + 2n : 0n;
         if (reach > highest) highest = reach;
       }
-    for (let number = 0n; number < highest && number < LONGEST_RANGE && number < (sort.kind === 'number' && sort.bound ? sort.bound : highest); number++) values.add(generator.values.make(number));
+    for (
+      let number = 0n;
+      number < highest && number < LONGEST_RANGE && number < (sort.kind === 'number' && sort.bound ? sort.bound : highest);
+      number++
+    )
+      values.add(generator.values.make(number));
     return { values: [...values], isComplete: isBounded && highest <= LONGEST_RANGE && found.every(Boolean) };
   };
 }

@@ -7,13 +7,13 @@ import type { Sorts } from '../data/sorts';
 import type { Assignment } from '../data/values';
 import type { Scope, Variable } from '../scope';
 
-/** A script that decides a quantifier over numbers, given a tactic that bounds them. */
-export type Bounding = (tactic: string) => string;
+/** Scripts that suit one proposition, given the list of definitions for `simp`. */
+export type Scripts = (unfolding: string) => string[];
 
 /** Writes the parts of a proof that depend on the whole. */
 export interface ProofWriter {
   /** A `by` block for a proposition that is left to a tactic. */
-  byTactic(proposition: Term, assignment: Assignment, bounded?: Bounding): string;
+  byTactic(proposition: Term, assignment: Assignment, scripts?: Scripts): string;
   value(variable: Variable, assignment: Assignment): string;
   freshName(): string;
 }
@@ -44,7 +44,11 @@ export interface Derivation {
 export interface Solver {
   needs: Variable[];
   gives: Variable[];
-  solve(assignment: Assignment, derivation: Derivation, unknown: ReadonlySet<Variable>): Promise<{ found: Assignment[]; isComplete: boolean }>;
+  solve(
+    assignment: Assignment,
+    derivation: Derivation,
+    unknown: ReadonlySet<Variable>,
+  ): Promise<{ found: Assignment[]; isComplete: boolean }>;
 }
 
 export interface Formula {
@@ -71,11 +75,13 @@ export const UNTESTABLE: Formula = { judge: () => Promise.resolve(UNKNOWN) };
 export const negation = (proposition: Term): Term => apply(constant('Not'), proposition);
 
 /** A finding whose proof is left to a tactic. */
-export const byTactic = (term: Term, assignment: Assignment, holds: boolean, isSure: boolean, bounded?: Bounding): Finding => ({
+export const byTactic = (term: Term, assignment: Assignment, holds: boolean, isSure: boolean, scripts?: Scripts): Finding => ({
   holds,
   isSure,
   evidence: (writer, fact) =>
-    holds ? writer.byTactic(term, assignment, bounded) : `absurd ${argument(fact)} (${writer.byTactic(negation(term), assignment, bounded)})`,
+    holds
+      ? writer.byTactic(term, assignment, scripts)
+      : `absurd ${argument(fact)} (${writer.byTactic(negation(term), assignment, scripts)})`,
   culprits: () => [{ term, assignment, holds }],
 });
 

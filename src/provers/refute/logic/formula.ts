@@ -16,7 +16,10 @@ import { byRules } from './rules';
 
 function computed(term: Term, assignment: Assignment, holds: boolean): Finding {
   const finding = { ...byTactic(term, assignment, holds, true), isComputed: true };
-  return { ...finding, culprits: () => (operandsOf(term).length ? operandsOf(term).map((each) => ({ ...each, assignment })) : finding.culprits()) };
+  return {
+    ...finding,
+    culprits: () => (operandsOf(term).length ? operandsOf(term).map((each) => ({ ...each, assignment })) : finding.culprits()),
+  };
 }
 
 /** A formula that is the same for Lean once `adapt` has been applied to its proof. */
@@ -24,7 +27,9 @@ const adapted = (formula: Formula, term: Term, adapt: string): Formula => ({
   async judge(assignment, derivation) {
     const finding = await formula.judge(assignment, derivation);
     if (finding.holds === undefined) return finding;
-    return finding.holds ? byTactic(term, assignment, true, finding.isSure) : { ...finding, isComputed: false, evidence: (writer, fact) => finding.evidence(writer, `${adapt} ${argument(fact)}`) };
+    return finding.holds
+      ? byTactic(term, assignment, true, finding.isSure)
+      : { ...finding, isComputed: false, evidence: (writer, fact) => finding.evidence(writer, `${adapt} ${argument(fact)}`) };
   },
 });
 
@@ -35,10 +40,15 @@ async function equation(rig: Rig, term: Term): Promise<Formula | undefined> {
   const sort = await rig.sorts.of(stated);
   if (!sort || !isReadable(sort)) {
     const type = await scope.plainType(stated);
-    if (type.kind === 'sort' && type.text === 'Prop') return adapted(await rig.formula(apply(constant('Iff'), ...sides)), term, 'Iff.of_eq');
+    if (type.kind === 'sort' && type.text === 'Prop')
+      return adapted(await rig.formula(apply(constant('Iff'), ...sides)), term, 'Iff.of_eq');
     if (type.kind !== 'forall') return undefined;
     const name = type.name === '_' ? 'x' : type.name;
-    return adapted(await rig.formula({ ...type, name, body: explicit('Eq', type.body, ...sides.map((side) => apply(side, variable(name)))) }), term, 'congrFun');
+    return adapted(
+      await rig.formula({ ...type, name, body: explicit('Eq', type.body, ...sides.map((side) => apply(side, variable(name)))) }),
+      term,
+      'congrFun',
+    );
   }
   const computations = await Promise.all(sides.map((side) => computationOf(rig, side, sort)));
   if (computations.includes(undefined)) return undefined;
@@ -80,8 +90,12 @@ async function decided({ sorts, evaluator }: Rig, term: Term): Promise<Formula |
 async function lookedInto(rig: Rig, term: Term): Promise<Formula> {
   const { scope } = rig;
   if (await scope.casesOf(headName(term))) return byRules(rig, term);
-  const [reduced, unfolded] = await Promise.all([scope.changedBy('with_reducible_and_instances conv => whnf', term, 'exact'), scope.unfold(term)]);
-  const plainer = unfolded && unfolded.kind !== 'field' && !(unfolded.kind === 'apply' && unfolded.head.kind === 'field') ? unfolded : reduced;
+  const [reduced, unfolded] = await Promise.all([
+    scope.changedBy('with_reducible_and_instances conv => whnf', term, 'exact'),
+    scope.unfold(term),
+  ]);
+  const plainer =
+    unfolded && unfolded.kind !== 'field' && !(unfolded.kind === 'apply' && unfolded.head.kind === 'field') ? unfolded : reduced;
   if (!plainer || isSame(plainer, term)) return byRules(rig, term);
   if (plainer === unfolded) rig.opened.add(headName(term));
   const inner = await rig.formula(plainer);
@@ -104,7 +118,9 @@ export async function formulaOf(rig: Rig, given: Term): Promise<Formula> {
   if (term.kind === 'forall') return forAll(rig, term);
   if (name === 'True' || name === 'False') return constantly(name === 'True');
   if (name === 'Ne') return not(rig, negation(explicit('Eq', ...argumentsOf(term))));
-  const own = new Map(Object.entries({ Not: not, And: and, Or: or, Iff: iff, Exists: exists, ite: conditional, dite: conditional, [VALID]: validity })).get(name);
+  const own = new Map(
+    Object.entries({ Not: not, And: and, Or: or, Iff: iff, Exists: exists, ite: conditional, dite: conditional, [VALID]: validity }),
+  ).get(name);
   if (own) return own(rig, term);
   if (symbolOf(name) === 'match') return matching(rig, term);
   if (name === 'Eq') return (await equation(rig, term)) ?? (await decided(rig, term)) ?? UNTESTABLE;

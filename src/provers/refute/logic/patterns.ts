@@ -37,10 +37,17 @@ const within = (pattern: Pattern): Pattern[] => [
   ...(pattern.kind === 'constructor' ? pattern.parts.flatMap(within) : pattern.kind === 'offset' ? within(pattern.of) : []),
 ];
 
-export const variablesOf = (pattern: Pattern): Variable[] => within(pattern).flatMap((each) => (each.kind === 'variable' ? each.variable : []));
+export const variablesOf = (pattern: Pattern): Variable[] =>
+  within(pattern).flatMap((each) => (each.kind === 'variable' ? each.variable : []));
 
 /** Gives the unknown variables their parts of the value. False if a constructor differs; other parts are not compared. */
-export function bind(pattern: Pattern, value: Value, unknown: ReadonlySet<Variable>, values: Values, found: Assignment): Assignment | false {
+export function bind(
+  pattern: Pattern,
+  value: Value,
+  unknown: ReadonlySet<Variable>,
+  values: Values,
+  found: Assignment,
+): Assignment | false {
   switch (pattern.kind) {
     case 'variable':
       return unknown.has(pattern.variable) ? { name: pattern.variable.name, value, rest: found } : found;
@@ -60,7 +67,10 @@ function build(pattern: Pattern, assignment: Assignment, values: Values): Value 
   if (pattern.kind === 'variable') return valueIn(assignment, pattern.variable.name);
   if (pattern.kind === 'offset') return values.make(build(pattern.of, assignment, values).tag + pattern.by);
   const { tag, parts } = pattern as Extract<Pattern, { kind: 'constructor' }>;
-  return values.make(tag, parts.map((part) => build(part, assignment, values)));
+  return values.make(
+    tag,
+    parts.map((part) => build(part, assignment, values)),
+  );
 }
 
 /** How to get a term's value: here if it is a pattern, else from Lean. The sort must be readable. */
@@ -73,8 +83,14 @@ export async function computationOf({ scope, generator, evaluator }: Rig, term: 
 /** The two sides of a relation, with their types. */
 export function operandsOf(proposition: Term): { term: Term; type: Term }[] {
   const [name, args] = [headName(proposition), argumentsOf(proposition)];
-  if (name === 'Membership.mem' && args.length === 5) return [{ term: args[4]!, type: args[0]! }, { term: args[3]!, type: args[1]! }];
-  const isRelation = /^(Eq|Ne|L[ET]\.l[et]|G[ET]\.g[et]|Dvd\.dvd|HasSubset\.Subset|List\.(Perm|Sublist|IsPrefix|IsSuffix|IsInfix))$/.test(name);
+  if (name === 'Membership.mem' && args.length === 5)
+    return [
+      { term: args[4]!, type: args[0]! },
+      { term: args[3]!, type: args[1]! },
+    ];
+  const isRelation = /^(Eq|Ne|L[ET]\.l[et]|G[ET]\.g[et]|Dvd\.dvd|HasSubset\.Subset|List\.(Perm|Sublist|IsPrefix|IsSuffix|IsInfix))$/.test(
+    name,
+  );
   const type = name.startsWith('List.') && args[0] ? listOf(args[0]) : args[0];
   return isRelation && args.length >= 3 ? args.slice(-2).map((term) => ({ term, type: type! })) : [];
 }

@@ -5,7 +5,19 @@ import { lazy, memoised, once } from '../../../premises/memo';
 import { partsOfName } from '../../../syntax/names';
 import { printTerm } from '../../../terms/print';
 import { instantiate, substitute } from '../../../terms/substitute';
-import { apply, argumentsOf, constant, explicit, freeVariables, headName, headOf, telescope, variable, type Binding, type Term } from '../../../terms/term';
+import {
+  apply,
+  argumentsOf,
+  constant,
+  explicit,
+  freeVariables,
+  headName,
+  headOf,
+  telescope,
+  variable,
+  type Binding,
+  type Term,
+} from '../../../terms/term';
 import type { Computation } from '../data/evaluator';
 import { argument, isReadable } from '../data/sort';
 import { assign, valueIn, type Assignment, type Value } from '../data/values';
@@ -58,17 +70,35 @@ async function relationOf({ scope }: Rig, term: Term): Promise<[Relation, Term[]
     const type = await scope.plainType(args[0]!);
     const cases = (await scope.casesOf(headName(type)))!;
     const leading = [...cases.parameters, ...cases.indices];
-    const own = { ...leading[0], kind: 'forall', name: '_', bracket: '(', type: apply(headOf(type), ...leading.map((each) => variable(each.name))) } as const;
-    return [{ name: `${VALID} ${headName(type)}`, parameters: [...leading, own], rules: rulesOf(cases, (built) => [built]) }, [...argumentsOf(type), args[1]!]];
+    const own = {
+      ...leading[0],
+      kind: 'forall',
+      name: '_',
+      bracket: '(',
+      type: apply(headOf(type), ...leading.map((each) => variable(each.name))),
+    } as const;
+    return [
+      { name: `${VALID} ${headName(type)}`, parameters: [...leading, own], rules: rulesOf(cases, (built) => [built]) },
+      [...argumentsOf(type), args[1]!],
+    ];
   }
   const cases = await scope.casesOf(name);
   if (cases) return [{ name, parameters: [...cases.parameters, ...cases.indices], rules: rulesOf(cases, () => []) }, args];
   const definition = await scope.definitionOf(name);
-  return definition && [{ name, parameters: telescope(definition.type).binders, rules: definition.clauses.map((clause) => ({ name, ...clause })) }, args];
+  return (
+    definition && [
+      { name, parameters: telescope(definition.type).binders, rules: definition.clauses.map((clause) => ({ name, ...clause })) },
+      args,
+    ]
+  );
 }
 
 /** For each argument: its type, and what stands for it in the rules. That is a new variable where it is data. */
-async function placesFor({ scope, sorts }: Rig, { parameters }: Relation, args: Term[]): Promise<{ type: Term; term: Term; data?: Variable }[]> {
+async function placesFor(
+  { scope, sorts }: Rig,
+  { parameters }: Relation,
+  args: Term[],
+): Promise<{ type: Term; term: Term; data?: Variable }[]> {
   const values = new Map<string, Term>();
   const places = [];
   for (const [index, given] of args.entries()) {
@@ -86,8 +116,15 @@ async function placesFor({ scope, sorts }: Rig, { parameters }: Relation, args: 
 }
 
 async function useOf(rig: Rig, rule: Rule, places: Awaited<ReturnType<typeof placesFor>>, output?: Variable): Promise<Use | undefined> {
-  const positions = rule.binders.map(({ name }) => rule.patterns.findIndex((each, at) => each.kind === 'variable' && each.name === name && places[at] && (!output || places[at].data !== output)));
-  let rest = rule.binders.reduceRight<Term>((body, binder) => ({ ...binder, body }), apply(constant('rule'), rule.value ?? constant('True'), ...rule.patterns));
+  const positions = rule.binders.map(({ name }) =>
+    rule.patterns.findIndex(
+      (each, at) => each.kind === 'variable' && each.name === name && places[at] && (!output || places[at].data !== output),
+    ),
+  );
+  let rest = rule.binders.reduceRight<Term>(
+    (body, binder) => ({ ...binder, body }),
+    apply(constant('rule'), rule.value ?? constant('True'), ...rule.patterns),
+  );
   const fields: Use['fields'] = [];
   for (const at of positions) {
     const opened = at < 0 ? await open(rig, rest as Binding) : { item: undefined, body: instantiate(rest as Binding, places[at]!.term) };
@@ -102,7 +139,10 @@ async function useOf(rig: Rig, rule: Rule, places: Awaited<ReturnType<typeof pla
   });
   const result: Item[] = output ? [{ kind: 'data', variable: output, binding: { name: '_', bracket: '(' } }] : [];
   const body = apply(value, ...places.slice(patterns.length).map(({ term }) => term));
-  const [block, formula] = await Promise.all([blockOf(rig, [...heads, ...fields.filter((each) => each !== undefined), ...result], [body]), rule.value && rig.formula(body)]);
+  const [block, formula] = await Promise.all([
+    blockOf(rig, [...heads, ...fields.filter((each) => each !== undefined), ...result], [body]),
+    rule.value && rig.formula(body),
+  ]);
   return { rule, fields, block, value: formula };
 }
 
@@ -122,7 +162,11 @@ class Instance {
   }
 
   /** Tries every rule. With one value too few, the last argument is what is sought. Undefined when the search has gone too far. */
-  async apply(values: Value[], outer: Assignment, { fuel, calls }: Derivation): Promise<{ tried: [Use, Solutions][]; within: Derivation } | undefined> {
+  async apply(
+    values: Value[],
+    outer: Assignment,
+    { fuel, calls }: Derivation,
+  ): Promise<{ tried: [Use, Solutions][]; within: Derivation } | undefined> {
     const call = `${this.data[0]?.name ?? this.relation.name} ${values.map(({ id }) => id).join()}`;
     const within = { fuel, calls: [...calls, call] };
     // A shortest derivation does not go through its own conclusion.
@@ -130,13 +174,19 @@ class Instance {
     const uses = await this.uses(values.length < this.data.length);
     if (fuel.left-- <= 0 || calls.length > DEEPEST || uses.includes(undefined)) return undefined;
     const assignment = assign(this.data.slice(0, values.length), values, outer);
-    return { tried: await Promise.all((uses as Use[]).map(async (use): Promise<[Use, Solutions]> => [use, await use.block.solve(assignment, within)])), within };
+    return {
+      tried: await Promise.all(
+        (uses as Use[]).map(async (use): Promise<[Use, Solutions]> => [use, await use.block.solve(assignment, within)]),
+      ),
+      within,
+    };
   }
 }
 
 const instances = once((_: Rig) => new Map<string, Instance>());
 
-const isProofOf = (item: Item | undefined, failure: Solutions['failure']): boolean => item?.kind === 'condition' && item.variable === failure?.[0];
+const isProofOf = (item: Item | undefined, failure: Solutions['failure']): boolean =>
+  item?.kind === 'condition' && item.variable === failure?.[0];
 
 /** Takes a derivation apart by `cases`, if each rule whose conclusion fits has a premise that fails. */
 function byCases(tried: [Use, Solutions][]): Finding['evidence'] | undefined {
@@ -159,10 +209,16 @@ async function conclude(term: Term, assignment: Assignment, tried: [Use, Solutio
   if (use && solution)
     return {
       ...byTactic(term, assignment, true, solution.isSure),
-      evidence: (writer) => [`@${use.rule.name}`, ...use.fields.map((item) => (item ? argumentFor(item, solution, writer) : '_'))].join(' '),
+      evidence: (writer) =>
+        [`@${use.rule.name}`, ...use.fields.map((item) => (item ? argumentFor(item, solution, writer) : '_'))].join(' '),
     };
   if (tried.some(([{ value }, { hasUnknown }]) => value ?? hasUnknown)) return UNKNOWN;
-  const finding = byTactic(term, assignment, false, tried.every(([, { isComplete }]) => isComplete));
+  const finding = byTactic(
+    term,
+    assignment,
+    false,
+    tried.every(([, { isComplete }]) => isComplete),
+  );
   return { ...finding, evidence: (writer, fact) => (byCases(tried) ?? finding.evidence)(writer, fact) };
 }
 
@@ -172,7 +228,11 @@ export async function byRules(rig: Rig, term: Term): Promise<Formula> {
   if (headName(term) !== VALID) rig.opened.add(relation.name);
   const fresh = await placesFor(rig, relation, args);
   const key = [relation.name, ...fresh.map((place) => (place.data ? '_' : printTerm(place.term)))].join(' | ');
-  const instance = instances(rig).get(key) ?? instances(rig).set(key, new Instance(rig, relation, fresh)).get(key)!;
+  const instance =
+    instances(rig).get(key) ??
+    instances(rig)
+      .set(key, new Instance(rig, relation, fresh))
+      .get(key)!;
   const given = args.flatMap((each, at) => (fresh[at]!.data ? { term: each, sort: fresh[at]!.data.sort!, at } : []));
   const computations = await Promise.all(given.map((each) => computationOf(rig, each.term, each.sort)));
   if (computations.includes(undefined)) return UNTESTABLE;
@@ -182,17 +242,27 @@ export async function byRules(rig: Rig, term: Term): Promise<Formula> {
   };
   const culprits = lazy(() => {
     const types = new Map(relation.parameters.map(({ name }, at) => [name, args[at]!]));
-    return given.filter((each) => each.term.kind !== 'variable').map((each) => ({ term: each.term, type: substitute(relation.parameters[each.at]!.type, types) }));
+    return given
+      .filter((each) => each.term.kind !== 'variable')
+      .map((each) => ({ term: each.term, type: substitute(relation.parameters[each.at]!.type, types) }));
   });
   const last = given.at(-1);
-  const sought = last?.term.kind === 'variable' && given.length > 1 && !relation.rules[0]?.value && headName(term) !== VALID ? rig.scope.get(last.term.name) : undefined;
+  const sought =
+    last?.term.kind === 'variable' && given.length > 1 && !relation.rules[0]?.value && headName(term) !== VALID
+      ? rig.scope.get(last.term.name)
+      : undefined;
   const solver = (output: Variable): Solver => ({
     needs: rig.scope.needs(...args.filter((_, at) => at !== last!.at)),
     gives: [output],
     async solve(rest, derivation) {
       const result = await applied(rest, derivation, given.length - 1);
-      const values = new Set(result?.tried.flatMap(([, { found }]) => found.map(({ assignment }) => valueIn(assignment, instance.data.at(-1)!.name))));
-      return { found: [...values].map((value) => ({ name: output.name, value, rest })), isComplete: result?.tried.every(([, { isComplete }]) => isComplete) ?? false };
+      const values = new Set(
+        result?.tried.flatMap(([, { found }]) => found.map(({ assignment }) => valueIn(assignment, instance.data.at(-1)!.name))),
+      );
+      return {
+        found: [...values].map((value) => ({ name: output.name, value, rest })),
+        isComplete: result?.tried.every(([, { isComplete }]) => isComplete) ?? false,
+      };
     },
   });
   return {
@@ -200,7 +270,10 @@ export async function byRules(rig: Rig, term: Term): Promise<Formula> {
     async judge(assignment, derivation) {
       const result = await applied(assignment, derivation, given.length);
       const finding = result ? await conclude(term, assignment, result.tried, result.within) : UNKNOWN;
-      return { ...finding, culprits: () => [...culprits().map((each) => ({ ...each, assignment })), { term, assignment, holds: finding.holds! }] };
+      return {
+        ...finding,
+        culprits: () => [...culprits().map((each) => ({ ...each, assignment })), { term, assignment, holds: finding.holds! }],
+      };
     },
   };
 }
