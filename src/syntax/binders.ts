@@ -18,6 +18,12 @@ export function topLevel(tokens: readonly Token[], ...texts: string[]): number {
   return tokens.findIndex((token) => (depth += nesting(token)) === 0 && texts.includes(token.text));
 }
 
+/** The parts between the separators that stand outside brackets. */
+export function splitAt(tokens: Token[], ...separators: string[]): Token[][] {
+  const at = topLevel(tokens, ...separators);
+  return at < 0 ? [tokens] : [tokens.slice(0, at), ...splitAt(tokens.slice(at + 1), ...separators)];
+}
+
 /** The bracketed binders at the front, and the index after them. */
 export function readBinders(tokens: Token[]): [Binder[], number] {
   const binders: Binder[] = [];

@@ -7,7 +7,7 @@ const PATTERNS = [
   ],
   [
     'termination',
-    /^(fail(ed)? to (show|prove) termination|failed to (infer|eliminate) (structural )?recursi|could not find a decreasing measure|well-founded recursion cannot)/i,
+    /^(fail(ed)? to (show|prove) termination|failed to (infer|eliminate) (structural )?recursi|could not find a decreasing measure|well-founded recursion cannot|\S+ parameters? bound in .termination_by|no extra parameters bounds|incomplete set of termination|the termination (argument|measure))/i,
   ],
   [
     'resources',

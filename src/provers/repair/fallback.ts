@@ -1,77 +1,80 @@
-// What is tried when no rule helps: the repair model, and then a search for the one goal.
+// What is tried when no rule helps: the repair model, and new proofs for the goals at and above the error.
 import { BudgetSpent } from '../../models/budget';
 import { screen } from '../../syntax/screen';
-import type { Site } from '../../syntax/target';
-import { applyEdits, slice, unhang } from '../../text/text';
-import { closeQuickly } from '../automation/automation';
+import { slice, unhang } from '../../text/text';
 import type { WorkingModels } from '../consult';
 import { reviseWithModel } from '../model-search';
-import type { Context, Task } from '../task';
-import { expand } from '../tidy/expand';
-import { tidy } from '../tidy/tidy';
+import type { Context } from '../task';
+import type { Suspect } from './fault';
 import { addStep, replaceStep, type Fix } from './fix';
+import type { Effort, HoleProver } from './holes';
 import type { Diagnosis, Rule } from './rule';
-import { missingArms, withArms } from './rules/cases';
-import { canClose, MOST_LINES } from './rules/steps';
-import type { RepairHost } from './trial-sites';
+import { allMissingArms, namedArms, withArms } from './rules/cases';
+import { MOST_LINES } from './rules/steps';
+import { provedMeasures } from './rules/termination';
+import { fromStep, fromSubterm, holeIn, startsOf } from './stretch';
 
-const SEARCH_MS = 6000;
+const SEARCH_MS = 4000;
 /** Each call after the first mends the one before. */
 const MODEL_CALLS = 3;
 
-/** A script that closes the goal of the `sorry` at the site, if a short search finds one. */
-export async function fillSorry(
-  context: Context,
-  host: Pick<RepairHost, 'embed'>,
-  text: string,
-  hole: Site,
-  limitMs: number,
-  stage: number,
-): Promise<string | undefined> {
-  const embedded = host.embed(text, hole);
-  const checker = context.file.checker(embedded.text, embedded.site);
-  const goals = await checker.goals(context.signal);
-  let found: string | undefined;
-  const submit: Task['submit'] = async ({ script }) => {
-    const expanded = await expand(checker, script, context.signal);
-    found = expanded && (await tidy(task, expanded, context.signal));
-    return found ? undefined : 'A search tactic in it gave no suggestion that works.';
-  };
-  const task: Task = { ...context, ...embedded, goals, checker, submit, offer: () => undefined };
-  if (goals.length) await closeQuickly(task, limitMs, stage);
-  return found;
+export interface Pace {
+  /** How long the rules have an error to themselves, before a larger change is looked for. */
+  patienceMs: number;
+  /** A longer run follows if this one fails, so only small changes are taken. */
+  onlySmall?: boolean;
 }
 
-const tailLines = ({ text, suspect: { step, scope } }: Diagnosis): number => text.slice(step.start, scope.end).split('\n').length;
-
-export function searchRules(context: Context, host: RepairHost, stage: number): Rule[] {
-  /** `withScript` makes the fix for a script, which it puts at the end of its edit. */
-  async function found(text: string, withScript: (script: string) => Fix): Promise<Fix[]> {
-    const { edit } = withScript('sorry');
-    const end = edit.start + edit.text.length;
-    const hole: Site = { start: end - 'sorry'.length, end, mode: 'tactic' };
-    const script = await fillSorry(context, host, applyEdits(text, [edit]), hole, SEARCH_MS, stage);
-    return script ? [withScript(script)] : [];
+async function firstFix<T>(places: T[], find: (place: T) => Promise<Fix | undefined>): Promise<Fix[]> {
+  for (const place of places) {
+    const fix = await find(place);
+    if (fix) return [fix];
   }
-  const forStep: Rule = {
-    name: 'a search for this goal',
-    chance: (diagnosis) => (canClose(diagnosis) ? 0.008 : 0),
-    overdueMs: 8000,
-    async propose(diagnosis) {
-      const { text, suspect } = diagnosis;
-      // Closing the only goal would leave the steps below with nothing to do.
-      const isAlone = (await diagnosis.goals()).length === 1;
-      if (isAlone && tailLines(diagnosis) > MOST_LINES) return [];
-      return found(text, (script) => replaceStep(text, suspect, script, 1, isAlone ? suspect.scope.end : suspect.step.end));
-    },
-  };
-  const forArm: Rule = {
-    name: 'a search for the missing case',
-    chance: (diagnosis) => (missingArms(diagnosis).length === 1 ? 0.05 : 0),
-    overdueMs: 1000,
-    propose: (diagnosis) => found(diagnosis.text, (script) => withArms(diagnosis, missingArms(diagnosis), script)),
-  };
-  return [forStep, forArm];
+  return [];
+}
+
+/** In the order in which they come due. Their chances put them in the same order where the rules run out sooner. */
+export function provingRules(prover: HoleProver, stage: number, { patienceMs, onlySmall }: Pace): Rule[] {
+  const rule = (name: string, chance: number, due: number, applies: (diagnosis: Diagnosis) => boolean, propose: Rule['propose']): Rule => ({
+    name,
+    chance: (diagnosis) => (diagnosis.suspect.red && applies(diagnosis) ? chance : 0),
+    overdueMs: due * patienceMs,
+    propose,
+  });
+  const lacksArms = (diagnosis: Diagnosis): boolean => allMissingArms(diagnosis).length > 0;
+  const inProof = ({ fault }: Diagnosis): boolean => fault.kind !== 'syntax' && fault.kind !== 'termination';
+  const inStep = (diagnosis: Diagnosis): boolean => inProof(diagnosis) && !lacksArms(diagnosis) && diagnosis.fault.kind !== 'no-goals';
+  const mayGrow = (diagnosis: Diagnosis): boolean => inProof(diagnosis) && !onlySmall;
+  const ends = ({ fault }: Diagnosis): boolean => fault.kind === 'termination';
+  const stretch =
+    (effort: Effort, pick: (starts: Suspect[]) => Suspect[], isSmall = false): Rule['propose'] =>
+    (diagnosis) =>
+      firstFix(pick(startsOf(diagnosis)), (start) => fromStep(diagnosis, prover, start, { effort, stage, onlySmall: isSmall }));
+  const arms =
+    (effort: Effort): Rule['propose'] =>
+    async (diagnosis) => {
+      for (const pattern of allMissingArms(diagnosis)) {
+        const hole = holeIn(diagnosis.text, (script) => withArms(diagnosis, [pattern], script));
+        const script = await prover.prove(hole, effort, stage);
+        if (script) return namedArms(diagnosis, pattern, script);
+      }
+      return [];
+    };
+  const nearest = (starts: Suspect[]): Suspect[] => starts.slice(0, 1);
+  const blockStarts = (starts: Suspect[]): Suspect[] => starts.filter(({ index }) => index === 0);
+  const [step, larger, arm] = ['a proof of this goal', 'a larger change', 'a proof of the missing case'];
+  return [
+    rule(arm, 0.2, 0, lacksArms, arms('closers')),
+    rule(arm, 0.05, 0.15, lacksArms, arms(SEARCH_MS)),
+    rule('a measure and its proof', 0.05, 0.4, ends, (diagnosis) => provedMeasures(diagnosis, prover, 'closers', stage)),
+    rule('a measure and its proof', 0.01, 1, ends, (diagnosis) => provedMeasures(diagnosis, prover, SEARCH_MS, stage)),
+    rule(step, 0.02, 0.3, inStep, stretch('closers', nearest, true)),
+    rule('a proof of this part', 0.01, 0.6, inStep, (diagnosis) => fromSubterm(diagnosis, prover, stage)),
+    rule(larger, 0.0012, 1, mayGrow, stretch('closers', (starts) => starts)),
+    rule(step, 0.001, 1.1, inStep, stretch(SEARCH_MS, nearest, onlySmall)),
+    rule(larger, 0.0008, 1.8, mayGrow, stretch(SEARCH_MS, (starts) => blockStarts(starts).slice(0, 1))),
+    rule(larger, 0.0006, 2.4, mayGrow, stretch(SEARCH_MS, (starts) => blockStarts(starts).slice(1).slice(-2).reverse())),
+  ];
 }
 
 /** A model may answer with the one step, with a step to go before it, or with all that is left of the block. */

@@ -33,6 +33,8 @@ export interface Fault {
   editable: Scope;
   /** The first is where Lean stopped. */
   suspects: Suspect[];
+  /** The scopes around the error, innermost first, each with the index of its step there. */
+  path: { scope: Scope; index: number }[];
 }
 
 /** How likely the cause is each step further above the error. Set by hand, to fall off with the distance. */
@@ -81,7 +83,7 @@ export function stoppedAt(text: string, editable: Scope, error: Message): number
 }
 
 /** The scopes around an offset, innermost first, each with the index of its step there. */
-function frames(scope: Scope, at: number, unfinished?: Span): { scope: Scope; index: number }[] {
+function frames(scope: Scope, at: number, unfinished?: Span): Fault['path'] {
   if (unfinished?.start === scope.start && scope.mode === 'tactic') return [{ scope, index: scope.steps.length }];
   const index = Math.max(
     0,
@@ -92,13 +94,18 @@ function frames(scope: Scope, at: number, unfinished?: Span): { scope: Scope; in
 }
 
 /** A finished branch changes nothing for the steps after it. */
-const isBranch = ({ tokens }: Step): boolean => /^(·|\.|case|next|\{)$/.test(tokens[0]!.text);
+export const isBranch = ({ tokens }: Step): boolean => /^(·|\.|case|next|\{)$/.test(tokens[0]!.text);
 
 /** The hypotheses that a step changes or names, if it leaves the goal alone. */
 function written(tokens: Token[]): string[] {
   const at = tokens.findLastIndex(({ text }) => text === 'at');
   if (at >= 0) return tokens.slice(at + 1).map(({ text }) => text);
   return /^(have|replace|specialize)$/.test(tokens[0]?.text ?? '') ? [tokens[1]?.kind === 'name' ? tokens[1].text : 'this'] : [];
+}
+
+export function suspectAt(scope: Scope, index: number, red = false, weight = 1): Suspect {
+  const step = scope.steps[index];
+  return { scope, index, step: step ?? { start: scope.end, end: scope.end }, tokens: step ? ownTokens(step) : [], red, weight };
 }
 
 export function locate(text: string, editable: Scope, error: Message, others: readonly Message[]): Fault {
@@ -111,10 +118,12 @@ export function locate(text: string, editable: Scope, error: Message, others: re
       error,
       kind,
       editable,
+      path: [{ scope: editable, index: 0 }],
       suspects: [{ scope: editable, index: 0, step: editable, tokens: editable.steps[0]!.tokens, red: true, weight: 1 }],
     };
   let distance = unfinished ? -1 : 0;
-  for (const { scope, index: last } of frames(editable, unfinished?.start ?? error.start, unfinished)) {
+  const path = frames(editable, unfinished?.start ?? error.start, unfinished);
+  for (const { scope, index: last } of path) {
     for (let index = last; index >= 0 && distance < LOOK_BACK.length; index--) {
       const step = scope.steps[index];
       const red = suspects.length === 0;
@@ -129,8 +138,8 @@ export function locate(text: string, editable: Scope, error: Message, others: re
       const explained = red ? 0 : others.filter(({ start }) => start >= step!.start && start <= scope.end).length;
       const usual = red ? 1 : (LOOK_BACK[distance++] ?? 0.9);
       const weight = Math.min(1, Math.max(usual, used ? 0.55 : 0) * (1 + explained));
-      suspects.push({ scope, index, step: step ?? { start: scope.end, end: scope.end }, tokens, red, weight });
+      suspects.push(suspectAt(scope, index, red, weight));
     }
   }
-  return { error, kind, editable, suspects };
+  return { error, kind, editable, suspects, path };
 }

@@ -1,20 +1,23 @@
 // Repairs a text one error at a time. Rules to run, fixes to try and partly repaired texts to go on from all wait in one
 // queue, and whatever has the best chance for its time goes next.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isTimeout } from '../../clock';
 import { goalsIn } from '../../lean/batch';
 import { untilFirst } from '../../lean/checker';
-import { isError } from '../../lean/errors';
+import { firstLine, isError } from '../../lean/errors';
 import type { Check, Message } from '../../lean/types';
+import { namesIn } from '../../syntax/lexer';
 import { holdsSorry, offences } from '../../syntax/screen';
-import { applyEdits, slice } from '../../text/text';
+import { applyEdits, shift, slice, startsIn, type Span } from '../../text/text';
 import { availableTactics, canRun } from '../available-tactics';
 import type { Context } from '../task';
 import { commentsIn, type Fix } from './fix';
+import type { Lessons } from './lessons';
+import { polish, type Polished } from './polish';
 import { diagnosesOf, progress, readRedText, type RedText } from './red-text';
 import type { Diagnosis, Rule } from './rule';
 import { showAttempt, showFault } from './show';
 import { scriptAt, type RepairHost, type TrialSite } from './trial-sites';
-import { withoutUnusedLemmas } from './unused';
 
 export interface FixResult {
   text: string;
@@ -22,14 +25,20 @@ export interface FixResult {
   summaries: string[];
   /** Whether it was accepted. If not, these are the fixes that can be trusted so far. */
   whole: boolean;
-  /** The first error that is left. */
-  error?: Message;
+  /** What is left. */
+  left?: RedText;
+}
+
+/** A fix that has been made, and where its text now lies. */
+interface Made extends Span {
+  diagnosis: Diagnosis;
+  fix: Fix;
 }
 
 /** A text with some fixes made, from which the search goes on. */
 interface Branch {
   redText: RedText;
-  summaries: string[];
+  made: Made[];
   /** How likely it is that its fixes are the right ones. */
   weight: number;
   /** It rests on a guess that closed nothing. A second would make the repair a rewrite. */
@@ -73,6 +82,11 @@ const LIBRARY_PATIENCE_MS = 2500;
 const NAME_PATIENCE_MS = 20_000;
 /** A rule that is overdue goes before all but the likely fixes. */
 const OVERDUE_WORTH = 0.05;
+/** How long a repair that leaves a warning waits for one that does not. */
+const WARNING_PATIENCE_MS = 1500;
+/** `at *` and `simpa using` often pass where the user meant one hypothesis, and hide which. */
+const BLUNT = /\bat \*|\bsimpa using\b/;
+const BLUNT_SHARE = 0.15;
 const SURE = 0.3;
 const COSTS = { library: 0.5, time: 0.1 };
 
@@ -83,10 +97,33 @@ const closed = (check: Check): boolean => passed(check) && check.goals.length ==
 /** These errors point at their own cause, so one fixed is no guess, and a second is no sign that the first fix was wrong. */
 const isPlain = ({ fault }: RedText): boolean => /^(syntax|unknown-name|case-names)$/.test(fault.kind);
 
+/** A fix that rewrites the text of earlier ones takes their place. */
+function withFix(made: Made[], { diagnosis, fix }: QueuedFix): Made[] {
+  const { edit } = fix;
+  const kept = made.filter(({ start, end }) => !(edit.start <= start && end <= edit.end && start < edit.end));
+  return [...kept.map((each) => ({ ...each, ...shift(each, [edit]) })), { diagnosis, fix, start: edit.start, end: edit.start + edit.text.length }];
+}
+
+const summariesOf = (made: Made[]): string[] => made.map(({ fix }) => fix.summary);
+
+/** Whether an error of the text may be of the fixes' own making: it lies in what they wrote, or misses a name that they took away. */
+const hasOwnError = ({ text, errors }: RedText, made: Made[], first: RedText): boolean =>
+  errors
+    .filter((error) => !first.errors.some((old) => firstLine(old) === firstLine(error) && slice(first.text, old) === slice(text, error)))
+    .some((error) =>
+      made.some(
+        (each) =>
+          (startsIn(each, error) && !/^missing cases|has not been provided/i.test(error.text)) ||
+          namesIn(each.diagnosis.text, each.fix.edit).includes(slice(text, error).split('.')[0]!),
+      ),
+    );
+
 export interface FixOptions {
   host: RepairHost;
   rulesFor(diagnosis: Diagnosis, stage: number): Rule[];
   parent?: number;
+  /** Is told of each fix that is seen to work. */
+  lessons?: Lessons;
 }
 
 class FixSearch {
@@ -96,21 +133,24 @@ class FixSearch {
   private askedAt?: number;
   private isIndexed = false;
   private tactics = new Set(['omega', 'ext', 'subst_vars', 'ac_rfl', 'norm_cast', 'push_cast']);
+  /** A whole repair that leaves a warning, and until when a better one is looked for. */
+  private reserve?: { until: number; offer(): Promise<boolean> };
   best: FixResult;
 
   constructor(
     private readonly context: Context,
     private readonly options: FixOptions,
-    first: RedText,
+    private readonly first: RedText,
   ) {
     this.opened.add(first.text);
-    this.best = { text: first.text, summaries: [], whole: false, error: first.fault.error };
-    this.follow({ redText: first, summaries: [], weight: 1, guessed: false }, options.parent);
+    this.best = { text: first.text, summaries: [], whole: false, left: first };
+    this.follow({ redText: first, made: [], weight: 1, guessed: false }, options.parent);
   }
 
   async run(): Promise<void> {
     while (!this.best.whole) {
       this.context.signal.throwIfAborted();
+      if (this.reserve && performance.now() > this.reserve.until && (await this.useReserve())) return;
       const queue = this.jobs.map((job) => ({ job, worth: this.worthOf(job) })).sort((a, b) => b.worth - a.worth);
       const top = queue[0];
       if (!top || top.worth < LEAST_WORTH) return;
@@ -140,6 +180,12 @@ class FixSearch {
     }
   }
 
+  async useReserve(): Promise<boolean> {
+    const { reserve } = this;
+    this.reserve = undefined;
+    return this.best.whole || (reserve !== undefined && reserve.offer());
+  }
+
   private canRun({ fix }: QueuedFix): boolean {
     return canRun(fix.edit.text.trimStart(), this.tactics);
   }
@@ -164,7 +210,7 @@ class FixSearch {
     return jobs;
   }
 
-  private follow(start: Pick<Branch, 'redText' | 'summaries' | 'weight' | 'guessed'>, parent?: number, from?: number): void {
+  private follow(start: Pick<Branch, 'redText' | 'made' | 'weight' | 'guessed'>, parent?: number, from?: number): void {
     const branch: Branch = {
       ...start,
       ...showFault(this.context.trace, start.redText, parent, from),
@@ -199,16 +245,24 @@ class FixSearch {
       const changed = applyEdits(text, [edit]);
       if (changed === text || commentsIn(text, edit).some((comment) => !edit.text.includes(comment))) continue;
       if (offences(edit.text).length > offences(slice(text, edit)).length) continue;
-      const chance = scale * fix.chance * (fix.chance < 0.9 ? crowding : 1);
+      const isBlunt = BLUNT.test(`${text.slice(edit.start - 3, edit.start)}${edit.text}`) && !BLUNT.test(slice(text, edit));
+      if (isBlunt && fault.kind === 'unknown-name') continue;
+      const chance = scale * fix.chance * (fix.chance < 0.9 ? crowding : 1) * (isBlunt ? BLUNT_SHARE : 1);
       const trialSite = trialSites.for(fault, diagnosis.suspect, edit);
       const fresh: QueuedFix = {
         ...job,
         fix,
         chance,
         trialSite,
-        test: trialSite ? 'close' : 'whole',
+        test: trialSite && !fix.isProved ? 'close' : 'whole',
         worth: branch.weight * chance * (trialSite || chance >= 0.6 || fault.kind === 'syntax' ? 1 : 0.3),
       };
+      if (fix.isProved) {
+        // An earlier try of the same text did not know that it closes its goal.
+        this.opened.delete(changed);
+        if (!this.best.whole) await this.tryWhole(fresh, true);
+        continue;
+      }
       const known = this.seen.get(changed);
       if (!known) this.jobs.push(this.seen.set(changed, fresh).get(changed)!);
       else if (known.worth < fresh.worth) Object.assign(known, fresh);
@@ -283,44 +337,63 @@ class FixSearch {
     const text = applyEdits(branch.redText.text, [fix.edit]);
     if (this.opened.has(text)) return;
     this.opened.add(text);
-    const summaries = [...branch.summaries, fix.summary];
+    const made = withFix(branch.made, job);
     const began = performance.now();
     const show = (errors: Message[]): number =>
       showAttempt(trace, { stage: branch.stage, from: branch.attempt, author: job.rule.name }, text, errors, performance.now() - began);
-    const isCovered = (error: Message): boolean => error.start <= trialSite!.site.end && error.end >= trialSite!.site.start;
-    const offer = async (): Promise<boolean> => {
-      const { text: final, summaries: said } = await withoutUnusedLemmas(host, text, fix.edit, summaries);
-      const refusal = await host.accept(final, said);
-      if (refusal) trace.note(`Not accepted (${fix.summary}): ${refusal}`, 'info', branch.stage);
-      if (refusal) return false;
-      show([]);
-      this.best = { text: final, summaries: said, whole: true };
-      return true;
-    };
-    // With no other error in sight, the check on accepting it is the only one needed.
+    const covered = fix.isProved || !trialSite ? fix.edit : trialSite.site;
+    const isCovered = (error: Message): boolean => error.start <= covered.end && error.end >= covered.start;
+    // With no other error in sight, the checks on accepting it are the only ones needed.
     const isLast = closes && branch.redText.errors.every(isCovered);
-    if (isLast && (await offer())) return;
+    if (isLast && (await this.offer(text, made, branch, show))) return;
     const messages = await host.messages(text);
     if (!messages) return;
     if (!messages.some(isError)) {
-      if (!isLast) await offer();
+      if (!isLast) await this.offer(text, made, branch, show);
       return;
     }
     const redText = await readRedText(this.context, host, text, messages);
     const attempt = show(messages.filter(isError));
-    const moved = redText && progress(branch.redText, fix.edit, redText);
+    const moved = redText && progress(branch.redText, fix, redText);
     if (!moved) return;
     const isSettled = closes && moved === 'past' && redText.fault.kind !== 'termination';
     const isSure = isSettled || (moved === 'past' && chance >= SURE);
     if (branch.guessed && !isSure) return;
-    const trusted = isSettled || (isSure && isPlain(branch.redText) && isPlain(redText));
+    const isSound = !hasOwnError(redText, made, this.first);
+    const trusted = isSettled || (isSure && isSound && isPlain(branch.redText) && isPlain(redText));
     const weight =
       branch.weight *
       (trusted ? 1 : Math.sqrt(chance) * (moved === 'changed' ? 0.15 : isPlain(branch.redText) || isPlain(redText) ? 0.6 : 0.25));
     if (trusted) this.settle(branch, isSettled ? branch.redText.errors.filter((error) => !isCovered(error)) : undefined);
-    if (isSure && !branch.guessed && (isSettled || isPlain(branch.redText)) && summaries.length > this.best.summaries.length)
-      this.best = { text, summaries, whole: false, error: redText.fault.error };
-    this.follow({ redText, summaries, weight, guessed: !isSettled && (branch.guessed || !isSure) }, branch.stage, attempt);
+    if (isSettled) this.options.lessons?.learn(job.diagnosis, fix);
+    const isFurther = made.length > this.best.summaries.length || (isSettled && branch.redText === this.best.left);
+    if (isSure && isSound && !branch.guessed && (isSettled || isPlain(branch.redText)) && isFurther)
+      this.best = { text, summaries: summariesOf(made), whole: false, left: redText };
+    this.follow({ redText, made, weight, guessed: !isSettled && (branch.guessed || !isSure) }, branch.stage, attempt);
+  }
+
+  /** Resolves to whether the text is a whole repair, which has been accepted or is kept in reserve. */
+  private async offer(text: string, made: Made[], { stage }: Branch, show: (errors: Message[]) => unknown): Promise<boolean> {
+    const { host, lessons } = this.options;
+    const { signal, trace } = this.context;
+    const submit = async (polished: Polished): Promise<boolean> => {
+      const summaries = [...summariesOf(made), ...polished.summaries];
+      const refusal = await host.accept(polished.text, summaries);
+      if (refusal) trace.note(`Not accepted (${made.at(-1)!.fix.summary}): ${refusal}`, 'info', stage);
+      if (refusal) return false;
+      show([]);
+      for (const { diagnosis, fix } of made) lessons?.learn(diagnosis, fix);
+      this.best = { text: polished.text, summaries, whole: true };
+      return true;
+    };
+    const polished = await polish(host, this.first.text, text).catch((error: unknown): Polished => {
+      // The gate has a little longer than the search.
+      if (!(signal.aborted && isTimeout(signal.reason))) throw error;
+      return { text, summaries: [], warns: false };
+    });
+    if (!polished?.warns) return polished !== undefined && submit(polished);
+    this.reserve ??= { until: performance.now() + WARNING_PATIENCE_MS, offer: () => submit(polished) };
+    return true;
   }
 
   /** Once a fault is mended, other fixes for it matter only if they may mend the `remaining` errors too. */
@@ -341,5 +414,6 @@ export async function findFixes(context: Context, redText: RedText, options: Fix
   } catch (error) {
     if (!context.signal.aborted) throw error;
   }
+  if (!context.signal.aborted || isTimeout(context.signal.reason)) await search.useReserve();
   return search.best;
 }

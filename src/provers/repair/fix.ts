@@ -9,10 +9,17 @@ export interface Fix {
   summary: string;
   /** How likely it is beside the best fix of its rule, from 0 to 1. */
   chance: number;
+  /** The step that it writes, if it writes a whole one. */
+  script?: string;
+  /** Lean has seen it close the goal at which it starts. */
+  isProved?: boolean;
+  /** It replaces more than a few of the user's lines. */
+  isLarge?: boolean;
 }
 
 export function quote(code: string): string {
-  const characters = [...code.trim().replace(/\s+/g, ' ')];
+  // Run together, the steps of a script would read as one.
+  const characters = [...code.trim().replace(/\s*\n\s*/g, ' ⏎ ').replace(/ +/g, ' ')];
   return `\`${characters.length > 60 ? `${characters.slice(0, 59).join('')}…` : characters.join('')}\``;
 }
 
@@ -84,7 +91,12 @@ function isStacked(text: string, { scope }: Suspect): boolean {
 }
 
 /** Puts a column-0 script before the suspect's step, or at the end of a scope that stops early. */
-export function addStep(text: string, suspect: Suspect, script: string, chance = 1): Fix {
+export const addStep = (text: string, suspect: Suspect, script: string, chance = 1): Fix => ({
+  ...insertion(text, suspect, script, chance),
+  script,
+});
+
+function insertion(text: string, suspect: Suspect, script: string, chance: number): Fix {
   const { scope, step, index } = suspect;
   const summary = `added ${quote(script)}`;
   if (scope.steps.length === 0) return insert(scope.end, ` ${hang(script, columnAt(text, scope.end) + 1)}`, summary, chance);

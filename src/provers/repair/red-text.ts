@@ -4,11 +4,13 @@ import { askInductiveTypes } from '../../lean/declarations';
 import { isError } from '../../lean/errors';
 import { askGoal } from '../../lean/typed-goal';
 import type { Check, Message } from '../../lean/types';
-import { memoised } from '../../premises/memo';
-import { contains, lineEnd, lineStart, shift, type Edit } from '../../text/text';
+import { lazy, memoised } from '../../premises/memo';
+import { contains, lineEnd, lineStart, shift, unhang } from '../../text/text';
 import type { Context } from '../task';
 import { classifyError } from './classify';
 import { locate, stoppedAt, type Fault, type Scope, type Suspect } from './fault';
+import type { Fix } from './fix';
+import { grindHints } from './hints';
 import type { Diagnosis } from './rule';
 import { scriptAt, TrialSites, type RepairHost } from './trial-sites';
 
@@ -68,7 +70,7 @@ export async function readRedText(context: Context, host: RepairHost, text: stri
 }
 
 /** `past`: Lean now gets beyond the fault. `changed`: the step now parses, or its name is known, but it still fails. */
-export function progress(before: RedText, edit: Edit, after: RedText): 'past' | 'changed' | undefined {
+export function progress(before: RedText, { edit, isProved }: Fix, after: RedText): 'past' | 'changed' | undefined {
   const [was, now] = [before.fault, after.fault];
   const stop = shift({ start: before.stop, end: before.stop }, [edit]).end;
   const fixed = Math.max(stop, was.kind === 'syntax' ? 0 : edit.start + edit.text.length);
@@ -80,18 +82,20 @@ export function progress(before: RedText, edit: Edit, after: RedText): 'past' | 
       ? 'changed'
       : 'past';
   }
+  // What is left for last may stand above the fix.
+  if (urgency(now.error) === 2 && urgency(was.error) < 2) return 'past';
   if (now.kind === 'termination' && was.kind !== 'termination') return 'past';
   if (was.kind === 'unsolved-goals' && now.kind === 'unsolved-goals' && goalsIn(now.error.text).length < goalsIn(was.error.text).length)
     return 'past';
   if (was.kind === 'case-names' && after.errors.length < before.errors.length) return 'past';
-  if (after.stop > fixed) return 'past';
+  if (after.stop > fixed || (isProved && after.stop >= edit.start + edit.text.length)) return 'past';
   return was.kind === 'unknown-name' && now.kind !== 'unknown-name' && after.stop >= was.suspects[0]!.step.start ? 'changed' : undefined;
 }
 
 const PROBE_LIMIT_MS = 6000;
 const REMEMBERED_QUESTIONS = 8;
 
-export function diagnosesOf(context: Context, host: RepairHost, { text, fault, warnings, trialSites }: RedText): Diagnosis[] {
+export function diagnosesOf(context: Context, host: RepairHost, { text, fault, errors, warnings, trialSites }: RedText): Diagnosis[] {
   const { signal } = context;
   const probeAt = async ({ scope, index, step }: Suspect, scripts: string[]): Promise<Check[]> => {
     const trialSite = trialSites.at(scope, index);
@@ -112,6 +116,14 @@ export function diagnosesOf(context: Context, host: RepairHost, { text, fault, w
     const [first] = await goals(suspect);
     return askGoal({ check: async (scripts) => (first ? probeAt(suspect, [...scripts]) : []) }, first ?? '', { signal });
   });
+  const stuckGoal = lazy(async (): Promise<string | undefined> => {
+    const red = fault.suspects[0]!;
+    const chain = red.tokens.findLast((token) => token.text === '<;>' && token.end <= fault.error.start);
+    const written = unhang(text, red.step);
+    const at = chain && unhang(text, { start: red.step.start, end: chain.end }).length;
+    const [check] = at ? await probeAt(red, [`${written.slice(0, at)} try (${written.slice(at).trim()})`]) : [];
+    return check?.goals[0] ?? (await goals(red))[0];
+  });
   const existing = memoised(
     async (names: string[]) => {
       const checks = names.map((name) => `#check @${name}`);
@@ -124,10 +136,13 @@ export function diagnosesOf(context: Context, host: RepairHost, { text, fault, w
     text,
     fault,
     suspect,
+    errors,
     warnings,
+    stuckGoal,
+    grindHints: (lemmas) => grindHints(context, host.at, lemmas),
     goals: (of = suspect) => goals(of),
     goal: (of = suspect) => goal(of),
-    probe: (scripts) => probeAt(suspect, scripts),
+    probe: (scripts, of = suspect) => probeAt(of, scripts),
     existing,
     async constructors(names) {
       const types = await askInductiveTypes({ file: context.file, text: context.text, offset: host.at, signal }, names);

@@ -19,13 +19,19 @@ export interface Diagnosis {
   text: string;
   fault: Fault;
   suspect: Suspect;
+  /** All of the text's, the fault's among them. */
+  errors: Message[];
   warnings: Message[];
   /** The goals before a step, by default the suspect's. */
   goals(of?: Suspect): Promise<string[]>;
   /** The first of them, with its terms and roles. Where there is none, it has no hypotheses. */
   goal(of?: Suspect): Promise<Goal>;
-  /** Runs scripts in place of the suspect's step, without the steps after it. */
-  probe(scripts: string[]): Promise<Check[]>;
+  /** Runs scripts in place of a step, by default the suspect's, without the steps after it. */
+  probe(scripts: string[], of?: Suspect): Promise<Check[]>;
+  /** The goal on which the red step fails. After a `<;>`, that is not the goal before the step. */
+  stuckGoal(): Promise<string | undefined>;
+  /** Those of the lemmas that `grind` takes. */
+  grindHints(lemmas: string[]): Promise<string[]>;
   /** Those of the names that Lean knows above the declaration. */
   existing(names: string[]): Promise<string[]>;
   /** The full names of the constructors of those of the names that are types. */
@@ -112,9 +118,6 @@ export async function unaccountedNames(diagnosis: Diagnosis, span: Span, known: 
 /** The variables in the target that Lean was stuck on. */
 export const stuckVariables = async (diagnosis: Diagnosis): Promise<Set<string>> =>
   freeVariables((await diagnosis.goal(diagnosis.fault.suspects[0])).target);
-
-/** The goal that Lean was stuck on. */
-export const redGoals = async (diagnosis: Diagnosis): Promise<string[]> => (await diagnosis.goals(diagnosis.fault.suspects[0])).slice(0, 1);
 
 /** The names that the proof uses from the suspect's step to the end of its scope, without their fields. */
 export const namesBelow = ({ text, suspect: { step, scope } }: Diagnosis): string[] => [

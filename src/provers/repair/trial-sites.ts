@@ -11,7 +11,11 @@ export interface RepairHost {
   /** Where the declaration is in the file. */
   at: number;
   /** Undefined if Lean takes too long. */
-  messages(text: string): Promise<Message[] | undefined>;
+  messages: (text: string) => Promise<Message[] | undefined>;
+  /** The same with every linter's warnings, where `messages` lacks them. */
+  lints?: RepairHost['messages'];
+  /** Whether deprecated names are to go from all of the text, and not only from the lines that a fix changes. */
+  upgrades?: boolean;
   /** The proof that an error lies in, if it lies in one. */
   editableFor(text: string, error: Message): Promise<Scope | undefined>;
   /** The whole file with this text in it, and the site's place there. */

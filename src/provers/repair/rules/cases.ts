@@ -1,7 +1,9 @@
 // Arms that are misnamed, missing or surplus.
+import type { Message } from '../../../lean/types';
 import { lastPart } from '../../../premises/words';
 import { boundInProof } from '../../../syntax/binders';
 import { namesIn, type Token } from '../../../syntax/lexer';
+import { spanOf } from '../../../syntax/phrases';
 import { readPrintedGoal } from '../../../terms/printed-goal';
 import { columnAt, indent, indentAt, lineEnd, slice, unhang } from '../../../text/text';
 import { insert, quote, ranked, removeFrom, replace, type Fix } from '../fix';
@@ -9,7 +11,7 @@ import { closestTo, firstPart, type Diagnosis, type Rule } from '../rule';
 
 const ARM_CLOSERS = ['rfl', 'simp', 'omega', 'simp_all', 'contradiction', 'grind'];
 
-const barsOf = ({ text, suspect }: Diagnosis): Token[] =>
+const barsOf = ({ text, suspect }: Pick<Diagnosis, 'text' | 'suspect'>): Token[] =>
   suspect.tokens.filter((token) => token.text === '|' && /\s/.test(text[token.end] ?? ''));
 
 async function renamed(diagnosis: Diagnosis): Promise<Fix[]> {
@@ -34,16 +36,32 @@ async function renamed(diagnosis: Diagnosis): Promise<Fix[]> {
   ];
 }
 
-/** The patterns of the arms that Lean says are missing. */
-export function missingArms({ fault: { error }, suspect }: Diagnosis): string[] {
-  if (!suspect.red) return [];
-  if (!/^missing cases/i.test(error.text)) return /^alternative [`'](\S+)[`'] has not/i.exec(error.text)?.slice(1) ?? [];
-  const [, ...lines] = error.text.split('\n').filter(Boolean);
+function patternsMissedBy({ text }: Message): string[] {
+  if (!/^missing cases/i.test(text)) return /^alternative [`'](\S+)[`'] has not/i.exec(text)?.slice(1) ?? [];
+  const [, ...lines] = text.split('\n').filter(Boolean);
   return lines.map((pattern) => pattern.replace(/^\(([^()]*)\)$/, '$1'));
 }
 
+/** The patterns of the arms that the error says are missing. */
+const missingArms = ({ fault, suspect }: Diagnosis): string[] => (suspect.red ? patternsMissedBy(fault.error) : []);
+
+/** Those of the step's other errors too. */
+export const allMissingArms = ({ fault, errors }: Pick<Diagnosis, 'fault' | 'errors'>): string[] =>
+  patternsMissedBy(fault.error).length ? errors.filter(({ start }) => start === fault.error.start).flatMap(patternsMissedBy) : [];
+
+/** A script that starts by naming the arm's variables reads better with the names in the arm. How many precede them, Lean will tell. */
+export function namedArms(diagnosis: Diagnosis, pattern: string, script: string): Fix[] {
+  const [, names, rest] = /^rename_i (.*)\n([^]*)/.exec(script) ?? [];
+  const asFound = withArms(diagnosis, [pattern], script);
+  if (!names || pattern.includes(' ')) return [asFound];
+  const row = names.split(' ');
+  const rows = [0, 1, 2, 3, 4, 5].map((blanks) => [...Array<string>(blanks).fill('_'), ...row]);
+  const named = rows.map((each) => withArms(diagnosis, [[pattern, ...each].join(' ').replace(/( _)+$/, '')], rest!));
+  return [...ranked(named, 1, 0.01), { ...asFound, chance: 0.5 }];
+}
+
 /** Adds an arm for each pattern after the step's last, all with the same script. */
-export function withArms(diagnosis: Diagnosis, patterns: string[], script: string): Fix {
+export function withArms(diagnosis: Pick<Diagnosis, 'text' | 'suspect'>, patterns: string[], script: string): Fix {
   const {
     text,
     suspect: { step, scope },
@@ -65,8 +83,12 @@ function likeSiblings(diagnosis: Diagnosis, [pattern, ...others]: string[]): Fix
   } = diagnosis;
   if (others.length > 0 || pattern!.includes(' ')) return [];
   return (scope.steps[index]?.blocks ?? []).toReversed().flatMap((block) => {
-    const names = /\| \S+((?: [^\s|]+)*) =>\s*$/.exec(text.slice(step.start, block.start))?.[1];
-    return names === undefined ? [] : [withArms(diagnosis, [pattern + names], unhang(text, block))];
+    const [, tag, names] = /\| (\S+)((?: [^\s|]+)*) =>\s*$/.exec(text.slice(step.start, block.start)) ?? [];
+    if (tag === undefined) return [];
+    const script = unhang(text, block);
+    // The lemmas and constructors that an arm uses are often named after its case.
+    const own = new RegExp(`(?<=[._])${tag.replace(/\W/g, '')}(?![^\\W_])`, 'g');
+    return [...new Set([script.replace(own, pattern!), script])].map((each) => withArms(diagnosis, [pattern + names!], each));
   });
 }
 
@@ -121,6 +143,35 @@ async function constructors(diagnosis: Diagnosis): Promise<Fix[]> {
   );
 }
 
+/** Every way to deal the names out, in their order, over a row of that length. */
+function spacings(names: string[], length: number): string[][] {
+  if (names.length === 0 || names.length >= length) return [names.length ? names : Array<string>(length).fill('_')];
+  const [first, ...rest] = names;
+  return [...spacings(rest, length - 1).map((row) => [first!, ...row]), ...spacings(names, length - 1).map((row) => ['_', ...row])];
+}
+
+const MOST_SPACINGS = 60;
+
+/** A constructor whose arguments have been reordered or added to leaves an arm's names on the wrong ones. */
+const misplacedNames: Rule = {
+  name: 'the places of the names in an arm',
+  chance: ({ suspect }) => (!suspect.red && /^(induction|cases|fun_induction|case|next)$/.test(suspect.tokens[0]!.text) ? 0.5 : 0),
+  propose({ text, suspect: { tokens }, fault: { error } }) {
+    const arrow = tokens.findLastIndex((token) => token.text === '=>' && token.start <= error.start + 1);
+    const opener = tokens.slice(0, Math.max(arrow, 0)).findLastIndex((token) => /^(\||case|next|@)$/.test(token.text));
+    const row = tokens.slice(opener + (tokens[opener]?.text === 'next' ? 1 : 2), Math.max(arrow, 0));
+    if (opener < 0 || row.length < 2 || row.length > 9 || row.some(({ kind }) => kind !== 'name')) return [];
+    const written = row.map((token) => token.text);
+    const names = written.filter((name) => name !== '_');
+    const moved = (other: string[]): number => other.filter((name, at) => name !== written[at]).length;
+    const swaps = written.flatMap((a, i) => written.slice(0, i).map((b, j) => written.with(i, b).with(j, a)));
+    const moves = written.flatMap((name, from) => written.map((_, to) => written.toSpliced(from, 1).toSpliced(to, 0, name)));
+    const rows = [...spacings(names, row.length), ...swaps, ...moves, ...spacings(names, row.length + 1), ...spacings(names, row.length + 2)];
+    const distinct = new Set(rows.sort((a, b) => a.length - b.length || moved(a) - moved(b)).map((each) => each.join(' ')));
+    return ranked([...distinct].slice(0, MOST_SPACINGS).map((each) => replace(text, spanOf(row), each)), 1, 0.05);
+  },
+};
+
 const arms: Rule = {
   name: 'the names of the cases',
   chance: ({ fault, suspect }) => (fault.kind === 'case-names' && suspect.red ? 1 : 0),
@@ -136,4 +187,4 @@ const arms: Rule = {
   },
 };
 
-export const caseRules = [arms];
+export const caseRules = [arms, misplacedNames];

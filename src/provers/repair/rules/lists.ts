@@ -2,9 +2,10 @@
 import { lex, type Token } from '../../../syntax/lexer';
 import { callsIn, itemTexts, REWRITERS, spanOf, withItems, type RewriterCall } from '../../../syntax/phrases';
 import { readPrintedGoal } from '../../../terms/printed-goal';
-import { slice } from '../../../text/text';
+import { applyEdits, shift, slice, unhang } from '../../../text/text';
 import { change, insert, quote, ranked, removeFrom, swap, type Fix } from '../fix';
-import { byClass, hypotheses, isProof, redGoals, stuckVariables, touchesError, type Diagnosis, type Rule } from '../rule';
+import { ownConstants } from '../hints';
+import { byClass, hypotheses, isProof, stuckVariables, touchesError, type Diagnosis, type Rule } from '../rule';
 
 const rewrites = ({ head }: RewriterCall): boolean => REWRITERS.has(head.text);
 const isArrow = (token?: Token): boolean => token?.text === '←' || token?.text === '<-';
@@ -126,7 +127,7 @@ const missingFromLibrary: Rule = {
   async propose(diagnosis) {
     const library = await diagnosis.library();
     const at = calls(diagnosis).flatMap(({ location }) => location.slice(1).map(({ text }) => text));
-    const [stuck = ''] = await redGoals(diagnosis);
+    const stuck = (await diagnosis.stuckGoal()) ?? '';
     // With `at h`, it is `h` that the lemma must match.
     const hypothesis = readPrintedGoal(stuck).groups.find(({ names }) => names.some((name) => at.includes(name)));
     const goals = [hypothesis ? `⊢ ${hypothesis.type}` : stuck];
@@ -141,6 +142,52 @@ const missingFromLibrary: Rule = {
     ];
   },
 };
+
+const MOST_HINTS = 10;
+
+/** What `grind` or `simp` was not told. Often it needs several things at once, and those that it did not need are then left out again. */
+const missingHints: Rule = {
+  name: 'a missing hint',
+  chance: (diagnosis) => (diagnosis.suspect.red && calls(diagnosis).some((call) => !rewrites(call)) ? missingLemma(0.5)(diagnosis) : 0),
+  needs: 'library',
+  async propose(diagnosis) {
+    const { text, suspect } = diagnosis;
+    const call = calls(diagnosis).findLast((each) => !rewrites(each) && each.head.start <= diagnosis.fault.error.start);
+    const goal = await diagnosis.stuckGoal();
+    if (!call || !goal) return [];
+    const library = await diagnosis.library();
+    const { definitions, predicates } = ownConstants(library, goal);
+    const isGrind = call.head.text === 'grind';
+    const present = itemTexts(text, call.items);
+    const fresh = (hints: string[]): string[] => hints.filter((hint) => !present.includes(hint));
+    const own = fresh([...(isGrind ? predicates : []), ...definitions]);
+    const singly = ranked(own.map((hint) => addLemma(diagnosis, call, hint)), 1, 0.1);
+    if (!isGrind) return [...singly, ...(own.length > 1 ? [addLemma(diagnosis, call, own.join(', '))] : [])];
+    const ranking = library.lemmas({ goals: [goal] }, 2 * MOST_HINTS).filter(({ attributes }) => !/\bgrind\b/.test(attributes));
+    const lemmas = (await diagnosis.grindHints(fresh(ranking.map(({ written }) => written)))).slice(0, MOST_HINTS);
+    const withHints = (hints: string[]): Fix => addLemma(diagnosis, call, hints.join(', '));
+    const passing = async (sets: string[][]): Promise<string[] | undefined> => {
+      const steps = sets.map((hints) => {
+        const { edit } = withHints(hints);
+        return unhang(applyEdits(text, [edit]), shift(suspect.step, [edit]));
+      });
+      return sets[(await diagnosis.probe(steps)).findIndex(({ status }) => status === 'closed' || status === 'open')];
+    };
+    let hints = await passing([own, [...own, ...lemmas], lemmas].filter((set) => set.length > 0));
+    if (!hints) return singly;
+    for (let fewer: string[] | undefined = hints; fewer; fewer = hints.length > 1 ? await passing(partsOf(hints)) : undefined) hints = fewer;
+    return [withHints(hints)];
+  },
+};
+
+/** Smaller lists, the smallest first. A long list is only halved, as each try costs a run of `grind`. */
+function partsOf(hints: string[]): string[][] {
+  const half = Math.ceil(hints.length / 2);
+  const without = (from: number, count: number): string[] => hints.toSpliced(from, count);
+  const step = Math.ceil(hints.length / 5);
+  const pieces = Array.from({ length: Math.ceil(hints.length / step) }, (_, index) => without(index * step, step));
+  return hints.length === 2 ? pieces : [without(half, Infinity), without(0, half), ...pieces];
+}
 
 const location: Rule = {
   name: 'the wrong place',
@@ -168,4 +215,4 @@ const location: Rule = {
   },
 };
 
-export const listRules = [flip, surplus, order, missingLocal, missingFromLibrary, location];
+export const listRules = [flip, surplus, order, missingLocal, missingHints, missingFromLibrary, location];

@@ -1,9 +1,12 @@
 // A step too many or out of order, one that cannot close its goal, or one that claims the wrong thing.
+import { topLevel } from '../../../syntax/binders';
 import { namesIn } from '../../../syntax/lexer';
+import { spanOf } from '../../../syntax/phrases';
+import { pieces } from '../../../syntax/where';
 import { isSame } from '../../../terms/match';
 import { slice } from '../../../text/text';
 import { ALL_CLOSERS } from '../../closers';
-import { addStep, insert, quote, ranked, removeFrom, replace, replaceStep, swap } from '../fix';
+import { addStep, insert, quote, ranked, removeFrom, replace, replaceStep, swap, together } from '../fix';
 import { byClass, hypotheses, isProof, stuckVariables, type Diagnosis, type Rule } from '../rule';
 
 export const lineCount = (text: string): number => text.split('\n').length;
@@ -11,7 +14,7 @@ export const isEnd = ({ suspect }: Diagnosis): boolean => suspect.index >= suspe
 export const inTactics = (chance: (diagnosis: Diagnosis) => number) => (diagnosis: Diagnosis) =>
   diagnosis.suspect.scope.mode === 'tactic' ? chance(diagnosis) : 0;
 
-/** A repair may drop or replace this many of the user's lines at one place; more would be a rewrite. */
+/** A rule drops or replaces at most this many of the user's lines at one place. More is a larger change, which comes last. */
 export const MOST_LINES = 2;
 
 const surplus: Rule = {
@@ -167,4 +170,36 @@ const relation: Rule = {
   },
 };
 
-export const stepRules = [relation, surplus, order, closer, suggested, generalising, offByOne];
+/** Each step of a `calc` starts where the one before it ended, which `_` stands for. */
+const calcSides: Rule = {
+  name: 'the left sides of a `calc`',
+  chance: ({ suspect }) => (suspect.red && suspect.tokens.some(({ text }) => text === 'calc') ? 0.7 : 0),
+  propose({ text, suspect: { tokens }, fault: { error } }) {
+    const rows = tokens.slice(tokens.findLastIndex((token) => token.text === 'calc' && token.start <= error.start) + 2);
+    const margin = Math.min(...rows.flatMap((token) => (token.margin < 0 ? [] : token.margin)));
+    const sides = pieces(rows, (token) => token.margin === margin).flatMap((row) => {
+      const length = topLevel(row, ...Object.keys(RELATIONS));
+      return length > 0 && row[0]!.text !== '_' ? [spanOf(row.slice(0, length))] : [];
+    });
+    const all = sides.map((side) => ({ ...side, text: '_' }));
+    return [
+      ...(all.length > 1 ? [together(text, all, 'started each step of the `calc` from `_`')] : []),
+      ...sides.map((side) => replace(text, side, '_', 0.5)),
+    ];
+  },
+};
+
+/** Goals that are left after a `<;>`, or that its last tactic is too weak for, often give way to a second tactic after it. */
+const finisher: Rule = {
+  name: 'a second tactic for every case',
+  chance: ({ suspect, fault }) =>
+    suspect.red && suspect.tokens.some(({ text, end }) => text === '<;>' && end <= fault.error.start) && fault.kind === 'not-closed' ? 0.15 : 0,
+  propose({ text, suspect: { tokens, step }, fault: { error } }) {
+    const last = tokens.find(({ start }) => start > tokens.findLast((token) => token.text === '<;>' && token.end <= error.start)!.start)!;
+    const list = /\[.*\]/.exec(text.slice(last.start, step.end))?.[0];
+    const before = ['simp_all', ...(list ? [`simp_all ${list}`] : []), 'intros', 'split', 'constructor'];
+    return ranked(before.map((script) => insert(last.start, `${script} <;> `, `added ${quote(script)} before ${quote(last.text)}`)));
+  },
+};
+
+export const stepRules = [calcSides, finisher, relation, surplus, order, closer, suggested, generalising, offByOne];

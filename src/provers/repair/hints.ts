@@ -1,0 +1,26 @@
+// What `simp` and `grind` may need to be told about a goal.
+import type { Library } from '../../premises/library';
+import { namesIn } from '../../syntax/lexer';
+import { isOwn } from '../automation/recursion';
+import type { Context } from '../task';
+
+const MOST_DEFINITIONS = 8;
+
+/** The project's definitions that the goal rests on, and the inductive predicates that it names, each as it is written here. */
+export function ownConstants(library: Library, goal: string): { definitions: string[]; predicates: string[] } {
+  const named = [...new Set(namesIn(goal))].flatMap((name) => library.resolve(name)).filter(isOwn);
+  const definitions = [...library.definitions({ goals: [goal] }, 16).filter(isOwn), ...named].filter(
+    ({ kind, statement }) => kind === 'def' && !/:\s*(Type|Sort)\b[^:→]*$/.test(statement),
+  );
+  const predicates = named.filter(({ kind, statement }) => kind === 'inductive' && /\bProp\s*$/.test(statement));
+  const written = (premises: typeof named): string[] => [...new Set(premises.map((premise) => premise.written))];
+  return { definitions: written(definitions).slice(0, MOST_DEFINITIONS), predicates: written(predicates) };
+}
+
+/** Those of the lemmas that `grind` takes. One without a usable pattern fails the whole call. */
+export async function grindHints({ file, text, signal }: Context, at: number, lemmas: string[]): Promise<string[]> {
+  const distinct = [...new Set(lemmas)];
+  const commands = distinct.map((name) => `example : True := by grind only [${name}]`);
+  const answers = distinct.length ? await file.ask(text, at, commands, signal) : [];
+  return distinct.filter((_, index) => answers[index] !== undefined);
+}
