@@ -8,6 +8,7 @@ import { buildImports, type LeanFile } from '../lean/file';
 import { removeLeftovers } from '../lean/replace-file';
 import type { Toolchain } from '../lean/toolchain';
 import { Problem } from '../problem';
+import { Lessons } from '../provers/repair/lessons';
 import { inEffect } from '../settings';
 import { NO_COST } from './edited-text';
 import { FileResults } from './file-results';
@@ -28,6 +29,7 @@ interface Shared {
   withLake: LimitFunction;
   /** Counts the run's writes. */
   clock: number;
+  lessons: Lessons;
   /** The private build of the toolchain's project. */
   privateBuild(toolchain: Toolchain): PrivateBuild;
 }
@@ -57,7 +59,7 @@ class FileRun {
     const { options, signal } = shared;
     const circumstances = [planned.leanVersion, inEffect(options.settings), imports.map(({ results }) => results.memory?.context)];
     this.results = new FileResults(planned.file, options, circumstances, planned.basis);
-    this.passes = new Passes(this.results, options, signal);
+    this.passes = new Passes(this.results, options, signal, shared.lessons);
     if (planned.wanted) this.passes.recall();
   }
 
@@ -239,7 +241,15 @@ export async function runBatch(options: BatchOptions): Promise<BatchResult> {
     if (!builds.has(root)) builds.set(root, new PrivateBuild(toolchain, { drafts, buildsPackages: options.build }));
     return builds.get(root)!;
   };
-  const shared: Shared = { options, signal, lender: new PoolLender(options.pools), withLake: pLimit(1), clock: 0, privateBuild };
+  const shared: Shared = {
+    options,
+    signal,
+    lender: new PoolLender(options.pools),
+    withLake: pLimit(1),
+    clock: 0,
+    lessons: new Lessons(),
+    privateBuild,
+  };
 
   removeLeftovers(options.files);
   for (const planned of await plan(options, signal)) {

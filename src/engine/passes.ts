@@ -2,6 +2,7 @@
 import type { LeanFile } from '../lean/file';
 import { asProblem, Problem } from '../problem';
 import type { Outcome, RunEvent } from '../provers/events';
+import type { Lessons } from '../provers/repair/lessons';
 import { timeoutOf } from '../provers/run';
 import { lex } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
@@ -42,6 +43,7 @@ export class Passes {
     private readonly results: FileResults,
     private readonly options: BatchOptions,
     private readonly signal: AbortSignal,
+    private readonly lessons: Lessons,
   ) {}
 
   private find(lean: LeanFile, text: string, within?: Span): Promise<Target[]> {
@@ -208,7 +210,15 @@ export class Passes {
         pass === 'full'
           ? { models, rewrite, settings: { ...settings, timeout } }
           : { isFirstTry: true, settings: { ...settings, timeout, strategy: 'automation' as const } };
-      outcome = await runTarget({ file: lean, text: edited.text, target, ...means, signal, emit: (event) => this.relay(item, event) });
+      outcome = await runTarget({
+        file: lean,
+        text: edited.text,
+        target,
+        ...means,
+        lessons: this.lessons,
+        signal,
+        emit: (event) => this.relay(item, event),
+      });
     } catch (error) {
       if (error instanceof Problem && error.kind !== 'lean-failed' && error.kind !== 'limit') throw error;
       outcome = { verdict: 'unchecked', ...NO_COST, reason: asProblem(error).message };

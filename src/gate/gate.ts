@@ -8,6 +8,7 @@ import { applyEdits, difference, slice } from '../text/text';
 import { vetToolchain } from './canaries';
 import { without } from './examine';
 import { judge } from './judge';
+import { byDeclaration, worstOf } from './mutual';
 import { failed, unchecked, type Change, type GateOptions, type Verdict } from './verdict';
 
 const QUESTIONS_MS = 250;
@@ -43,11 +44,17 @@ async function judgeInTime(file: LeanFile, text: string, changes: Change[], opti
   return changes.map(() => unchecked(`Lean did not finish checking the proof in ${Math.round(limitMs / 1000)} s; allow more time.`));
 }
 
-/** Judges the changes as made all together, and gives a verdict for each. They must not overlap. */
-export async function gate(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
+async function judgeEach(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
   const faults = changes.map((change) => textualFault(text, change));
   const sound = changes.filter((_, index) => !faults[index]).sort((a, b) => a.edit.start - b.edit.start);
   if (sound.length > 0) await vetToolchain(file.toolchain, options.signal);
   const verdicts = sound.length ? await judgeInTime(file, text, sound, options) : [];
   return changes.map((change, index) => (faults[index] ? failed(faults[index]) : verdicts[sound.indexOf(change)]!));
+}
+
+/** Judges the changes as made all together, and gives a verdict for each. They must not overlap. */
+export async function gate(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
+  const parts = changes.map((change) => byDeclaration(text, change));
+  const verdicts = await judgeEach(file, text, parts.flat(), options);
+  return parts.map(({ length }) => worstOf(verdicts.splice(0, length)));
 }

@@ -48,6 +48,21 @@ const stuckGoal = z.object({
   values: z.array(binding).optional(),
 });
 
+/** Why a declaration is still red. `red-above`: its goal holds what Lean made of a definition with an error. */
+const cause = z.enum([
+  'statement',
+  'not-a-proof',
+  'red-above',
+  'syntax',
+  'unknown-name',
+  'instance',
+  'cases',
+  'termination',
+  'resources',
+  'open-goal',
+  'step',
+]);
+
 const cost = { ms: z.number(), calls: z.int(), tokens };
 const found = {
   ...cost,
@@ -73,6 +88,7 @@ export const outcomeSchema = z.discriminatedUnion('verdict', [
     partial: z.object({ edit, proof: z.string().optional(), summary: z.string() }).optional(),
     counterexample: counterexample.optional(),
     stuck: z.array(stuckGoal).optional(),
+    cause: cause.optional(),
     /** No small repair was found, and a rewrite has not been tried. */
     canRewrite: z.boolean().optional(),
     /** A model could not be used, and why. */
@@ -153,6 +169,7 @@ export const eventSchema = z.discriminatedUnion('type', [
 
 export type StageKind = z.infer<typeof stageKind>;
 export type Counterexample = z.infer<typeof counterexample>;
+export type Cause = z.infer<typeof cause>;
 export type StuckGoal = z.infer<typeof stuckGoal>;
 export type Outcome = z.infer<typeof outcomeSchema>;
 export type RunEvent = z.infer<typeof eventSchema>;

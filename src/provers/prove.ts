@@ -8,6 +8,7 @@ import { Lines } from '../text/text';
 import { baselineProver } from './baselines';
 import type { Outcome } from './events';
 import { taskAt } from './goal-task';
+import { measureForHole } from './repair/open-measure';
 import { timeoutOf, type Run } from './run';
 import { proverFor } from './strategy';
 import { whereStuck } from './stuck';
@@ -79,5 +80,11 @@ export async function prove(run: Run, context: Context, submissions: Submissions
 export const proveHole: Work = async (run, context, submissions) => {
   const { target, baseline, startFrom } = run;
   if (target.obstacle) return { reason: target.obstacle };
+  const measured = baseline ? undefined : await measureForHole(context, target.site);
+  if (measured) {
+    const { edit, summary } = measured;
+    const offer = { edit, proof: edit.text.trim(), summary: `Chose a measure: ${summary}`, stage: 'automation' } as const;
+    if (!(await submissions.judge({ kind: 'hole', ...offer }))) return { reason: '' };
+  }
   return prove(run, context, submissions, target.site, run.prover ?? (baseline ? baselineProver(baseline) : proverFor(context, startFrom)));
 };

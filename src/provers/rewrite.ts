@@ -52,16 +52,24 @@ export async function repairOrRewrite(run: Run, context: Context, submissions: S
   const whole = await wholeProof(run.file, text, target, run.signal);
   if (whole && startFrom !== undefined) return prove(run, context, submissions, whole.site, proverFor(context, startFrom));
   // A rewrite needs some of the time.
-  const signal = run.rewrite && whole ? withTimeLimit(context.signal, timeoutOf(run.settings, run.models) * 400) : context.signal;
-  const result = await repair({ ...context, signal }, target, (edit, summary) =>
-    submissions.judge({ kind: 'repair', edit, proof: edit.text, summary, stage: 'repair' }),
-  );
+  const share = run.rewrite && whole ? 0.4 : 1;
+  const limitMs = timeoutOf(run.settings, run.models) * 1000 * share;
+  const signal = share < 1 ? withTimeLimit(context.signal, limitMs) : context.signal;
+  const result = await repair({ ...context, signal }, target, {
+    limitMs,
+    onlySmall: run.isFirstTry,
+    upgrades: run.upgrade,
+    lessons: run.lessons,
+    accept: (edit, summary) => submissions.judge({ kind: 'repair', edit, proof: edit.text, summary, stage: 'repair' }),
+  });
   run.signal.throwIfAborted();
-  if (result.status !== 'stuck' || submissions.best) return { reason: result.status === 'whole' ? '' : result.reason };
-  const { reason, partial } = result;
+  if (result.status === 'whole') return { reason: '' };
+  const { reason, cause, advice } = result;
+  if (result.status !== 'stuck' || submissions.best) return { reason, cause, advice };
+  const { partial } = result;
   if (!run.rewrite || !whole) {
     const stuck = whole && !run.isFirstTry ? await redGoals(run, context, submissions, partial?.edit) : undefined;
-    return { reason, partial, stuck, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
+    return { reason, cause, advice, partial, stuck, problem: modelProblem(result.problem), canRewrite: whole !== undefined };
   }
   const rewriting: Prover = async (task) => {
     const parent = task.trace.stage('rewrite', 'Rewrite the proof');
@@ -74,5 +82,5 @@ export async function repairOrRewrite(run: Run, context: Context, submissions: S
   };
   const failure = await prove(run, context, submissions, whole.site, rewriting);
   // An unfinished rewrite is not offered in place of the user's proof, so the advice must not point at it.
-  return { ...failure, partial, advice: failure.advice && adviceFor(context, { stuck: failure.stuck }) };
+  return { ...failure, cause, partial, advice: failure.advice && adviceFor(context, { stuck: failure.stuck }) };
 }

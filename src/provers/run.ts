@@ -5,6 +5,7 @@ import type { Settings } from '../settings';
 import type { Target } from '../syntax/target';
 import type { Baseline } from './baselines';
 import type { RunEvent } from './events';
+import type { Lessons } from './repair/lessons';
 import type { Prover } from './task';
 
 /** Plain data, so that any host can make one. */
@@ -18,6 +19,8 @@ export interface JobRequest {
   rewrite?: boolean;
   /** A longer run follows if this one fails, so it need not say where it is stuck. */
   isFirstTry?: boolean;
+  /** A repair also takes deprecated names out of the steps that it uncovers. */
+  upgrade?: boolean;
   /** A script to refine: the first current best. */
   startFrom?: string;
   /** For benchmarks: takes the place of the strategy. */
@@ -29,6 +32,8 @@ export interface JobHost {
   models?: Models;
   signal: AbortSignal;
   emit(event: RunEvent): void;
+  /** What the repairs of other targets have taught. A repair adds to it. */
+  lessons?: Lessons;
 }
 
 export interface Run extends JobRequest, JobHost {

@@ -96,7 +96,7 @@ theorem t (a b c : Nat) (h : a = b) (k : b = c) : a = c := by
 def f (b : Bool) := if b then 1 else 2
 theorem t (a b : Bool) : 0 < f a + f b := by
   cases a <;> cases b
-  ⟦⟹all_goals ⟧simp +decide only [f]`,
+  ⟦⟹all_goals ⟧simp +decide only`,
   'a recursive call on the same argument': `
 def go : Nat → Nat | 0 => 0 | n + 1 => go n
 theorem t : ∀ n, go n = 0

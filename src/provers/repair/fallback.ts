@@ -7,14 +7,13 @@ import { reviseWithModel } from '../model-search';
 import type { Context } from '../task';
 import type { Suspect } from './fault';
 import { addStep, replaceStep, type Fix } from './fix';
-import type { Effort, HoleProver } from './holes';
+import { SEARCH_MS, type Effort, type HoleProver } from './holes';
 import type { Diagnosis, Rule } from './rule';
 import { allMissingArms, namedArms, withArms } from './rules/cases';
 import { MOST_LINES } from './rules/steps';
 import { provedMeasures } from './rules/termination';
 import { fromStep, fromSubterm, holeIn, startsOf } from './stretch';
 
-const SEARCH_MS = 4000;
 /** Each call after the first mends the one before. */
 const MODEL_CALLS = 3;
 
@@ -68,12 +67,30 @@ export function provingRules(prover: HoleProver, stage: number, { patienceMs, on
     rule(arm, 0.05, 0.15, lacksArms, arms(SEARCH_MS)),
     rule('a measure and its proof', 0.05, 0.4, ends, (diagnosis) => provedMeasures(diagnosis, prover, 'closers', stage)),
     rule('a measure and its proof', 0.01, 1, ends, (diagnosis) => provedMeasures(diagnosis, prover, SEARCH_MS, stage)),
-    rule(step, 0.02, 0.3, inStep, stretch('closers', nearest, true)),
-    rule('a proof of this part', 0.01, 0.6, inStep, (diagnosis) => fromSubterm(diagnosis, prover, stage)),
-    rule(larger, 0.0012, 1, mayGrow, stretch('closers', (starts) => starts)),
+    rule(step, 0.008, 0.3, inStep, stretch('closers', nearest, true)),
+    rule('a proof of this part', 0.005, 0.6, inStep, (diagnosis) => fromSubterm(diagnosis, prover, stage)),
+    rule(
+      larger,
+      0.0012,
+      1,
+      mayGrow,
+      stretch('closers', (starts) => starts),
+    ),
     rule(step, 0.001, 1.1, inStep, stretch(SEARCH_MS, nearest, onlySmall)),
-    rule(larger, 0.0008, 1.8, mayGrow, stretch(SEARCH_MS, (starts) => blockStarts(starts).slice(0, 1))),
-    rule(larger, 0.0006, 2.4, mayGrow, stretch(SEARCH_MS, (starts) => blockStarts(starts).slice(1).slice(-2).reverse())),
+    rule(
+      larger,
+      0.0008,
+      1.8,
+      mayGrow,
+      stretch(SEARCH_MS, (starts) => blockStarts(starts).slice(0, 1)),
+    ),
+    rule(
+      larger,
+      0.0006,
+      2.4,
+      mayGrow,
+      stretch(SEARCH_MS, (starts) => blockStarts(starts).slice(1).slice(-2).reverse()),
+    ),
   ];
 }
 

@@ -17,9 +17,17 @@ export interface Fix {
   isLarge?: boolean;
 }
 
+/** Ends the summary of a large fix. */
+export const LARGER = '(a larger change)';
+
 export function quote(code: string): string {
   // Run together, the steps of a script would read as one.
-  const characters = [...code.trim().replace(/\s*\n\s*/g, ' ⏎ ').replace(/ +/g, ' ')];
+  const characters = [
+    ...code
+      .trim()
+      .replace(/\s*\n\s*/g, ' ⏎ ')
+      .replace(/ +/g, ' '),
+  ];
   return `\`${characters.length > 60 ? `${characters.slice(0, 59).join('')}…` : characters.join('')}\``;
 }
 

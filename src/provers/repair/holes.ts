@@ -7,7 +7,8 @@ import { closeQuickly } from '../automation/automation';
 import { availableTactics, canRun } from '../available-tactics';
 import { QUICK_CLOSERS } from '../closers';
 import type { Context, Task } from '../task';
-import { expand, tidy } from '../tidy';
+import { expand } from '../tidy/expand';
+import { tidy } from '../tidy/tidy';
 import { grindHints, ownConstants } from './hints';
 import type { RepairHost } from './trial-sites';
 
@@ -22,12 +23,13 @@ export interface Hole {
 /** `closers` is one batch of tactics that each close a goal alone. A number is the time for a search. */
 export type Effort = 'closers' | number;
 
+export const SEARCH_MS = 4000;
 const CLOSER_LIMIT_MS = 2500;
 const MOST_GOALS = 6;
 
 const list = (items: string[]): string => (items.length ? ` [${[...new Set(items)].join(', ')}]` : '');
 
-function taskAt(context: Context, host: RepairHost, { text, site }: Hole): Omit<Task, 'goals' | 'submit'> {
+function taskAt(context: Context, host: Pick<RepairHost, 'embed'>, { text, site }: Hole): Omit<Task, 'goals' | 'submit'> {
   const embedded = host.embed(text, site);
   return { ...context, ...embedded, checker: context.file.checker(embedded.text, embedded.site), offer: () => undefined };
 }
@@ -35,7 +37,7 @@ function taskAt(context: Context, host: RepairHost, { text, site }: Hole): Omit<
 /** A script that closes the goal of the `sorry` at the site, if a short search finds one. */
 export async function fillSorry(
   context: Context,
-  host: RepairHost,
+  host: Pick<RepairHost, 'embed'>,
   text: string,
   site: Site,
   limitMs: number,
@@ -61,7 +63,7 @@ export class HoleProver {
 
   constructor(
     private readonly context: Context,
-    private readonly host: RepairHost,
+    private readonly host: Pick<RepairHost, 'at' | 'embed'>,
   ) {}
 
   /** `goal` is the hole's goal, if that is known. */
@@ -104,10 +106,14 @@ export class HoleProver {
     const place = taskAt(context, host, hole);
     const available = await availableTactics(context.file, context.text, host.at, signal);
     const firstOf = (scripts: string[]): Promise<string | undefined> =>
-      this.firstToClose(place.checker, [...new Set(scripts)].filter((script) => canRun(script, available)), stage);
+      this.firstToClose(
+        place.checker,
+        [...new Set(scripts)].filter((script) => canRun(script, available)),
+        stage,
+      );
     const found = (await firstOf([...QUICK_CLOSERS, 'grind'])) ?? (await firstOf(await this.withHints(goal, hole.cited ?? [])));
     const task: Task = { ...place, goals: [goal], submit: () => Promise.resolve(undefined) };
-    return found?.includes('[') ? tidy(task, found, signal) : found;
+    return found?.includes(' ') ? tidy(task, found, signal) : found;
   }
 
   /** The strong closers, given the project's own definitions in the goal and the lemmas that the user had in mind. */
@@ -122,11 +128,11 @@ export class HoleProver {
     const unfolded = `simp_all${list(definitions)}`;
     return [
       unfolded,
+      'constructor <;> solve_by_elim',
       ...(definitions.length + predicates.length > 0 ? [`grind${list([...definitions, ...predicates])}`] : []),
       ...(fromUser.length ? [`grind${list([...definitions, ...fromUser])}`] : []),
       `${unfolded} <;> omega`,
       `${unfolded} <;> grind`,
-      'constructor <;> solve_by_elim',
       `grind${list([...definitions, ...usable])}`,
     ];
   }

@@ -4,37 +4,66 @@ import { groupByCommand, isError } from '../../lean/errors';
 import { gist } from '../../lean/gist';
 import { IS_PROOF } from '../../lean/probe';
 import type { Message } from '../../lean/types';
+import { lazy } from '../../premises/memo';
 import type { Problem } from '../../problem';
-import { commandAt, type Command } from '../../syntax/outline';
+import { commandAt, extentAt, extentOf, type Command } from '../../syntax/outline';
 import type { Site, Target } from '../../syntax/target';
-import { applyEdits, difference, lineEnd, Lines, lineStart, type Edit, type Span } from '../../text/text';
+import { applyEdits, columnAt, difference, lineEnd, Lines, lineStart, slice, type Edit, type Span } from '../../text/text';
 import { WorkingModels } from '../consult';
+import type { Cause } from '../events';
 import type { Context } from '../task';
+import { causeOf, cureOutside } from './causes';
 import { classifyError } from './classify';
 import { editableAround, scopesAround } from './editable';
-import { modelRules, searchRules } from './fallback';
+import { modelRules, provingRules, type Pace } from './fallback';
 import { termScope, type Scope } from './fault';
+import { LARGER } from './fix';
 import { findFixes, type FixOptions, type FixResult } from './fix-search';
+import { recentChanges } from './history';
+import { HoleProver } from './holes';
+import { Lessons } from './lessons';
 import { readRedText } from './red-text';
 import { rulesFor } from './rules';
+import { allMissingArms, withArms } from './rules/cases';
+import { followChanges } from './rules/refactoring';
 import type { RepairHost } from './trial-sites';
+
+interface Unrepaired {
+  reason: string;
+  cause?: Cause;
+  /** The cure, where it lies outside the proof. */
+  advice?: string;
+}
 
 export type Repaired =
   | { status: 'whole' }
-  | {
+  | (Unrepaired & {
       status: 'stuck';
-      reason: string;
       partial?: { edit: Edit; summary: string };
       /** Why the model could not be used. */ problem?: Problem;
-    }
-  | { status: 'not-a-proof'; reason: string };
+    })
+  | (Unrepaired & { status: 'not-a-proof' });
 
-type Accept = (edit: Edit, summary: string) => Promise<string | undefined>;
+export interface RepairOptions extends Pick<Pace, 'onlySmall'>, Pick<RepairHost, 'upgrades'> {
+  /** The gate: it resolves to nothing, or to why not, and the search then goes on. */
+  accept(edit: Edit, summary: string): Promise<string | undefined>;
+  /** About when the context's signal will fire. */
+  limitMs: number;
+  lessons?: Lessons;
+}
 
 const LEAST_LIMIT_MS = 5000;
+/** However long a repair may take, a larger change is looked for once an error has stood this long. */
+const MOST_PATIENCE_MS = 25_000;
 
 /** The declaration's own lines are the text being mended. */
-function declarationHost({ file, text: whole, signal }: Context, command: Command, body: Body, extent: Span, accept: Accept): RepairHost {
+function declarationHost(
+  { file, text: whole, signal }: Context,
+  command: Command,
+  body: Body,
+  extent: Span,
+  options: RepairOptions,
+): RepairHost {
   const { start: base } = extent;
   const inFile = (text: string): string => applyEdits(whole, [{ ...extent, text }]);
   const bodyOf = (text: string): Span => ({ start: body.start - base, end: text.length });
@@ -49,22 +78,34 @@ function declarationHost({ file, text: whole, signal }: Context, command: Comman
     if ((await checker.goals(signal)).some((goal) => /⊢ \?\S+$/.test(goal))) return false;
     return (await checker.check([IS_PROOF], { signal, quiet: true }))[0]!.status === 'open';
   };
+  const isWholeBlock = base < command.start - columnAt(whole, command.start);
+  const inText = (text: string, messages: Message[]): Message[] => {
+    const changed = inFile(text);
+    const own =
+      command.mutual && !isWholeBlock
+        ? groupByCommand(changed, messages).get(commandAt(changed, command.start))
+        : messages.filter(({ start }) => start >= base);
+    return (own ?? []).map((message) => ({
+      ...message,
+      start: Math.min(message.start - base, text.length),
+      end: Math.min(message.end - base, text.length),
+    }));
+  };
   let limitMs: number | undefined;
   return {
     at: command.start,
+    upgrades: options.upgrades,
     embed,
-    accept: (text, summaries) => accept(editTo(whole, inFile(text)), sentence(summaries)),
+    accept: (text, summaries) => options.accept(editTo(whole, inFile(text)), sentence(summaries)),
     async messages(text) {
-      const changed = inFile(text);
       const began = performance.now();
-      const messages = await file.declarationMessages(changed, command.start, { signal, limitMs });
+      const messages = await file.declarationMessages(inFile(text), command.start, { signal, limitMs });
       limitMs ??= Math.max(LEAST_LIMIT_MS, 3 * (performance.now() - began));
-      const own = command.mutual ? messages && (groupByCommand(changed, messages).get(commandAt(changed, command.start)) ?? []) : messages;
-      return own?.map((message) => ({
-        ...message,
-        start: Math.min(message.start - base, text.length),
-        end: Math.min(message.end - base, text.length),
-      }));
+      return messages && inText(text, messages);
+    },
+    async lints(text) {
+      const changed = inFile(text);
+      return inText(text, await file.messages(changed, { signal, upTo: extentAt(changed, command.start).end }));
     },
     async editableFor(text, error) {
       const kind = classifyError(error.text);
@@ -85,58 +126,109 @@ function editTo(before: string, after: string): Edit {
 }
 
 function sentence(summaries: string[]): string {
-  const shown = summaries.length > 4 ? [...summaries.slice(0, 3), `made ${summaries.length - 3} more changes`] : summaries;
-  return `${shown.join('; ').replace(/^./, (letter) => letter.toUpperCase())}.`;
+  const counted = [...new Set(summaries)].map((summary) => {
+    const { length } = summaries.filter((each) => each === summary);
+    return length > 1 ? `${summary} (${length} times)` : summary;
+  });
+  const shown = counted.length > 4 ? [...counted.slice(0, 3), `made ${counted.length - 3} more changes`] : counted;
+  // A larger change is always told of.
+  const label = counted.some((each) => each.endsWith(LARGER) && !shown.includes(each)) ? ` ${LARGER}` : '';
+  return `${shown.join('; ').replace(/^./, (letter) => letter.toUpperCase())}${label}.`;
 }
 
-async function repairCommand(context: Context, command: Command, accept: Accept): Promise<Repaired> {
-  const { text: whole, settings, models } = context;
-  const extent = {
-    start: lineStart(whole, command.start),
-    end: command.end + /^( *--.*)?/.exec(whole.slice(command.end, lineEnd(whole, command.end)))![0].length,
+/** The lines that a repair may change. The measures of a `mutual` block go together, so a lack of them opens the whole block. */
+async function extentFor({ file, text, signal }: Context, command: Command): Promise<Span> {
+  const inBlock = command.mutual && (await file.declarationMessages(text, command.start, { signal }));
+  const errors = inBlock?.filter(isError) ?? [];
+  const { start, end } =
+    errors.length > 0 && errors.every((error) => classifyError(error.text) === 'termination') ? extentOf(command) : command;
+  return { start: lineStart(text, start), end: end + /^( *--.*)?/.exec(text.slice(end, lineEnd(text, end)))![0].length };
+}
+
+/** Where only arms are missing, the user is best served by having them all, with `sorry` in those that resisted. */
+function withOpenArms({ text, summaries, left }: FixResult): Pick<FixResult, 'text' | 'summaries'> {
+  const patterns = left ? allMissingArms(left) : [];
+  if (patterns.length === 0 || summaries.length === 0) return { text, summaries };
+  const { edit, summary } = withArms({ text, suspect: left!.fault.suspects[0]! }, patterns, 'sorry');
+  return { text: applyEdits(text, [edit]), summaries: [...summaries, summary] };
+}
+
+function rulesOf(context: Context, host: RepairHost, options: RepairOptions, workingModels: WorkingModels): FixOptions['rulesFor'] {
+  const { file, text, settings, signal } = context;
+  const deadline = performance.now() + options.limitMs;
+  const prover = new HoleProver(context, host);
+  const known = [(options.lessons ??= new Lessons()).rule, followChanges(lazy(() => recentChanges(file, text, signal)))];
+  return (diagnosis, stage) => {
+    // Each error gets its share of the time that is left, and the rules get the first part of that.
+    const patienceMs = Math.min(MOST_PATIENCE_MS, (deadline - performance.now()) / (1 + 3 * diagnosis.errors.length));
+    const pace = { patienceMs, onlySmall: options.onlySmall };
+    return [
+      ...(settings.automation ? [...known, ...rulesFor(diagnosis), ...provingRules(prover, stage, pace)] : []),
+      ...(workingModels.has('repairer') ? modelRules(context, workingModels, stage) : []),
+    ];
   };
-  const text = whole.slice(extent.start, extent.end);
+}
+
+async function repairCommand(context: Context, command: Command, options: RepairOptions): Promise<Repaired> {
+  const { text: whole, settings, models } = context;
   const body = await findBody(context.file, whole, command, context.signal);
-  if (!body)
-    return { status: 'not-a-proof', reason: `The error is not in a proof: this \`${command.keyword}\` has none that Lean can read.` };
-  const host = declarationHost(context, command, body, extent, accept);
-  const at = (error: Message): string =>
-    `line ${new Lines(whole).positionAt(extent.start + Math.max(0, error.start)).line + 1}: ${gist(error.text)}`;
+  if (!body) {
+    const reason = `The error is not in a proof: this \`${command.keyword}\` has none that Lean can read.`;
+    return { status: 'not-a-proof', reason, cause: 'not-a-proof' };
+  }
+  const extent = await extentFor(context, command);
+  const text = slice(whole, extent);
+  const host = declarationHost(context, command, body, extent, options);
+  const at = (error: Message, within = text): string => {
+    const { line } = new Lines(whole.slice(0, extent.start) + within).positionAt(extent.start + Math.max(0, error.start));
+    return `line ${line + 1}: ${gist(error.text)}`;
+  };
+  const cure = (error: Message, isInProof: boolean): string | undefined =>
+    cureOutside(whole, command, error, extent.start + error.start, isInProof);
   const messages = (await host.messages(text)) ?? [];
-  const errors = messages.filter(isError);
-  if (!errors[0]) return { status: 'stuck', reason: 'Lean reports no error in this declaration when it is checked alone.' };
+  const [error] = messages.filter(isError);
+  if (!error) return { status: 'stuck', reason: 'Lean reports no error in this declaration when it is checked alone.' };
   if (body.statementError) {
-    const error = { ...body.statementError, start: Math.min(body.statementError.start, body.start) - extent.start };
-    return { status: 'not-a-proof', reason: `The error is in the statement, which is never edited (${at(error)}).` };
+    const shown = { ...body.statementError, start: Math.min(body.statementError.start, body.start) - extent.start };
+    return { status: 'not-a-proof', reason: `The error is in the statement, which is never edited (${at(shown)}).`, cause: 'statement' };
   }
   const redText = await readRedText(context, host, text, messages);
-  if (!redText) return { status: 'not-a-proof', reason: `The error is not in a proof (${at(errors[0])}).` };
+  if (!redText)
+    return {
+      status: 'not-a-proof',
+      reason: `The error is not in a proof (${at(error)}).`,
+      cause: 'not-a-proof',
+      advice: cure(error, false),
+    };
 
   const workingModels = new WorkingModels(context);
-  const rules: FixOptions['rulesFor'] = (diagnosis, stage) => [
-    ...(settings.automation ? [...rulesFor(diagnosis), ...searchRules(context, host, stage)] : []),
-    ...(workingModels.has('repairer') ? modelRules(context, workingModels, stage) : []),
-  ];
-  const fixed: FixResult = await findFixes(context, redText, { host, rulesFor: rules });
+  const rules = rulesOf(context, host, options, workingModels);
+  const fixed = await findFixes(context, redText, { host, rulesFor: rules, lessons: options.lessons });
   if (fixed.whole) return { status: 'whole' };
-  const made = fixed.summaries.length
-    ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: fixed.text }])), summary: sentence(fixed.summaries) }
-    : undefined;
-  const reason =
-    settings.automation || models
-      ? `No small change mends the error on ${at(fixed.error!)}.`
-      : 'Automation is off and no model is set up, so there is nothing to try.';
-  return { status: 'stuck', reason, partial: made, problem: models?.has('repairer') ? workingModels.problem('repairer') : undefined };
+  const made = withOpenArms(fixed);
+  const left = fixed.left!.fault.error;
+  return {
+    status: 'stuck',
+    reason:
+      settings.automation || models
+        ? `No small change mends the error on ${at(left, fixed.text)}.`
+        : 'Automation is off and no model is set up, so there is nothing to try.',
+    cause: causeOf(left, command),
+    advice: cure(left, true) ?? cure(redText.fault.error, true),
+    partial: made.summaries.length
+      ? { edit: editTo(whole, applyEdits(whole, [{ ...extent, text: made.text }])), summary: sentence(made.summaries) }
+      : undefined,
+    problem: models?.has('repairer') ? workingModels.problem('repairer') : undefined,
+  };
 }
 
-/** `accept` is the gate: it resolves to nothing, or to why not, and the search then goes on. */
-export async function repair(context: Context, target: Target, accept: Accept): Promise<Repaired> {
+export async function repair(context: Context, target: Target, options: RepairOptions): Promise<Repaired> {
   const command = commandAt(context.text, target.declaration.start);
-  if (!command) return { status: 'not-a-proof', reason: 'The error is not in a proof.' };
+  if (!command) return { status: 'not-a-proof', reason: 'The error is not in a proof.', cause: 'not-a-proof' };
   try {
-    return await repairCommand(context, command, accept);
+    return await repairCommand(context, command, options);
   } catch (error) {
     if (!context.signal.aborted) throw error;
-    return { status: 'stuck', reason: 'Time ran out before a repair could be tried.' };
+    return { status: 'stuck', reason: 'Time ran out before a repair could be tried.', cause: 'resources' };
   }
 }

@@ -10,7 +10,7 @@ import { splice } from '../../syntax/splice';
 import type { Site } from '../../syntax/target';
 import { applyEdits, Lines } from '../../text/text';
 import type { Task } from '../task';
-import { fillSorry } from './fallback';
+import { fillSorry } from './holes';
 import { tacticScope, type Scope } from './fault';
 import { addStep, replaceStep } from './fix';
 import { findFixes } from './fix-search';

@@ -7,7 +7,7 @@ import { bracketedTerms } from '../../syntax/body';
 import type { Site } from '../../syntax/target';
 import { applyEdits, slice, unhang, type Span } from '../../text/text';
 import { isBranch, suspectAt, type Suspect } from './fault';
-import { addStep, commentsIn, quote, type Fix } from './fix';
+import { addStep, commentsIn, LARGER, quote, type Fix } from './fix';
 import type { Effort, Hole, HoleProver } from './holes';
 import type { Diagnosis } from './rule';
 import { lineCount, MOST_LINES } from './rules/steps';
@@ -32,10 +32,12 @@ function replacing(text: string, start: Suspect, span: Span, script: string): Fi
   if (span.start === span.end) return addStep(text, start, script);
   const site: Site = { ...span, mode: start.scope.mode === 'tactic' ? 'tactic' : 'term' };
   const edit = splice(text, site, [...commentsIn(text, span), script].join('\n'));
-  const lines = slice(text, span).split('\n').filter((line) => line.trim()).length;
+  const lines = slice(text, span)
+    .split('\n')
+    .filter((line) => line.trim()).length;
   const isLarge = lines > MOST_LINES;
   const summary = isLarge
-    ? `rewrote ${lines} lines as ${quote(script)} (a larger change)`
+    ? `rewrote ${lines} lines as ${quote(script)} ${LARGER}`
     : `replaced ${quote(unhang(text, span))} with ${quote(script)}`;
   return { edit, summary, chance: 1, isLarge, script: isLarge ? undefined : script };
 }

@@ -50,14 +50,27 @@ export const allMissingArms = ({ fault, errors }: Pick<Diagnosis, 'fault' | 'err
   patternsMissedBy(fault.error).length ? errors.filter(({ start }) => start === fault.error.start).flatMap(patternsMissedBy) : [];
 
 /** A script that starts by naming the arm's variables reads better with the names in the arm. How many precede them, Lean will tell. */
-export function namedArms(diagnosis: Diagnosis, pattern: string, script: string): Fix[] {
+export async function namedArms(diagnosis: Diagnosis, pattern: string, script: string): Promise<Fix[]> {
   const [, names, rest] = /^rename_i (.*)\n([^]*)/.exec(script) ?? [];
   const asFound = withArms(diagnosis, [pattern], script);
-  if (!names || pattern.includes(' ')) return [asFound];
+  if (!names || pattern.includes(' ')) return [{ ...asFound, isProved: true }];
   const row = names.split(' ');
   const rows = [0, 1, 2, 3, 4, 5].map((blanks) => [...Array<string>(blanks).fill('_'), ...row]);
   const named = rows.map((each) => withArms(diagnosis, [[pattern, ...each].join(' ').replace(/( _)+$/, '')], rest!));
-  return [...ranked(named, 1, 0.01), { ...asFound, chance: 0.5 }];
+  return [{ ...((await firstToPass(diagnosis, [pattern], named)) ?? asFound), isProved: true }];
+}
+
+/** The first of the fixes, which add these arms, with which the step passes. The other missing arms are left open meanwhile. */
+async function firstToPass(diagnosis: Diagnosis, patterns: string[], fixes: Fix[]): Promise<Fix | undefined> {
+  const { text, suspect } = diagnosis;
+  if (suspect.scope.mode !== 'tactic') return undefined;
+  const others = allMissingArms(diagnosis).filter((pattern) => !patterns.includes(pattern));
+  const open = withArms(diagnosis, others, 'sorry').edit.text;
+  const steps = fixes.map(({ edit }) => {
+    const written = text.slice(0, edit.start) + edit.text + open;
+    return unhang(written, { start: suspect.step.start, end: written.length });
+  });
+  return fixes[(await diagnosis.probe(steps)).findIndex(({ status }) => status === 'closed' || status === 'open')];
 }
 
 /** Adds an arm for each pattern after the step's last, all with the same script. */
@@ -92,13 +105,17 @@ function likeSiblings(diagnosis: Diagnosis, [pattern, ...others]: string[]): Fix
   });
 }
 
-function added(diagnosis: Diagnosis, patterns: string[]): Fix[] {
+async function added(diagnosis: Diagnosis, patterns: string[]): Promise<Fix[]> {
   const lists = slice(diagnosis.text, diagnosis.suspect.step).match(/\[[^\]]*\]/g) ?? [];
   const ofOtherArms = boundInProof(diagnosis.suspect.tokens).map(({ name }) => name);
   const lemmas = [...new Set(namesIn(lists.join('')))].filter((name) => !ofOtherArms.includes(firstPart(name)));
   const closers = [...ARM_CLOSERS, ...(lemmas.length ? ['simp', 'simp_all', 'grind'].map((name) => `${name} [${lemmas.join(', ')}]`) : [])];
   const fixes = closers.map((closer) => withArms(diagnosis, patterns, closer));
-  return ranked(fixes.toSpliced(2, 0, ...likeSiblings(diagnosis, patterns)), 1, 0.1);
+  const all = ranked(fixes.toSpliced(2, 0, ...likeSiblings(diagnosis, patterns)), 1, 0.1);
+  if (allMissingArms(diagnosis).length === patterns.length) return all;
+  // While another arm is missing, no fix can be seen to close the step.
+  const found = await firstToPass(diagnosis, patterns, all);
+  return found ? [{ ...found, isProved: true }] : [];
 }
 
 function removed(diagnosis: Diagnosis): Fix[] {
@@ -166,9 +183,19 @@ const misplacedNames: Rule = {
     const moved = (other: string[]): number => other.filter((name, at) => name !== written[at]).length;
     const swaps = written.flatMap((a, i) => written.slice(0, i).map((b, j) => written.with(i, b).with(j, a)));
     const moves = written.flatMap((name, from) => written.map((_, to) => written.toSpliced(from, 1).toSpliced(to, 0, name)));
-    const rows = [...spacings(names, row.length), ...swaps, ...moves, ...spacings(names, row.length + 1), ...spacings(names, row.length + 2)];
+    const rows = [
+      ...spacings(names, row.length),
+      ...swaps,
+      ...moves,
+      ...spacings(names, row.length + 1),
+      ...spacings(names, row.length + 2),
+    ];
     const distinct = new Set(rows.sort((a, b) => a.length - b.length || moved(a) - moved(b)).map((each) => each.join(' ')));
-    return ranked([...distinct].slice(0, MOST_SPACINGS).map((each) => replace(text, spanOf(row), each)), 1, 0.05);
+    return ranked(
+      [...distinct].slice(0, MOST_SPACINGS).map((each) => replace(text, spanOf(row), each)),
+      1,
+      0.05,
+    );
   },
 };
 

@@ -35,7 +35,7 @@ function withClauses(text: string, edits: Edit[]): Fix {
 }
 
 /** For each choice of measures, the clause of each function. */
-function choicesFor(text: string, recursors: Recursor[]): string[][] {
+export function choicesFor(text: string, recursors: Recursor[]): string[][] {
   const rows = recursors.length > 1 ? mutualMeasures(recursors) : recursors.flatMap((each) => measuresOf(text, each).map((one) => [one]));
   return rows.map((row) => row.map((each, at) => clauseFor(recursors[at]!, each)));
 }
@@ -47,11 +47,28 @@ const measure: Rule = {
     const { text } = diagnosis;
     const recursors = recursorsOf(diagnosis);
     const fix = (row: string[] = [], proof?: string): Fix =>
-      withClauses(text, recursors.flatMap((each, at) => clauses(each, row[at], proof)));
+      withClauses(
+        text,
+        recursors.flatMap((each, at) => clauses(each, row[at], proof)),
+      );
     const choices = choicesFor(text, recursors);
-    const alone = ranked(choices.map((row) => fix(row)), 1, 0.1);
+    const alone = ranked(
+      choices.map((row) => fix(row)),
+      1,
+      0.1,
+    );
     if (recursors.length === 0 || recursors.some(({ proof }) => isStated(proof))) return alone;
-    return [...alone, ...ranked(DECREASING.map((proof) => fix([], proof)), 0.7), ...ranked(choices.slice(0, 6).map((row) => fix(row, DECREASING[1])), 0.1)];
+    return [
+      ...alone,
+      ...ranked(
+        DECREASING.map((proof) => fix([], proof)),
+        0.7,
+      ),
+      ...ranked(
+        choices.slice(0, 6).map((row) => fix(row, DECREASING[1])),
+        0.1,
+      ),
+    ];
   },
 };
 
@@ -93,7 +110,7 @@ export async function provedMeasures(diagnosis: Diagnosis, prover: HoleProver, e
   return proveMeasure(text, recursors, [...stated, ...choicesFor(text, recursors)], prover, effort, stage);
 }
 
-async function proveMeasure(
+export async function proveMeasure(
   text: string,
   recursors: Recursor[],
   choices: string[][],
@@ -103,7 +120,11 @@ async function proveMeasure(
 ): Promise<Fix[]> {
   const open = 'all_goals sorry';
   for (const row of choices.slice(0, MOST_PROVED[effort === 'closers' ? effort : 'search'])) {
-    const fix = (proofs: (string | undefined)[]): Fix => withClauses(text, recursors.flatMap((each, at) => clauses(each, row[at], proofs[at])));
+    const fix = (proofs: (string | undefined)[]): Fix =>
+      withClauses(
+        text,
+        recursors.flatMap((each, at) => clauses(each, row[at], proofs[at])),
+      );
     const proofs: string[] = [];
     for (const [at] of recursors.entries()) {
       const holeAfter = (before: string): Hole =>
