@@ -2,6 +2,7 @@
 import { uniformBigInt } from 'pure-rand/distribution/uniformBigInt';
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { once } from '../../../premises/memo';
 import { reachable, subvalues, type Constructor, type DataSort, type NumberSort, type Sort } from './sort';
 import type { Value, Values } from './values';
 
@@ -107,14 +108,19 @@ export class Generator {
     return uniformBigInt(this.source, 0n, most);
   }
 
-  private data(sort: Sort & DataSort, scale: Scale, nodes: number): Value {
-    const isRecursive = ({ parts }: Constructor): boolean => parts.some((part) => holds(part, sort));
+  private readonly choices = once((sort: Sort & DataSort): Record<'inhabited' | 'recursive' | 'leaves', Constructor[]> => {
     const inhabited = sort.constructors.filter(({ parts }) => parts.every((part) => this.smallest(part, 1).length > 0));
-    const fitting = inhabited.filter((each) => isRecursive(each) === nodes > 0);
+    const recursive = inhabited.filter(({ parts }) => parts.some((part) => holds(part, sort)));
+    return { inhabited, recursive, leaves: inhabited.filter((each) => !recursive.includes(each)) };
+  });
+
+  private data(sort: Sort & DataSort, scale: Scale, nodes: number): Value {
+    const { inhabited, recursive, leaves } = this.choices(sort);
+    const fitting = nodes > 0 ? recursive : leaves;
     if (fitting.length === 0 && nodes === 0) return this.smallest(sort, 1)[0]!;
     const chosen = this.pick(fitting.length ? fitting : inhabited);
     let [left, takers] = [Math.max(nodes - 1, 0), chosen.parts.filter((part) => holds(part, sort)).length];
-    const element = isRecursive(chosen) ? { ...scale, nodes: Math.min(scale.nodes >> 1, 3) } : scale;
+    const element = recursive.includes(chosen) ? { ...scale, nodes: Math.min(scale.nodes >> 1, 3) } : scale;
     const parts = chosen.parts.map((part) => {
       if (!holds(part, sort)) return this.random(part, element);
       const share = --takers === 0 ? left : this.below(left + 1);

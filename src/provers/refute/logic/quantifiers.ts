@@ -1,7 +1,7 @@
 // `∀` and `∃`. One example settles either; with none, the answer is sure only if the values tried were all that could matter.
 import { shapeOf } from '../../../terms/notation';
 import { reduceHead } from '../../../terms/substitute';
-import { apply, argumentsOf, constant, variable, type Binding, type Term } from '../../../terms/term';
+import { apply, argumentsOf, constant, headName, variable, type Binding, type Term } from '../../../terms/term';
 import type { Assignment } from '../data/values';
 import type { Variable } from '../scope';
 import { conditionOf, open, type Item } from './binders';
@@ -66,6 +66,8 @@ export async function universal(rig: Rig, whole: Term, { isOutermost = false } =
     body = opened.body;
   }
   const [block, conclusion] = await Promise.all([blockOf(rig, items, [body], { isOutermost }), rig.formula(body)]);
+  // A denial holds where its last hypothesis fails.
+  const isDenial = headName(body) === 'False';
   const refuted = (witness: Solution, finding: Finding): Finding => ({
     holds: false,
     isSure: witness.isSure && finding.isSure,
@@ -109,7 +111,7 @@ export async function universal(rig: Rig, whole: Term, { isOutermost = false } =
           isComplete && findings.every(({ isSure }) => isSure),
           scriptsFor(items, widest, (names) => `intro ${names.join(' ')}`),
         ),
-        isMet: found.length > 0,
+        isMet: found.length > 0 || isDenial,
       };
     },
   };
