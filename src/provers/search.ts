@@ -7,6 +7,7 @@ import type { Check } from '../lean/types';
 import { lazy } from '../premises/memo';
 import { buildsTerm } from '../syntax/phrases';
 import { asksForSuggestion } from '../syntax/screen';
+import { FalseGoals } from './refute/false-goals';
 import { structured, type Move } from './structured';
 import type { Task } from './task';
 
@@ -96,6 +97,7 @@ class Search {
   private readonly expansions = new Map<Promise<void>, { controller: AbortController; priority: number }>();
   private readonly parked = new Set<Promise<void>>();
   private readonly proofs: Node[] = [];
+  private readonly falseGoals: FalseGoals;
   private isProved = false;
   private order = 0;
   private closedMost = 0;
@@ -105,7 +107,9 @@ class Search {
     private readonly task: Task,
     private readonly stage: number,
     private readonly sources: Source[],
-  ) {}
+  ) {
+    this.falseGoals = new FalseGoals(task, stage);
+  }
 
   async run(): Promise<boolean> {
     const { goals, trace, signal } = this.task;
@@ -138,7 +142,7 @@ class Search {
   }
 
   private begin(item: Item): void {
-    if (this.isOvertaken(item.node)) return;
+    if (this.isOvertaken(item.node) || this.falseGoals.dooms(item.node)) return;
     const pending = item.source.cheap?.pending?.();
     if (pending) {
       const waiting: Promise<void> = Promise.allSettled([pending]).then(() => {
@@ -175,13 +179,15 @@ class Search {
       if (!source.cheap) node.show();
     }
     const closed = movesTo(node).filter(({ opened }) => opened === 0).length / (node.goals.length + node.depth / 10);
-    if (closed <= this.closedMost) return;
+    if (closed <= this.closedMost && !this.falseGoals.dooms(this.furthest)) return;
     [this.closedMost, this.furthest] = [closed, node];
     this.task.offer(structured(movesTo(node), this.task.goals.length));
   }
 
   private async expand(item: Item, signal: AbortSignal): Promise<void> {
     const { node, source } = item;
+    await this.falseGoals.weigh(node, source.cheap ? 1 : Infinity);
+    if (this.falseGoals.dooms(node)) return;
     const failed = this.failures.get(bare(node.goals[0]!)) ?? new Set<string>();
     if (source.cheap) this.failures.set(bare(node.goals[0]!), failed);
     const seen = new Set(source.cheap && !item.isRetry ? failed : []);

@@ -2,7 +2,7 @@
 import { converse, type Place } from '../../lean/conversation';
 import { lazy } from '../../premises/memo';
 import { lex } from '../../syntax/lexer';
-import { constant, freeVariables, type Term } from '../../terms/term';
+import { constant, freeVariables, headOf, type Term } from '../../terms/term';
 import type { Counterexample } from '../events';
 import { isReadable, printValue } from './data/sort';
 import { valueIn } from './data/values';
@@ -32,10 +32,12 @@ const PLAIN = { proof: (): string => '_' };
 
 async function sideOf(rig: Rig, culprit: Culprit): Promise<Refutation['sides']> {
   const { term, assignment } = culprit;
+  const head = headOf(term);
+  const isProposition = head.kind === 'variable' && rig.scope.get(head.name)?.isPredicate;
   const valueOf = async (type: Term): Promise<string | undefined> => {
     const sort = await rig.sorts.of(type);
     const value = sort && isReadable(sort) ? await (await computationOf(rig, term, sort))?.(assignment) : undefined;
-    return value && printValue(value, sort!, PLAIN);
+    return value && printValue(value, sort!, { ...PLAIN, isProposition });
   };
   const [shown, value] = await Promise.all([
     rig.scope.show(term),
