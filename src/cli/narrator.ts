@@ -41,7 +41,9 @@ function gist({ target }: Item, outcome: Outcome): string {
 
 /** An edit's text as it would stand in the file, less its margin. */
 function excerpt({ file }: Item, { start, text }: Edit): string[] {
-  const placed = (' '.repeat(columnAt(normalise(file.saved), start)) + text).split('\n').filter((line) => line.trim());
+  const placed = (' '.repeat(columnAt(normalise(file.upgraded?.saved ?? file.saved), start)) + text)
+    .split('\n')
+    .filter((line) => line.trim());
   const margin = Math.min(...placed.map((line) => line.search(/\S/)));
   return placed.map((line, index) => (index === 0 ? line.trimStart() : line.slice(margin)));
 }
@@ -76,6 +78,10 @@ export class Narrator {
         return;
       case 'loading':
         this.doing = `reading ${shown(event.file.path)}`;
+        break;
+      case 'upgraded':
+        for (const { line, summary, isMade } of event.file.upgraded!.notes)
+          this.log(`${shown(event.file.path)}:${line}: ${isMade ? green('upgraded') : yellow('left as it is')}: ${brief(summary)}.`);
         break;
       case 'found':
         for (const item of event.file.items) this.items.add(item);

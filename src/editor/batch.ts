@@ -2,6 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
+import { describeLeft } from '../engine/causes';
 import { findFiles } from '../engine/files';
 import { JOB_KINDS } from '../engine/job-kinds';
 import { openRunJournal } from '../engine/resume';
@@ -141,7 +142,7 @@ async function run(
     },
   );
   for (const key of keys) targets.busy.delete(key);
-  targets.message = result && describeTally(tally(result.files), kind);
+  targets.message = result && [describeTally(tally(result.files), kind), ...describeLeft(result.files)].join('\n');
   targets.refresh();
   return result && { ...result, rows: [...mirror.files.values()] };
 }

@@ -13,7 +13,7 @@ import type { BatchEvent, BatchFile, BatchOptions, Earlier, Item } from './types
 
 export class FileResults {
   edited: EditedText;
-  readonly memory?: FileJournal;
+  memory?: FileJournal;
   private onDisk: EditedText;
   private unwritable = false;
   private readonly inTurn = pLimit(1);
@@ -22,11 +22,20 @@ export class FileResults {
   constructor(
     readonly file: BatchFile,
     private readonly options: BatchOptions,
-    circumstances: unknown,
-    basis?: string,
+    private readonly circumstances: unknown,
+    private readonly basis?: string,
   ) {
     this.edited = this.onDisk = new EditedText(normalise(file.saved));
     this.memory = options.journal && new FileJournal(options.journal, file, this.edited, circumstances, basis);
+  }
+
+  /** Takes the text that the mechanical changes have left as the one that targets and edits refer to. Call it before any is added. */
+  startFrom(upgraded: NonNullable<BatchFile['upgraded']>): void {
+    const { file, options } = this;
+    Object.assign(file, { upgraded, result: upgraded.saved });
+    this.edited = this.onDisk = new EditedText(normalise(upgraded.saved));
+    this.memory = options.journal && new FileJournal(options.journal, file, this.edited, this.circumstances, this.basis);
+    this.tell({ type: 'upgraded', file });
   }
 
   get pending(): Item[] {
@@ -119,7 +128,11 @@ export class FileResults {
     }
     const entries = [...standing];
     const candidates = entries.map(([, { edit }]) => ({ kind: this.options.kind, edit: this.edited.forward(edit)!, evenConditional }));
-    const admissions = await admit(lean, this.edited.text, candidates, { ...options, allowedAxioms: this.options.settings.allowedAxioms });
+    const admissions = await admit(lean, this.edited.text, candidates, {
+      ...options,
+      upgrade: this.options.upgrade,
+      allowedAxioms: this.options.settings.allowedAxioms,
+    });
     for (const [index, [item, before]] of entries.entries()) {
       const { isAdmitted, ...verdict } = admissions[index]!;
       const { edit, proof, summary, stage } = before;
@@ -137,7 +150,7 @@ export class FileResults {
   private accept(found: Map<Item, Found>): void {
     if (found.size === 0) return;
     this.edited = this.edited.with([...found.values()].map(({ edit }) => edit));
-    this.file.result = this.edited.over(this.file.saved);
+    this.file.result = this.edited.over(this.file.upgraded?.saved ?? this.file.saved);
     for (const [item, outcome] of found) this.settleAccepted(item, outcome);
   }
 

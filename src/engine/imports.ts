@@ -55,6 +55,8 @@ interface BuildStatus {
   stale: string[];
   /** The files in which Lean warned of a `sorry` when they were built. */
   withSorry: string[];
+  /** Those in which it warned of something that is deprecated or has a new syntax. */
+  outdated: string[];
 }
 
 /**
@@ -64,20 +66,28 @@ interface BuildStatus {
 export async function buildStatus(toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<BuildStatus> {
   const { ok, stdout, stderr } = await runLake(toolchain, ['build', '--no-build', ...targets], signal);
   const named = ok ? [] : [...(stdout + stderr).matchAll(/^- (.+?)\r?$/gm)].map(([, module]) => module!);
-  const warned = [...(stdout + stderr).matchAll(/^(?:warning: )?(.+?):\d+:\d+: (?:warning: )?declaration uses .sorry/gm)];
-  if (ok || named.length > 0) return { stale: named, withSorry: warned.map(([, path]) => resolve(toolchain.project.root, path!)) };
+  const warnedOf = (what: string): string[] =>
+    [...(stdout + stderr).matchAll(new RegExp(`^(?:warning: )?(.+?):\\d+:\\d+: (?:warning: )?(?:${what})`, 'gm'))].map(([, path]) =>
+      resolve(toolchain.project.root, path!),
+    );
+  if (ok || named.length > 0)
+    return {
+      stale: named,
+      withSorry: warnedOf('declaration uses .sorry'),
+      outdated: warnedOf('.*\\n?.*has been deprecated|The syntax is now'),
+    };
   throw isAtLeast(toolchain, 23)
     ? new Problem('project', `Lake cannot tell what is built (${firstError(stdout + stderr)}); make \`lake build\` work.`)
     : new Problem('unbuilt-import', 'Something is not built or is out of date; run `lake build`.');
 }
 
-/** Those of the files whose build is up to date with these texts. They have no error, and each comes with whether it has a `sorry`. */
+/** Those of the files whose build is up to date with these texts. They have no error, and each comes with whether it has a `sorry`, and whether it or an import has something to upgrade. */
 export async function builtFiles(
   toolchain: Toolchain,
   texts: ReadonlyMap<string, string>,
   graph: Map<string, string[]>,
   signal: AbortSignal,
-): Promise<Map<string, { hasSorry: boolean }>> {
+): Promise<Map<string, { hasSorry: boolean; isOutdated: boolean }>> {
   const libraries = libraryFolders(toolchain);
   // Lake refuses the whole call if one file is in no library, and such a file has no .olean.
   const hasOlean = (path: string): boolean =>
@@ -87,14 +97,19 @@ export async function builtFiles(
   const candidates = [...texts].flatMap(([path, text]) => (hasOlean(path) && text === textOnDisk(path) ? [path] : []));
   const stale = new Set<string | undefined>();
   const withSorry = new Set<string>();
+  const outdated = new Set<string>();
   for (let from = 0; from < candidates.length; from += TARGETS_A_CALL) {
     const targets = candidates.slice(from, from + TARGETS_A_CALL).map((path) => relative(toolchain.project.root, path));
     const status = await buildStatus(toolchain, targets, signal);
     for (const module of status.stale) stale.add(sourceOf(toolchain, module));
     for (const path of status.withSorry) withSorry.add(path);
+    for (const path of status.outdated) outdated.add(path);
     // A dependency is stale, and the graph does not show what imports it.
     if (stale.has(undefined)) return new Map();
   }
-  for (const [path, imports] of graph) if (imports.some((each) => stale.has(each))) stale.add(path);
-  return new Map(candidates.filter((path) => !stale.has(path)).map((path) => [path, { hasSorry: withSorry.has(path) }]));
+  for (const marked of [stale, outdated])
+    for (const [path, imports] of graph) if (imports.some((each) => marked.has(each))) marked.add(path);
+  return new Map(
+    candidates.filter((path) => !stale.has(path)).map((path) => [path, { hasSorry: withSorry.has(path), isOutdated: outdated.has(path) }]),
+  );
 }

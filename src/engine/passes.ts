@@ -4,6 +4,7 @@ import { asProblem, Problem } from '../problem';
 import type { Outcome, RunEvent } from '../provers/events';
 import type { Lessons } from '../provers/repair/lessons';
 import { timeoutOf } from '../provers/run';
+import { upgradeFile } from '../provers/upgrade/upgrade';
 import { lex } from '../syntax/lexer';
 import { outline } from '../syntax/outline';
 import type { Survey, Target } from '../syntax/target';
@@ -58,7 +59,7 @@ export class Passes {
 
   /** Takes the targets, and the failures that still hold, from an earlier run. It needs no Lean. */
   recall(): void {
-    const survey = this.results.memory?.recallSurvey();
+    const survey = this.options.upgrade ? undefined : this.results.memory?.recallSurvey();
     if (survey) this.adopt(survey);
   }
 
@@ -70,6 +71,8 @@ export class Passes {
 
   /** Finds the targets, unless they were recalled, and settles those whose outcome is known. Trouble with the imports shows here. */
   async discover(lean: LeanFile, takes: (declaration: number) => boolean): Promise<void> {
+    const { file } = this.results;
+    if (this.options.upgrade && !file.upgraded) this.results.startFrom(await upgradeFile(lean, file.saved, this.signal));
     const { edited, memory } = this.results;
     if (this.isSurveyed) await lean.load(edited.base, outline(edited.base).headerEnd, this.signal);
     else {
@@ -216,6 +219,7 @@ export class Passes {
         target,
         ...means,
         lessons: this.lessons,
+        upgrade: this.options.upgrade,
         signal,
         emit: (event) => this.relay(item, event),
       });

@@ -100,6 +100,7 @@ export async function plan(options: BatchOptions, signal: AbortSignal): Promise<
     const isBareRoot = ({ path, saved }: BatchFile): boolean => !imported.has(path) && targetsHoles && !/sorry|admit|by/.test(saved);
     const isIdle = (file: BatchFile): boolean => {
       const build = built?.get(file.path);
+      if (options.upgrade && build?.isOutdated) return false;
       return build ? targetsErrors || (targetsHoles && !build.hasSorry) : isBareRoot(file);
     };
     const nearest = new Map<string, BatchFile[]>();

@@ -39,6 +39,7 @@ const resultsSchema = z.object({
       problem: z.object({ kind: z.string(), message: z.string() }).optional(),
       targets: z.array(targetSchema),
       passedOver: passedOverSchema.optional(),
+      upgrades: z.array(z.object({ line: z.int(), summary: z.string(), isMade: z.boolean() })).optional(),
     }),
   ),
 });
@@ -64,13 +65,14 @@ export function toResults(
     stopped,
     summary: { files: files.length, ...tally(files), ms },
     files: files
-      .filter(({ items, problem, passedOver }) => problem || items.length > 0 || passedOver?.length)
-      .map(({ path, saved, written, problem, items, passedOver }) => ({
+      .filter(({ items, problem, passedOver, upgraded }) => problem || items.length > 0 || passedOver?.length || upgraded?.notes.length)
+      .map(({ path, saved, written, problem, items, passedOver, upgraded }) => ({
         path: pathFrom(folder, path),
         sha256: sha256(saved),
         written: written !== saved,
         problem: problem && { kind: problem.kind, message: problem.message },
         passedOver: passedOver?.length ? passedOver : undefined,
+        upgrades: upgraded?.notes,
         targets: items.map(({ target, line, column, accepted, replayed, outcome, events }) => ({
           name: target.name,
           line,

@@ -2,12 +2,13 @@ import type { LeanPool } from '../lean/pool';
 import type { Models } from '../models/models';
 import type { Problem } from '../problem';
 import type { Outcome, RunEvent } from '../provers/events';
+import type { UpgradeNote } from '../provers/upgrade/upgrade';
 import type { Settings } from '../settings';
 import type { PassedOver, Target } from '../syntax/target';
 import type { Journal } from './journal';
 import type { Shard } from './shard';
 
-/** One target of a run. The same object is updated as the run goes on. All its offsets are into `normalise(file.saved)`. */
+/** One target of a run. The same object is updated as the run goes on. All its offsets are into `normalise(file.upgraded?.saved ?? file.saved)`. */
 export interface Item {
   file: BatchFile;
   target: Target;
@@ -28,7 +29,9 @@ export interface BatchFile {
   path: string;
   /** The text as it was read. */
   saved: string;
-  /** `saved` with the accepted edits. */
+  /** In an upgrade: `saved` with the mechanical changes, which come before any repair, and a note of each. */
+  upgraded?: { saved: string; notes: UpgradeNote[] };
+  /** `saved` with those and the accepted edits. */
   result: string;
   /** What the file now holds: `saved`, or what `write` was last given. */
   written: string;
@@ -44,6 +47,8 @@ export interface BatchFile {
 export type BatchEvent =
   /** Lean begins to look for the file's targets. */
   | { type: 'loading'; file: BatchFile }
+  /** `file.upgraded` is set. */
+  | { type: 'upgraded'; file: BatchFile }
   /** `file.items` has been filled, or has grown. */
   | { type: 'found'; file: BatchFile }
   | { type: 'started'; item: Item; pass: 'cheap' | 'full' }
@@ -77,6 +82,8 @@ export interface BatchRequest {
   line?: number;
   /** Repair: fall back to rewriting. */
   rewrite?: boolean;
+  /** Repair: first make the mechanical changes outside proofs that Lean names. */
+  upgrade?: boolean;
   /** Builds any import that is out of date. Without it, only a run that writes builds, and only for its own files. */
   build?: boolean;
   shard?: Shard;

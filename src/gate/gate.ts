@@ -9,6 +9,7 @@ import { vetToolchain } from './canaries';
 import { without } from './examine';
 import { judge } from './judge';
 import { byDeclaration, worstOf } from './mutual';
+import { setsOptions } from './upgrade';
 import { failed, unchecked, type Change, type GateOptions, type Verdict } from './verdict';
 
 const QUESTIONS_MS = 250;
@@ -45,7 +46,7 @@ async function judgeInTime(file: LeanFile, text: string, changes: Change[], opti
 }
 
 async function judgeEach(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
-  const faults = changes.map((change) => textualFault(text, change));
+  const faults = changes.map((change) => (options.upgrade && setsOptions(text, change) ? undefined : textualFault(text, change)));
   const sound = changes.filter((_, index) => !faults[index]).sort((a, b) => a.edit.start - b.edit.start);
   if (sound.length > 0) await vetToolchain(file.toolchain, options.signal);
   const verdicts = sound.length ? await judgeInTime(file, text, sound, options) : [];

@@ -13,6 +13,7 @@ import { examine, newAmong, type Examined } from './examine';
 import { readNewTerm } from './new-term';
 import { changesMoreThanProofs, fillingProofs, isPlainlyInProof, placeOfEdit, widensHole } from './only-proofs';
 import { changesSignature } from './signature';
+import { changesStatement, setsOptions } from './upgrade';
 import { failed, unchecked, type Change, type GateOptions, type Subject, type Verdict } from './verdict';
 
 /** Whether the edit puts text in a hole and takes nothing else away. */
@@ -29,6 +30,10 @@ function isPlainlyClean(subject: Subject, { answers }: Examined): boolean {
 
 /** The verdict on a change that brings no new error. `fillsProof`: it is already known to fill a hole for a proof. */
 async function judgeAccepted(subject: Subject, isClean: boolean, fillsProof: boolean): Promise<Verdict> {
+  if (setsOptions(subject.original, subject.change)) {
+    if (await changesStatement(subject)) return failed('The options change what the statement means.');
+    return isClean ? { verdict: 'proved' } : judgeDeclaration(subject, false);
+  }
   if (await changesSignature(subject)) return failed('It changes which section variables the declaration takes as arguments.');
   if (fillsProof && isClean) return { verdict: 'proved' };
   const place = await placeOfEdit(subject);

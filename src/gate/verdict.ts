@@ -20,6 +20,8 @@ export type Verdict =
 export interface GateOptions {
   signal: AbortSignal;
   allowedAxioms?: string[];
+  /** Whether a repair may consist of `backward.*` options on its declaration. */
+  upgrade?: boolean;
   /** For the theorems themselves, once the text above is loaded. A proof that the elaborator takes at once can keep the kernel for ever. */
   limitMs?: number;
 }

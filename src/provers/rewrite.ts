@@ -1,5 +1,5 @@
 // Repairs a red declaration, and on request proves it afresh where no small repair is found.
-import { withTimeLimit } from '../clock';
+import { inTime, withTimeLimit } from '../clock';
 import { findBody } from '../lean/body';
 import type { LeanFile } from '../lean/file';
 import { helpersStart } from '../syntax/body';
@@ -19,6 +19,9 @@ import { proverFor } from './strategy';
 import { goalsLeftBy } from './stuck';
 import type { Submissions } from './submissions';
 import type { Context, Prover } from './task';
+import { backwardEdit } from './upgrade/backward';
+
+const OPTIONS_LIMIT_MS = 30_000;
 
 /** A declaration's whole proof, as a site and as a script. There is none if Lean takes its body for a value. */
 export async function wholeProof(
@@ -47,6 +50,15 @@ async function redGoals(run: Run, context: Context, submissions: Submissions, me
   return goalsLeftBy(task, whole.script, run.signal);
 }
 
+/** Resolves to whether options that restore an earlier Lean's ways made the declaration green. They get a time of their own. */
+async function setOptions({ file, text, target, signal }: Run, submissions: Submissions): Promise<boolean> {
+  const command = commandAt(text, target.declaration.start);
+  const found = command && (await inTime(signal, OPTIONS_LIMIT_MS, (limited) => backwardEdit(file, text, command, limited)));
+  if (!found) return false;
+  const summary = `As a last resort, set ${found.options.map((option) => `\`${option}\``).join(' and ')} on it; a later Lean may drop that option.`;
+  return !(await submissions.judge({ kind: 'repair', edit: found.edit, proof: found.edit.text, summary, stage: 'repair' }));
+}
+
 export async function repairOrRewrite(run: Run, context: Context, submissions: Submissions): Promise<Failure> {
   const { target, text, startFrom } = run;
   const whole = await wholeProof(run.file, text, target, run.signal);
@@ -63,7 +75,9 @@ export async function repairOrRewrite(run: Run, context: Context, submissions: S
     accept: (edit, summary) => submissions.judge({ kind: 'repair', edit, proof: edit.text, summary, stage: 'repair' }),
   });
   run.signal.throwIfAborted();
-  if (result.status === 'whole') return { reason: '' };
+  const isLastTry = !run.isFirstTry || result.status === 'not-a-proof';
+  if (result.status === 'whole' || (run.upgrade && isLastTry && !submissions.best && (await setOptions(run, submissions))))
+    return { reason: '' };
   const { reason, cause, advice } = result;
   if (result.status !== 'stuck' || submissions.best) return { reason, cause, advice };
   const { partial } = result;

@@ -19,7 +19,7 @@ export interface JobRequest {
   rewrite?: boolean;
   /** A longer run follows if this one fails, so it need not say where it is stuck. */
   isFirstTry?: boolean;
-  /** A repair also takes deprecated names out of the steps that it uncovers. */
+  /** A repair also takes deprecated names out of the steps that it uncovers, and may end in `backward.*` options. */
   upgrade?: boolean;
   /** A script to refine: the first current best. */
   startFrom?: string;

@@ -61,11 +61,11 @@ export class Submissions {
 
   /** Resolves to nothing if the offer is proved, else to why not. */
   async judge(offer: Offer): Promise<string | undefined> {
-    const { file, text, signal, settings, models } = this.run;
+    const { file, text, signal, settings, models, upgrade } = this.run;
     const key = JSON.stringify(offer.edit);
     if (this.best?.verdict === 'proved') return undefined;
     if (this.refusals.has(key)) return this.refusals.get(key);
-    const verdict = (await gate(file, text, [offer], { signal, allowedAxioms: settings.allowedAxioms, limitMs: this.leftMs }))[0]!;
+    const verdict = (await gate(file, text, [offer], { signal, upgrade, allowedAxioms: settings.allowedAxioms, limitMs: this.leftMs }))[0]!;
     const isInHand = verdict.verdict !== 'failed' || verdict.breaksGuard;
     if (isInHand && RANKS.indexOf(verdict.verdict) > RANKS.findIndex((rank) => rank === this.best?.verdict))
       this.best = { ...offer, ...verdict };

@@ -1,0 +1,97 @@
+// Syntax outside proofs that Lean used to accept, and whose cure follows from Lean's message.
+import type { Upgrade } from '../../gate/upgrade';
+import type { Message } from '../../lean/types';
+import { topLevel } from '../../syntax/binders';
+import type { Token } from '../../syntax/lexer';
+import { commandAt, type Command } from '../../syntax/outline';
+import { slice, type Edit } from '../../text/text';
+
+interface Form {
+  message: RegExp;
+  cure(text: string, message: Message, command: Command): { edit: Edit; summary: string } | undefined;
+}
+
+const fromKeyword = ({ tokens, keywordAt }: Command): Token[] => tokens.filter(({ start }) => start >= keywordAt);
+
+const whereForAssign: Form = {
+  message: /^`\w+ \.\.\. :=` has been deprecated in favor of/,
+  cure(_text, _message, command) {
+    const tokens = fromKeyword(command);
+    const token = tokens[topLevel(tokens, ':=')];
+    return token && { edit: { start: token.start, end: token.end, text: 'where' }, summary: 'replaced `:=` with `where`' };
+  },
+};
+
+const typeBeforeParents: Form = {
+  message: /^The syntax is now .structure S : Type extends P/,
+  cure(text, _message, command) {
+    const tokens = fromKeyword(command);
+    const opens = topLevel(tokens, 'where', ':=', 'deriving');
+    const head = tokens.slice(0, opens < 0 ? undefined : opens);
+    const parents = head.slice(topLevel(head, 'extends'));
+    const colon = topLevel(parents, ':');
+    if (colon <= 0) return undefined;
+    const [start, end] = [parents[0]!.start, parents.at(-1)!.end];
+    const moved = `${text.slice(parents[colon]!.start, end)} ${text.slice(start, parents[colon - 1]!.end)}`;
+    return { edit: { start, end, text: moved }, summary: 'put the type before `extends`' };
+  },
+};
+
+/** A token may no longer hold a space. As several tokens, it still takes all that was written with it. */
+const atomWithSpace: Form = {
+  message: /^invalid atom/,
+  cure(text, message, { keyword }) {
+    const written = slice(text, message);
+    const words = /^"[^"\\]*"$/.test(written) ? written.slice(1, -1).match(/ *\S+( +$)?/g) : null;
+    if (!words || words.length < 2 || !/^(notation|syntax|macro|elab)$/.test(keyword)) return undefined;
+    const split = words.map((word) => `"${word}"`).join(' ');
+    return { edit: { start: message.start, end: message.end, text: split }, summary: `split the token \`${written}\` into \`${split}\`` };
+  },
+};
+
+/** Only the compiled code is at stake, and there was none. */
+const noncomputable: Form = {
+  message: /consider marking it as .noncomputable/,
+  cure(_text, _message, { keyword, keywordAt, modifiers, tokens }) {
+    if (!/^(def|abbrev|instance|example|opaque)$/.test(keyword) || modifiers.includes('noncomputable')) return undefined;
+    const at =
+      tokens.find(({ start, text }) => start < keywordAt && /^(unsafe|partial|nonrec|local|scoped)$/.test(text))?.start ?? keywordAt;
+    return { edit: { start: at, end: at, text: 'noncomputable ' }, summary: 'marked it `noncomputable`' };
+  },
+};
+
+/** A test that expects one error, and gets one in other words. Any other change in what Lean says is for the user to judge. */
+const rewordedError: Form = {
+  message: /^\S* ?Docstring on `#guard_msgs` does not match/,
+  cure(_text, message, { tokens }) {
+    const doc = tokens[tokens.findIndex(({ text }) => text === 'guard_msgs') - 2];
+    const lines = message.text.split('\n').slice(2);
+    if (doc?.kind !== 'doc' || !lines.every((line) => /^([-+ ] |[-+ ]?$)/.test(line))) return undefined;
+    const side = (without: string): string =>
+      lines
+        .flatMap((line) => (line.startsWith(without) ? [] : line.slice(2)))
+        .join('\n')
+        .trim();
+    const [was, now] = [side('+'), side('-')];
+    const isOneError = (said: string): boolean => said.startsWith('error:') && !said.includes('\n---\n');
+    const opening = (said: string): string =>
+      said
+        .toLowerCase()
+        .replace(/[^a-z]+/g, ' ')
+        .split(' ', 4)
+        .join();
+    if (!isOneError(was) || !isOneError(now) || opening(was) !== opening(now) || /\/-|-\//.test(now)) return undefined;
+    return {
+      edit: { start: doc.start, end: doc.end, text: `/--\n${now}\n-/` },
+      summary: "took Lean's new wording of the error that `#guard_msgs` expects",
+    };
+  },
+};
+
+const FORMS = [whereForAssign, typeBeforeParents, atomWithSpace, noncomputable, rewordedError];
+
+export function newSyntax(text: string, message: Message): Upgrade[] {
+  const command = commandAt(text, message.start);
+  const cure = command && FORMS.find((form) => form.message.test(message.text))?.cure(text, message, command);
+  return cure ? [{ ...cure, answers: message }] : [];
+}
