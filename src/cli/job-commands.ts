@@ -31,4 +31,14 @@ export const JOB_COMMANDS: Record<Target['kind'], JobCommand> = {
       '--rewrite': 'where no small repair is found, look for a new proof',
     },
   },
+  refute: {
+    summary: 'look for counterexamples to holes',
+    details:
+      "Tests the goal of each hole, and reports values on which Lean's kernel confirms that it is false. It proves nothing and changes no file.",
+    usage: ['refute Demo/Lists.lean --line 12', 'refute . --timeout 5 --json'],
+    ownFlags: {},
+    exitCodes: `
+Exit code: 1 if a counterexample is found; else 0, or 2 if it could not run or
+did not get through every file and hole.`,
+  },
 };

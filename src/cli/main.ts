@@ -8,7 +8,16 @@ import { TARGET_KINDS, type Target } from '../syntax/target';
 import { addBenchCommand } from './bench';
 import { userConfigPath } from './config';
 import { JOB_COMMANDS } from './job-commands';
-import { addConfigOptions, addModelOptions, addSettingsOptions, jobCount, positiveInt, seconds, type SettingsFlags } from './options';
+import {
+  addConfigOptions,
+  addModelOptions,
+  addSettingsOptions,
+  addTimeoutOption,
+  jobCount,
+  positiveInt,
+  seconds,
+  type SettingsFlags,
+} from './options';
 import type { ProveFlags } from './prove';
 import type { RunFlags } from './run';
 import { exit, plain, printJson, say } from './terminal';
@@ -31,16 +40,21 @@ const program = new Command('lean-ratchet')
     `${examples('prove Demo/Lists.lean', 'prove . --write', 'repair . --write --report report.html', 'doctor')}\n\nYour config file: ${userConfigPath()}`,
   );
 
-const addOutputOptions = (command: Command): Command =>
+const addResultOptions = (command: Command): Command =>
   command
-    .optionsGroup('Output (a diff on standard output, unless you say otherwise):')
-    .option('-w, --write', 'change the files, and rebuild those that others import')
-    .option('--accept-conditional', 'also take proofs that lean on an unproved lemma')
-    .option('--diff', 'with --write, print the diff too')
     .option('--json', 'print the results as JSON')
     .option('--events', 'with --json, include every attempt and model call')
     .option('--report <file>', "write one HTML page with the summary and each target's tree")
     .option('-q, --quiet', 'print no line for each target');
+
+const addOutputOptions = (command: Command): Command =>
+  addResultOptions(
+    command
+      .optionsGroup('Output (a diff on standard output, unless you say otherwise):')
+      .option('-w, --write', 'change the files, and rebuild those that others import')
+      .option('--accept-conditional', 'also take proofs that lean on an unproved lemma')
+      .option('--diff', 'with --write, print the diff too'),
+  );
 
 const addMachineOptions = (command: Command): Command =>
   command
@@ -61,7 +75,9 @@ function addJobCommand(kind: Target['kind']): void {
       process.exitCode = await (await import('./prove')).prove(kind, paths, flags);
     });
   for (const [flag, meaning] of Object.entries(ownFlags)) command.option(flag, meaning);
-  addMachineOptions(addSettingsOptions(addOutputOptions(command)))
+  if (JOB_KINDS[kind].onlyTests) addConfigOptions(addResultOptions(addTimeoutOption(command, '30').optionsGroup('Output:')));
+  else addSettingsOptions(addOutputOptions(command));
+  addMachineOptions(command)
     .option('--max-time <seconds>', 'stop the whole run after this long', seconds)
     .option('--shard <i/n>', 'do only part i of n, for `merge`')
     .option('--fresh', 'forget an interrupted run instead of resuming it');

@@ -72,15 +72,17 @@ export const addModelOptions = (command: Command): Command =>
     .option('--key-env <variable>', "the environment variable that holds that server's key")
     .addOption(new Option('--format <name>', "the prompt format; by default it follows from the model's name").choices(FORMATS));
 
+export const addTimeoutOption = (command: Command, usual: string): Command =>
+  command.option('--timeout <seconds>', `for each target, once its file is loaded (default: ${usual})`, seconds);
+
 export function addSettingsOptions(command: Command): Command {
   command
     .optionsGroup('Search:')
     .addOption(
       new Option('--strategy <name>', 'how to prove a goal (default: auto)').choices(settingsSchema.shape.strategy.unwrap().options),
     )
-    .option('--no-automation', 'use only models: no tactic lists, similar proofs or repair rules')
-    .option('--timeout <seconds>', 'for each target, once its file is loaded (default: 30, or 600 with a model)', seconds);
-  addModelOptions(command)
+    .option('--no-automation', 'use only models: no tactic lists, similar proofs or repair rules');
+  addModelOptions(addTimeoutOption(command, '30, or 600 with a model'))
     .option('--max-calls <n>', 'the most model calls in the whole run', wholeNumber)
     .option('--max-tokens <n>', 'the most model tokens in the whole run', wholeNumber);
   return addConfigOptions(command);

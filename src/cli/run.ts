@@ -4,6 +4,7 @@ import { access, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Engine } from '../engine/engine';
 import { toResults } from '../engine/results';
+import { JOB_KINDS } from '../engine/job-kinds';
 import { openRunJournal } from '../engine/resume';
 import { describeTally, tally, type Tally } from '../engine/summary';
 import type { BatchHost, BatchRequest, BatchResult } from '../engine/types';
@@ -63,6 +64,10 @@ async function writeReport(path: string, { files }: BatchResult, title: string, 
     throw unwritableReport(path, messageOf(error));
   }
 }
+
+/** For a job that only tests. Exit 0 says that nothing was refuted, so it needs every hole to have had its turn. */
+const testExitCode = ({ stopped }: BatchResult, { refuted, problems, unchecked }: Tally): number =>
+  refuted > 0 ? 1 : stopped || problems + unchecked > 0 ? 2 : 0;
 
 /** 0: all done. 1: something remains. 2: nothing could run, or nothing that was found could be written. */
 function exitCode({ files, stopped }: BatchResult, sum: Tally, { settings, write }: BatchOptions): number {
@@ -139,7 +144,7 @@ export async function runAndReport(task: Omit<BatchOptions, 'signal'>, flags: Ru
   else print(process.stdout.isTTY ? colourDiff(diff, colours(process.stdout)) : diff);
 
   const sum = tally(result.files);
-  const code = exitCode(result, sum, options);
+  const code = JOB_KINDS[task.kind].onlyTests ? testExitCode(result, sum) : exitCode(result, sum, options);
   const summary = `${describeTally(sum, task.kind)} (${cost({ verdict: 'cancelled', ...sum, ms: result.ms }).join(', ')})`;
   // With no target, the trouble that was just told is the whole story.
   if (sum.targets > 0 || code !== 2 || sum.unreached > 0) say(colours(process.stderr).bold(summary));

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { JOB_KINDS } from '../engine/job-kinds';
 import { verdictWord } from '../engine/summary';
-import { capitalised, explanation, shortened, testingOf } from '../engine/words';
+import { capitalised, explanation, shortened, testingOf, unquoted } from '../engine/words';
 import type { Counterexample, Outcome, StuckGoal } from '../provers/events';
 import { readPrintedGoal } from '../terms/printed-goal';
 import type { Delivery, Proposal } from './apply';
@@ -99,7 +99,7 @@ export async function write(session: Session, finished: Finished, proposal: Prop
 
 function deliverRefutation(session: Session, { run, place, outcome }: Finished, counterexample: Counterexample): void {
   session.marks.add(place, counterexample);
-  notify('warn', `Refuted ${place.target.name}. ${explanation(outcome)}`, {
+  notify('warn', `Refuted ${place.target.name}. ${unquoted(explanation(outcome))}`, {
     'Insert Disproof': () => session.applyOutcome(run),
     'Copy Disproof': () => vscode.env.clipboard.writeText(counterexample.disproof),
     ...showTree(run),

@@ -1,6 +1,6 @@
 // Marks what has been refuted, until the user edits it or a definition above it.
 import * as vscode from 'vscode';
-import { evaluation, forValues, refutation } from '../engine/words';
+import { evaluation, forValues, refutation, unquoted } from '../engine/words';
 import type { Counterexample } from '../provers/events';
 import type { Span } from '../text/text';
 import { openDocument, rangesIn, sameUri, textOf } from './documents';
@@ -18,7 +18,7 @@ function markFor(place: TargetInDocument, counterexample: Counterexample): Mark 
   const { text, target } = place;
   const { values, sides, wrongStep } = counterexample;
   const said = wrongStep ? `This step leaves a goal that is false${forValues(values)}.` : refutation(counterexample, values);
-  const message = [said, ...sides.map(evaluation)].join('\n').replaceAll('`', '');
+  const message = [unquoted(said), ...sides.map(evaluation)].join('\n');
   return { ...refutedIn(text, target, counterexample), place, message, definitions: definitionsAbove(text, target.declaration.start) };
 }
 

@@ -84,9 +84,8 @@ export async function start(
         runs.push(run, event);
         if (event.type === 'stage') say(event.title);
       };
-      const outcome = await inTurn(() =>
-        file.run({ text, target, settings, ...steering }, { models: modelsFor(session, settings), signal, emit }),
-      );
+      const models = JOB_KINDS[target.kind].onlyTests ? undefined : modelsFor(session, settings);
+      const outcome = await inTurn(() => file.run({ text, target, settings, ...steering }, { models, signal, emit }));
       if (signal.aborted) return session.status.announce('circle-slash', `Cancelled ${target.name}`);
       say('Checking the result');
       await deliver(session, { run, place, document, outcome, importsChanged: file.importsChanged }, signal);
@@ -139,6 +138,11 @@ export async function repair(session: Session, cursor: Cursor, steering: Steerin
   notify('info', 'Lean reports no error here, so there is nothing to repair.', {
     'Repair All in File': command('ratchet.repairFile', cursor.document.uri),
   });
+}
+
+export async function refute(session: Session, cursor: Cursor): Promise<void> {
+  if (await runAt(session, cursor, {}, (file, ...place) => file.targetsToTestAt(...place))) return;
+  notify('info', 'There is no goal to test here. Put the cursor in a theorem whose proof has a `sorry` or an error.');
 }
 
 export async function proveWithHint(session: Session, cursor: Cursor): Promise<void> {

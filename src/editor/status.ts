@@ -1,13 +1,13 @@
 // How Ratchet speaks without interrupting: the status bar, and a note beside the line that it changed.
 import * as vscode from 'vscode';
-import { shortened } from '../engine/words';
+import { shortened, unquoted } from '../engine/words';
 import type { Jobs } from './jobs';
 import { log, plainLabel } from './notify';
 
 const LINGER_MS = 8000;
 
 /** Neither place renders Markdown or more than a line. */
-const clipped = (text: string, length: number): string => shortened(text.replace(/`([^`]+)`/g, '$1'), length);
+const clipped = (text: string, length: number): string => shortened(unquoted(text), length);
 
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('progress', vscode.StatusBarAlignment.Left, -10);

@@ -46,6 +46,19 @@ export const JOB_KINDS: Record<Target['kind'], JobKind> = {
     targetsErrors: true,
     targetsHoles: false,
   },
+  refute: {
+    command: 'refute',
+    doing: 'Testing',
+    done: 'Refuted',
+    target: 'hole',
+    sign: 'hole',
+    result: 'counterexample',
+    apply: 'Insert',
+    fillsSite: true,
+    targetsErrors: false,
+    targetsHoles: true,
+    onlyTests: true,
+  },
 };
 
 export const kindOf = (command: string): Target['kind'] => TARGET_KINDS.find((kind) => JOB_KINDS[kind].command === command)!;

@@ -5,6 +5,7 @@ import { surveyErrors } from '../lean/red';
 import type { FindOptions } from '../lean/scope';
 import { proveHole, type Work } from '../provers/prove';
 import { withHoleTested, withTheoremTested } from '../provers/refute/beside';
+import { refuteHole } from '../provers/refute/refute';
 import { repairOrRewrite } from '../provers/rewrite';
 import type { Survey, Target } from '../syntax/target';
 import { closeEasyHoles } from './cheap-pass';
@@ -19,6 +20,7 @@ interface Job {
 export const JOBS: Record<Target['kind'], Job> = {
   hole: { survey: surveyHoles, work: withHoleTested(proveHole), cheapPass: closeEasyHoles },
   repair: { survey: surveyErrors, work: withTheoremTested(repairOrRewrite) },
+  refute: { survey: surveyHoles, work: refuteHole },
 };
 
 /** Jobs may share a survey, so its targets are given the job's kind here. */

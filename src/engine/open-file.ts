@@ -61,6 +61,16 @@ export class OpenFile {
     return isRed ? this.targetsAt(text, offset, 'repair', signal) : under ? [under] : holes;
   }
 
+  /** What "test this" means at the offset: the hole there, the declaration's holes, or else the statement of its red proof. */
+  async targetsToTestAt(text: string, offset: number, signal: AbortSignal): Promise<Target[]> {
+    const holes = await this.targetsAt(text, offset, 'refute', signal);
+    const under = holes.find(({ site }) => contains(site, offset));
+    if (holes.length > 0) return under ? [under] : holes;
+    const [red] = await this.targetsAt(text, offset, 'repair', signal);
+    const site = red && (await this.siteOf(text, red, signal));
+    return site ? [{ ...red, kind: 'refute', site }] : [];
+  }
+
   /** Where a whole script for the target goes; nowhere if the declaration's body is not a proof. */
   async siteOf(text: string, target: Target, signal: AbortSignal): Promise<Site | undefined> {
     return JOB_KINDS[target.kind].fillsSite ? target.site : (await wholeProof(this.file, text, target, signal))?.site;

@@ -82,6 +82,9 @@ export const evaluation = ({ term, value }: Binding): string => `${term}  is  ${
 
 const LONGEST_VALUE = 60;
 const quoted = (text: string): string => `\`${shortened(text, LONGEST_VALUE)}\``;
+/** For places that show a backtick as it is. */
+export const unquoted = (text: string): string => text.replace(/`([^`]+)`/g, '$1');
+
 export const forValues = (values: Binding[] = []): string =>
   values.length ? ` for ${values.map((each) => quoted(assignment(each))).join(', ')}` : '';
 
@@ -94,7 +97,7 @@ export function refutation({ scope, wrongStep }: Counterexample, values?: Bindin
 
 /** What testing makes of a goal that is left. */
 export function testingOf({ testing, values }: StuckGoal): string {
-  return { holds: 'It held in every test.', false: `It is false${forValues(values)}.`, untested: 'It could not be tested.' }[testing];
+  return { holds: 'It held in every test.', false: `It is false${forValues(values)}.`, untested: 'It was not tested.' }[testing];
 }
 
 /** The one line that explains an outcome. */

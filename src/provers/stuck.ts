@@ -7,10 +7,13 @@ import { namesOf, readPrintedGoal } from '../terms/printed-goal';
 import type { Outcome, StuckGoal } from './events';
 import { movedTo } from './goal-task';
 import { makesProgress } from './progress';
+import { testGoal } from './refute/test-goal';
 import { embedded, holesOf, partialProof } from './repair/salvage';
 import type { Task } from './task';
 
-const READ_LIMIT_MS = 6000;
+/** For finding the goals, and again for testing them. Each usually takes a second or less. */
+const LIMIT_MS = 10_000;
+const MOST_TESTED = 4;
 
 type Stuck = Pick<Extract<Outcome, { verdict: 'failed' }>, 'stuck' | 'partial'>;
 
@@ -62,21 +65,30 @@ async function readAttempt(task: Task, draft: string): Promise<Attempt | undefin
   return { script, open, isProgress };
 }
 
-const tested = (open: OpenGoal[]): StuckGoal[] => open.map(({ goal }) => ({ goal, testing: 'untested' }));
+async function tested(open: OpenGoal[], cancel: AbortSignal): Promise<StuckGoal[]> {
+  const stuck = open.map(({ goal }): StuckGoal => ({ goal, testing: 'untested' }));
+  await inTime(cancel, LIMIT_MS, async (signal) => {
+    for (const [place, { task, index, goal }] of open.slice(0, MOST_TESTED).entries()) {
+      const skipEarlier = Array<string>(index).fill('sorry').join('\n') || undefined;
+      stuck[place] = { goal, ...(await testGoal({ ...task, signal }, goal, skipEarlier)) };
+    }
+  });
+  return stuck;
+}
 
 const readInTime = (task: Task, draft: string, cancel: AbortSignal): Promise<Attempt | undefined> =>
-  inTime(cancel, READ_LIMIT_MS, (signal) => readAttempt({ ...task, signal }, draft));
+  inTime(cancel, LIMIT_MS, (signal) => readAttempt({ ...task, signal }, draft));
 
 /** The goals at the steps of a script that fail or are left open. It runs after the deadline, so only `cancel` stops it. */
 export async function goalsLeftBy(task: Task, script: string, cancel: AbortSignal): Promise<Stuck['stuck']> {
   const attempt = await readInTime(task, script, cancel);
-  return attempt?.open.length ? tested(attempt.open) : undefined;
+  return attempt?.open.length ? tested(attempt.open, cancel) : undefined;
 }
 
 /** With no draft that stands, the run is stuck at the goals that it was given. */
 export async function whereStuck(task: Task, draft: string | undefined, cancel: AbortSignal): Promise<Stuck> {
   const attempt = draft === undefined ? undefined : await readInTime(task, draft, cancel);
-  const stuck = tested(attempt?.open.length ? attempt.open : goalsOf(task));
+  const stuck = await tested(attempt?.open.length ? attempt.open : goalsOf(task), cancel);
   if (!attempt?.isProgress || stuck.some(({ testing }) => testing === 'false')) return { stuck };
   const summary = `A partial proof with ${stuck.length === 1 ? 'one goal' : `${stuck.length} goals`} left`;
   return { stuck, partial: { edit: splice(task.text, task.site, attempt.script), proof: attempt.script, summary } };

@@ -91,7 +91,7 @@ const CounterexampleSections = ({ values, sides, disproof }: Counterexample): VN
         <div class="goal lean">
           {sides.map(({ term, value }) => (
             <div class="source">
-              {term} <span class="muted">is</span> {value}
+              {term} <span class="is">is</span> {value}
             </div>
           ))}
         </div>

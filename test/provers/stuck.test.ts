@@ -34,6 +34,19 @@ describe('a run that fails', () => {
       assert.deepEqual(messages.filter(isError), []);
     });
 
+  it('says which of the goals left are false, and then offers no partial proof', async () => {
+    const text = 'theorem t (n : Nat) : n ≤ n + 1 := by\n  sorry\n';
+    const { outcome } = await runOn(text, offering('have k : 0 ≤ n := by omega\napply Nat.le_trans (m := n - 1)\nall_goals sorry'));
+    assert.deepEqual(
+      outcome.stuck.map(({ testing, values }) => [testing, values]),
+      [
+        ['false', [{ term: 'n', value: '1' }]],
+        ['holds', undefined],
+      ],
+    );
+    assert.equal(outcome.partial, undefined);
+  });
+
   it('to repair shows the goal at each red step', async () => {
     const text = BOTH.replace('sorry', 'constructor\n  · omega\n  · exact h');
     const { outcome } = await runOn(text, { kind: 'repair', settings: { automation: false } });

@@ -28,6 +28,7 @@ export async function run(): Promise<void> {
   await import('./typing');
   await import('./random-typing');
   await import('./repair');
+  await import('./refute');
   await import('./tree');
   await import('./batch');
   await import('./models');

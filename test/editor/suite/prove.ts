@@ -98,13 +98,13 @@ describe('proving', () => {
     await until('the conditional proof', () => /lemma1\n$/.test(document.getText()));
   });
 
-  it('leaves a false goal alone, and offers the partial proof', async () => {
-    const text = 'theorem half (a : Nat) : a = a ∧ a < a := by\n  sorry\n';
+  it('says where it is stuck, and offers the partial proof', async () => {
+    const text = 'opaque P : Prop\ntheorem half (a : Nat) : a = a ∧ P := by\n  sorry\n';
     const document = await open(text);
     await useModel(() => fenced('constructor\n· rfl\n· omega'), { rounds: 0 });
     await execute('ratchet.prove');
     assert.equal(document.getText(), text);
-    await press('Could not prove half', 'Insert Partial Proof');
+    await press(/Could not prove half.*stuck at `⊢ P`/, 'Insert Partial Proof');
     await until('the partial proof', () => document.getText() !== text);
     assert.match(document.getText(), /constructor\n {2}· rfl\n {2}· sorry\n$/);
   });

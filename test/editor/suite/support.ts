@@ -175,10 +175,14 @@ export async function palette(title: string): Promise<void> {
 
 export const press = (text: string | RegExp, button: string): Promise<void> => toast(text).getByRole('button', { name: button }).click();
 
+/** Only if a folder for them is named. */
+export async function screenshot(name: string): Promise<void> {
+  if (process.env.RATCHET_SCREENSHOTS) await page.screenshot({ path: join(process.env.RATCHET_SCREENSHOTS, `${name}.png`) });
+}
+
 export async function tidyUp(this: Mocha.Context): Promise<void> {
   const quiet = sleep(TOAST_WINDOW_MS);
-  if (this.currentTest?.state === 'failed' && process.env.RATCHET_SCREENSHOTS)
-    await page.screenshot({ path: join(process.env.RATCHET_SCREENSHOTS, `${this.currentTest.title}.png`) });
+  if (this.currentTest?.state === 'failed') await screenshot(this.currentTest.title);
   for (const command of ['ratchet.cancel', 'workbench.action.closeQuickOpen', 'notifications.clearAll']) await execute(command);
   for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
     await vscode.window.showTextDocument(document);
