@@ -28,10 +28,28 @@ export class Conversation {
   /** How often Lean had to be stopped, because it did not answer in time. */
   overruns = 0;
 
-  constructor(
-    readonly place: Place,
-    private readonly run: RunTail,
-  ) {}
+  private run?: RunTail;
+
+  constructor(readonly place: Place) {}
+
+  /**
+   * Holds a process for as long as the work takes; questions can be asked only meanwhile.
+   * When the signal fires it rejects at once, and the process is freed after the edit in hand.
+   */
+  during<T>(work: () => Promise<T>): Promise<T> {
+    const { file, text, offset, signal } = this.place;
+    const held = file.below(text, extentAt(text, offset).start, signal, async (run, { isLoaded }) => {
+      if (!isLoaded) await run('', { signal });
+      this.run = run;
+      try {
+        return await work();
+      } finally {
+        for (let last; last !== this.turn;) await (last = this.turn);
+        this.run = undefined;
+      }
+    });
+    return untilAborted(held, signal);
+  }
 
   /** What Lean says to a command; undefined if it is an error, or takes too long. */
   ask(command: string | (() => string), limitMs = USUAL_LIMIT_MS): Promise<string | undefined> {
@@ -46,11 +64,6 @@ export class Conversation {
   /** For the questions of `declarations.ts`. */
   asking(detail: Detail): Asking {
     return { ...this.place, detail, file: { ask: (_text, _offset, commands) => Promise.all(commands.map((each) => this.ask(each))) } };
-  }
-
-  /** Resolves once no edit is under way. */
-  async finished(): Promise<void> {
-    for (let last; last !== this.turn;) await (last = this.turn);
   }
 
   private enqueue(question: Pick<Question, 'command' | 'stays' | 'limitMs'>): Promise<string | undefined> {
@@ -69,7 +82,7 @@ export class Conversation {
       const commands = [...earlier, ...questions.map(({ command }) => command())];
       // Running code does not heed an edit, so it is left to end or to reach its limit, at which the process is replaced.
       const limitMs = Math.max(...questions.map((each) => each.limitMs));
-      const messages = await this.run(commands.map((command) => `${command}\n`).join(''), { signal: NEVER }, limitMs);
+      const messages = await this.run!(commands.map((command) => `${command}\n`).join(''), { signal: NEVER }, limitMs);
       if (!messages) this.overruns++;
       else this.declared = commands.slice(0, earlier.length + questions.filter(({ stays }) => stays).length);
       const said = messages ? answers(messages, extentAt(text, offset).start, commands).slice(earlier.length) : [];
@@ -78,15 +91,4 @@ export class Conversation {
       for (const { reject } of questions) reject(error);
     }
   }
-}
-
-/** Holds a process for as long as the work takes. When the signal fires it rejects at once, and the process is freed after the edit in hand. */
-export function converse<T>(place: Place, work: (lean: Conversation) => Promise<T>): Promise<T> {
-  const { file, text, offset, signal } = place;
-  const held = file.below(text, extentAt(text, offset).start, signal, async (run, { isLoaded }) => {
-    if (!isLoaded) await run('', { signal });
-    const lean = new Conversation(place, run);
-    return work(lean).finally(() => lean.finished());
-  });
-  return untilAborted(held, signal);
 }

@@ -121,7 +121,7 @@ class Search {
       for (
         let width = 1;
         this.queue.length + this.expansions.size + this.parked.size > 0;
-        width = this.sources.every(({ cheap }) => cheap) ? 2 : 1
+        width = this.sources.every(({ cheap }) => cheap) && !this.task.isSharing?.() ? 2 : 1
       ) {
         while (this.expansions.size < width && this.queue.length > 0) this.begin(this.queue.pop()!);
         if (this.expansions.size + this.parked.size > 0) await Promise.race([...this.expansions.keys(), ...this.parked, stopped]);

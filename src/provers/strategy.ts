@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isTimeout, superseded } from '../clock';
 import { Problem } from '../problem';
-import { automation, closeQuickly } from './automation/automation';
+import { automation as searching, closeQuickly } from './automation/automation';
+import { discover } from './induction/discover';
 import { modelSearch } from './model-search';
 import { refine } from './refine';
 import type { Prover, Task } from './task';
@@ -21,6 +22,22 @@ async function race(task: Task, provers: Prover[]): Promise<boolean> {
   return false;
 }
 
+/** Most goals that need no lemma fall to the search within this. */
+const BEFORE_LEMMAS_MS = 1200;
+
+/** The search at once, and beside it the search for lemmas, whose drafts say more than its own. */
+async function automation(task: Task): Promise<boolean> {
+  if (task.settings.automation === 'autosolve') return searching(task);
+  let [hasLemmas, isInventing] = [false, false];
+  const offer = (script: string): void => {
+    hasLemmas = true;
+    task.offer(script);
+  };
+  const inventing: Prover = (own) => ((isInventing = true), discover({ ...own, offer }).finally(() => (isInventing = false)));
+  const first: Prover = (own) => searching({ ...own, offer: (script) => hasLemmas || task.offer(script), isSharing: () => isInventing });
+  return withHeadStart(first, inventing, BEFORE_LEMMAS_MS)(task);
+}
+
 async function automationBeside(task: Task): Promise<boolean> {
   const { signal, automationSignal = signal } = task;
   try {
@@ -31,17 +48,17 @@ async function automationBeside(task: Task): Promise<boolean> {
   }
 }
 
-/** Automation at once, and the models when its head start is over or it has given up. */
-function beside(withModels: Prover): Prover {
+/** One prover at once, and the other when its head start is over or it has given up. */
+function withHeadStart(early: Prover, late: Prover, headStartMs: number): Prover {
   return (task) => {
     let release = (): void => undefined;
     const gaveUp = new Promise<void>((resolve) => (release = resolve));
     let isProved = false;
-    const first: Prover = async (own) => (isProved = await automationBeside(own).finally(() => setImmediate(release)));
+    const first: Prover = async (own) => (isProved = await early(own).finally(() => setImmediate(release)));
     const second: Prover = async (own) => {
-      await Promise.race([gaveUp, sleep(HEAD_START_MS, undefined, { ref: false })]);
+      await Promise.race([gaveUp, sleep(headStartMs, undefined, { ref: false })]);
       own.signal.throwIfAborted();
-      return !isProved && withModels(own);
+      return !isProved && late(own);
     };
     return race(task, [first, second]);
   };
@@ -62,5 +79,5 @@ export function proverFor({ settings, models }: Pick<Task, 'settings' | 'models'
     return async (task) => (await closeQuickly(task, settings.automation === 'autosolve' ? Infinity : HEAD_START_MS)) || refining(task);
   const both: Prover = async (task) => (await refining(task)) || ('tactic' in settings.models && modelSearch(task));
   const withModels = strategy === 'search' || !models.has('generalist') ? modelSearch : both;
-  return settings.automation === false ? withModels : beside(withModels);
+  return settings.automation === false ? withModels : withHeadStart(automationBeside, withModels, HEAD_START_MS);
 }

@@ -44,6 +44,8 @@ export interface Task extends Context {
   submit(found: Found): Promise<string | undefined>;
   /** Offers an unfinished script, which may hold errors and `sorry`, as the basis of a partial proof. */
   offer(script: string): void;
+  /** Whether another prover is at work on Lean too, so that this one should keep to one process. */
+  isSharing?(): boolean;
   /** The script that any prover offered last. */
   offered?(): string | undefined;
 }

@@ -15,6 +15,7 @@ import { AUTOSOLVE } from '../closers';
 import { search, type SearchState, type Source, type Step } from '../search';
 import type { Prover, Task } from '../task';
 import { sortGoal, type SortedGoal } from './goal';
+import { grindFilter, isNewToGrind } from './grind';
 import * as moves from './moves';
 import * as numbers from './numbers';
 import * as recursion from './recursion';
@@ -53,25 +54,8 @@ function openings({ script }: { script: string }, rank: number): Step[] {
     .map(({ end }, index) => ({ tactic: script.slice(0, end), score: -0.9 - 0.4 * Math.log(1 + rank) + 0.1 * index }));
 }
 
-/** Lean warns of a lemma in the list that `grind` has anyway. */
-const isNewToGrind = ({ attributes }: Premise): boolean => !/\bgrind\b/.test(attributes);
-
 function methodsFor(task: Task): Method[] {
-  const grindable = new Map<string, boolean>();
-  /** One lemma without a usable pattern fails the whole `grind` call, so each is first tried on a trivial goal. */
-  async function forGrind(lemmas: Premise[], signal: AbortSignal): Promise<Premise[]> {
-    const unknown = lemmas.map(({ written }) => written).filter((name) => !grindable.has(name));
-    const answers = unknown.length
-      ? await task.file.ask(
-          task.text,
-          task.site.start,
-          unknown.map((name) => `example : True := by grind only [_root_.${lemmas.find(({ written }) => written === name)!.name}]`),
-          signal,
-        )
-      : [];
-    unknown.forEach((name, index) => grindable.set(name, answers[index] !== undefined));
-    return lemmas.filter(({ written }) => grindable.get(written));
-  }
+  const forGrind = grindFilter(task);
   /** Proposes only for a goal about the project's own recursive definitions or predicates. `grinds` are the calls of `grind` that suit it. */
   const onOwn =
     (propose: (goal: SortedGoal, subject: recursion.Subject, grinds: string[]) => Step[]): Propose =>

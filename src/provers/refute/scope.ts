@@ -1,6 +1,6 @@
 // The variables of a test, each under a name of its own, and what Lean says of terms that use them.
 import type { Conversation } from '../../lean/conversation';
-import { askCases, askDefinitions, type Cases } from '../../lean/declarations';
+import { askCases, askDefinitions, askTypes, type Cases } from '../../lean/declarations';
 import { printing, type Detail } from '../../lean/printing';
 import { memoised } from '../../premises/memo';
 import { withoutLevels } from '../../terms/levels';
@@ -112,6 +112,11 @@ export class Scope {
         .replace(/^ratchetShown (?:\((.*)\)|(.*))$/, '$1$2')
     );
   }
+
+  readonly typeOfConstant = memoised(async (name: string): Promise<Term | undefined> => {
+    const [type] = await askTypes(this.lean.asking('exact'), [name]);
+    return type && withoutLevels(type);
+  });
 
   readonly casesOf = memoised(async (name: string): Promise<Cases | undefined> => {
     const [cases] = name ? await askCases(this.lean.asking('exact'), [name]) : [];

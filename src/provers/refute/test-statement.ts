@@ -1,7 +1,6 @@
 // Tests one closed statement, from choosing its types to a counterexample that the kernel has confirmed.
-import { converse, type Place } from '../../lean/conversation';
+import { Conversation, type Place } from '../../lean/conversation';
 import { lazy } from '../../premises/memo';
-import { lex } from '../../syntax/lexer';
 import { constant, freeVariables, headOf, type Term } from '../../terms/term';
 import type { Counterexample } from '../events';
 import { isReadable, printValue } from './data/sort';
@@ -11,7 +10,7 @@ import { Hunt, type Suspect } from './hunt';
 import type { Culprit, Rig } from './logic/finding';
 import { computationOf } from './logic/patterns';
 import { universal, type Universal } from './logic/quantifiers';
-import { rigOn } from './rig';
+import { canRun, rigOn } from './rig';
 import { computable, sourceOf } from './statement';
 
 export type Refutation = Pick<Counterexample, 'values' | 'sides' | 'disproof'>;
@@ -25,8 +24,6 @@ const TYPES = ['Nat', 'Int', 'Bool', 'Rat'].map(constant);
 const ATTEMPTS = { sure: 4, unsure: 2 };
 const MOST_SIDES = 6;
 const LONGEST_SIDE = 300;
-/** With these, code that claims to be pure can act. */
-const ACTS = /^(unsafe(IO|BaseIO|EIO)|extern)$/;
 
 const PLAIN = { proof: (): string => '_' };
 
@@ -84,9 +81,9 @@ async function testClaim(rig: Rig, claim: Universal, budgetMs: number, disprover
 
 /** `budgetMs` is for running the tests. Setting them up and confirming a failure come on top, each step with a limit of its own. */
 export async function testStatement(place: Place, statement: Term, budgetMs: number): Promise<TestResult> {
-  const above = lex(place.text, { start: 0, end: place.offset });
-  if (above.some(({ text }) => ACTS.test(text))) return { testing: 'untested' };
-  return converse(place, async (lean) => {
+  if (!canRun(place)) return { testing: 'untested' };
+  const lean = new Conversation(place);
+  return lean.during(async () => {
     const rig = rigOn(lean);
     const tested = await computable(lean, statement);
     const disprover = lazy(async () => new Disprover(rig, statement, await sourceOf(lean, statement)));

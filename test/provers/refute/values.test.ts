@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { converse } from '../../../src/lean/conversation';
+import { Conversation } from '../../../src/lean/conversation';
 import { argument, printValue } from '../../../src/provers/refute/data/sort';
 import { rigOn } from '../../../src/provers/refute/rig';
 import { parseTerm } from '../../../src/terms/parse';
@@ -10,7 +10,8 @@ import { buffer, never } from '../../support/lean';
 describe('test values', () => {
   it('mean to Lean what they are printed as, and come back from it unchanged', async () => {
     const text = `inductive T | a | «b c» (x : Int8) (s : String) | n (l : List T) (q : Rat × Char)\ndef odd := ("a b", '"', 4000000000)\ntheorem t : True := sorry\n`;
-    await converse({ file: await buffer(), text, offset: text.indexOf('sorry'), signal: never }, async (lean) => {
+    const lean = new Conversation({ file: await buffer(), text, offset: text.indexOf('sorry'), signal: never });
+    await lean.during(async () => {
       const { scope, sorts, generator, evaluator } = rigOn(lean);
       const type = parseTerm('@List (@Prod T (@Option (@Array (@Prod Int (BitVec 70)))))');
       const sort = await sorts.of(type);

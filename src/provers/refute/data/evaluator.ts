@@ -35,6 +35,7 @@ unsafe def ratchetRun (code : ${CODE}) (ms : Nat) (cells places : String) : Base
 
 interface Call {
   args: Value[];
+  peak: number;
   resolve(result: Value | undefined): void;
   reject(error: unknown): void;
 }
@@ -94,14 +95,16 @@ export class Evaluator {
     return `${evaluate} ratchetRun ${name} ${Math.ceil(limitMs)} "${cells.join(' ')}" "${places.join(' ')}"`;
   }
 
+  /** Calls go in the order of their largest numbers, so that one that is slow ends the batch before one that would never return. */
   private runner(name: string, sort: Sort): (args: Value[]) => Promise<Value | undefined> {
+    const { lean } = this.scope;
     const known = new Map<string, Promise<Value | undefined>>();
-    let waiting: Call[] = [];
+    const waiting: Call[] = [];
+    let tooLarge = Infinity;
     const send = async (): Promise<void> => {
-      const { lean } = this.scope;
-      let calls = waiting;
+      let calls: Call[] = [];
       const command = (): string => {
-        [calls, waiting] = [waiting, []];
+        calls = waiting.splice(0).sort((a, b) => a.peak - b.peak);
         return this.running(
           name,
           this.limitMs,
@@ -109,25 +112,34 @@ export class Evaluator {
         );
       };
       try {
-        const answer = lean.overruns > 0 ? void (waiting = []) : await lean.ask(command, this.limitMs + OVERRUN_MS);
-        const results =
-          /^ratchet((?:;[\d ]*)*)$/m
-            .exec(answer ?? '')?.[1]!
-            .split(';')
-            .slice(1) ?? [];
-        this.wasCutShort ||= results.length < calls.length;
-        calls.forEach(({ resolve }, index) => {
-          const numbers = results[index]?.split(' ').values();
-          resolve(results[index] ? readValue(() => numbers!.next().value!, sort, this.values) : undefined);
+        const answer = await lean.ask(command, this.limitMs + OVERRUN_MS);
+        const results = /^ratchet((?:;[\d ]*)*)$/m
+          .exec(answer ?? '')?.[1]!
+          .split(';')
+          .slice(1);
+        // Too deep a recursion loses the whole batch, so its smaller half is tried again.
+        if (!results) tooLarge = Math.min(tooLarge, calls[calls.length >> 1]?.peak ?? 0);
+        this.wasCutShort ||= (results?.length ?? 0) < calls.length;
+        calls.forEach((call, index) => {
+          const numbers = results?.[index]?.split(' ').values();
+          if (!results) return enqueue(call);
+          call.resolve(results[index] ? readValue(() => numbers!.next().value!, sort, this.values) : undefined);
         });
       } catch (error) {
         for (const { reject } of [...calls, ...waiting.splice(0)]) reject(error);
       }
     };
+    function enqueue(call: Call): void {
+      if (call.peak >= tooLarge || lean.overruns > 0) call.resolve(undefined);
+      else if (waiting.push(call) === 1) void send();
+    }
     return (args) => {
       const key = args.map(({ id }) => id).join();
       const result =
-        known.get(key) ?? new Promise<Value | undefined>((resolve, reject) => waiting.push({ args, resolve, reject }) === 1 && void send());
+        known.get(key) ??
+        new Promise<Value | undefined>((resolve, reject) =>
+          enqueue({ args, peak: Math.max(0, ...args.map(({ peak }) => peak)), resolve, reject }),
+        );
       known.set(key, result);
       return result;
     };

@@ -20,11 +20,13 @@ const natural = (bound?: bigint): NumberSort => ({
 });
 
 /** Integers are counted 0, 1, -1, 2, -2 and so on. */
-const integerAt = (place: bigint): bigint => (place % 2n ? (place + 1n) / 2n : -place / 2n);
+export const integerAt = (place: bigint): bigint => (place % 2n ? (place + 1n) / 2n : -place / 2n);
+
+export const placeOf = (integer: bigint): bigint => (integer > 0n ? 2n * integer - 1n : -2n * integer);
 
 const INTEGER: NumberSort = {
   ...natural(),
-  standingFor: (meaning) => (meaning > 0n ? 2n * meaning - 1n : -2n * meaning),
+  standingFor: placeOf,
   decode: (code) => `cond (Nat.beq (Nat.mod ${code} 2) 1) (Int.ofNat (Nat.div (Nat.succ ${code}) 2)) (Int.negOfNat (Nat.div ${code} 2))`,
   encode: (code) => `Nat.sub (Nat.mul 2 (Int.natAbs ${code})) (Int.toNat (Int.sign ${code}))`,
   print: (place) => String(integerAt(place)),

@@ -7,6 +7,8 @@ export interface Value {
   parts: readonly Value[];
   /** Smaller values make plainer counterexamples. */
   size: number;
+  /** The largest number in it. The time that a definition takes often grows with that. */
+  peak: number;
 }
 
 export class Values {
@@ -18,7 +20,16 @@ export class Values {
     let value = this.known.get(key);
     if (!value) {
       const size = parts.reduce((sum, part) => sum + part.size, parts.length > 0 ? 2 : Math.log2(Number(tag) + 1));
-      this.known.set(key, (value = { id: this.known.size, tag: BigInt(tag), parts, size }));
+      this.known.set(
+        key,
+        (value = {
+          id: this.known.size,
+          tag: BigInt(tag),
+          parts,
+          size,
+          peak: Math.max(parts.length > 0 ? 0 : Number(tag), ...parts.map(({ peak }) => peak)),
+        }),
+      );
     }
     return value;
   }

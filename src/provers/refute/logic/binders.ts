@@ -31,7 +31,7 @@ export const conditionOf = ({ scope }: Rig, proposition: Term): Item => ({
 });
 
 /** The item, and the value that the binder's variable stands for. */
-async function choose(rig: Rig, binding: Binding): Promise<[Item, Term] | undefined> {
+export async function choose(rig: Rig, binding: Binding): Promise<[Item, Term] | undefined> {
   const { scope, sorts, someType } = rig;
   const { name, bracket } = binding;
   const type = reduceHead(binding.type);
