@@ -25,10 +25,12 @@ export const JOB_COMMANDS: Record<Target['kind'], JobCommand> = {
   },
   repair: {
     summary: 'mend proofs that have errors',
-    details: 'Makes the smallest change that turns each red proof green. A statement is never edited.',
-    usage: ['repair Demo/Lists.lean', 'repair . --write --rewrite'],
+    details:
+      'Makes the smallest change that turns each red proof green. A statement is never edited, but for the mechanical changes of --upgrade.',
+    usage: ['repair Demo/Lists.lean', 'repair . --write --upgrade'],
     ownFlags: {
       '--rewrite': 'where no small repair is found, look for a new proof',
+      '--upgrade': 'also make the mechanical changes outside proofs that Lean itself names',
     },
   },
   refute: {

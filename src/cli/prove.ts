@@ -12,6 +12,7 @@ export interface ProveFlags extends SettingsFlags, RunFlags {
   line?: number;
   shard?: string;
   rewrite?: boolean;
+  upgrade?: boolean;
   maxTime?: number;
 }
 
@@ -33,11 +34,13 @@ export async function prove(kind: Target['kind'], paths: string[], flags: ProveF
       'setting',
       'Shards must all see the same files, so they cannot --write; save each with --json, then run `lean-ratchet merge --write` on those.',
     );
+  if (flags.upgrade && (shard || flags.line))
+    throw new Problem('setting', `--upgrade works on whole files and in one run; drop ${shard ? '--shard' : '--line'}.`);
   const settings = await loadSettings(flags);
   const files = await findFiles(paths);
   if (flags.line && files.length > 1) throw new Problem('setting', '--line picks a declaration in one file; name just that file.');
 
   const models = JOB_KINDS[kind].onlyTests ? undefined : await modelsToProveWith(settings);
-  const { line, rewrite, maxTime } = flags;
-  return runAndReport({ files, kind, settings, models, line, shard, rewrite, limitMs: maxTime && maxTime * 1000 }, flags);
+  const { line, rewrite, upgrade, maxTime } = flags;
+  return runAndReport({ files, kind, settings, models, line, shard, rewrite, upgrade, limitMs: maxTime && maxTime * 1000 }, flags);
 }

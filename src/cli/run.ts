@@ -2,6 +2,7 @@
 import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { describeLeft } from '../engine/causes';
 import { Engine } from '../engine/engine';
 import { toResults } from '../engine/results';
 import { JOB_KINDS } from '../engine/job-kinds';
@@ -84,7 +85,7 @@ function exitCode({ files, stopped }: BatchResult, sum: Tally, { settings, write
 
 function nextSteps(
   { files, stopped }: BatchResult,
-  { write, rewrite, merge, shard, build, line }: BatchOptions,
+  { write, rewrite, upgrade, merge, shard, build, line }: BatchOptions,
   diffFolder: string,
 ): string[] {
   const items = files.flatMap((file) => file.items);
@@ -103,6 +104,10 @@ function nextSteps(
       !merge &&
       items.some(({ outcome }) => outcome?.verdict === 'failed' && outcome.canRewrite) &&
       'Where no small repair was found, --rewrite tries a new proof.',
+    !upgrade &&
+      !merge &&
+      items.some(({ outcome }) => outcome?.verdict === 'failed' && (outcome.cause === 'statement' || outcome.cause === 'not-a-proof')) &&
+      'If Lean was upgraded, --upgrade also makes the changes outside proofs that Lean names.',
     stopped && `${stopped === 'time' ? 'The time ran out' : 'Stopped'}; the same command carries on from here.`,
     stopped === 'time' &&
       unfinished.some(({ replayed }) => replayed) &&
@@ -148,6 +153,7 @@ export async function runAndReport(task: Omit<BatchOptions, 'signal'>, flags: Ru
   const summary = `${describeTally(sum, task.kind)} (${cost({ verdict: 'cancelled', ...sum, ms: result.ms }).join(', ')})`;
   // With no target, the trouble that was just told is the whole story.
   if (sum.targets > 0 || code !== 2 || sum.unreached > 0) say(colours(process.stderr).bold(summary));
+  for (const line of describeLeft(result.files, ({ file, line }) => `${shown(file.path)}:${line}`)) say(`  ${line}`);
   for (const step of nextSteps(result, options, folder)) say(step);
   if (flags.report !== undefined) {
     await writeReport(flags.report, result, `lean-ratchet ${results.command}`, summary);

@@ -14,12 +14,16 @@ import { MOST_LINES } from './rules/steps';
 import { provedMeasures } from './rules/termination';
 import { fromStep, fromSubterm, holeIn, startsOf } from './stretch';
 
+/** How much of the time that is left goes to bettering the reserve. */
+const RESERVE_SHARE = 0.8;
 /** Each call after the first mends the one before. */
 const MODEL_CALLS = 3;
 
 export interface Pace {
   /** How long the rules have an error to themselves, before a larger change is looked for. */
   patienceMs: number;
+  /** The time that is left for the whole repair. */
+  leftMs: () => number;
   /** A longer run follows if this one fails, so only small changes are taken. */
   onlySmall?: boolean;
 }
@@ -33,7 +37,7 @@ async function firstFix<T>(places: T[], find: (place: T) => Promise<Fix | undefi
 }
 
 /** In the order in which they come due. Their chances put them in the same order where the rules run out sooner. */
-export function provingRules(prover: HoleProver, stage: number, { patienceMs, onlySmall }: Pace): Rule[] {
+export function provingRules(prover: HoleProver, stage: number, { patienceMs, leftMs, onlySmall }: Pace): Rule[] {
   const rule = (name: string, chance: number, due: number, applies: (diagnosis: Diagnosis) => boolean, propose: Rule['propose']): Rule => ({
     name,
     chance: (diagnosis) => (diagnosis.suspect.red && applies(diagnosis) ? chance : 0),
@@ -59,6 +63,11 @@ export function provingRules(prover: HoleProver, stage: number, { patienceMs, on
       }
       return [];
     };
+  // Mending errors one by one may use up the time, so a new proof of the whole is looked for early, and kept in reserve.
+  const reserve: Rule['propose'] = async (diagnosis) => {
+    const fixes = await stretch('closers', (starts) => starts.slice(-1))(diagnosis);
+    return fixes.map((fix) => (fix.isLarge ? { ...fix, waitsMs: RESERVE_SHARE * leftMs() } : fix));
+  };
   const nearest = (starts: Suspect[]): Suspect[] => starts.slice(0, 1);
   const blockStarts = (starts: Suspect[]): Suspect[] => starts.filter(({ index }) => index === 0);
   const [step, larger, arm] = ['a proof of this goal', 'a larger change', 'a proof of the missing case'];
@@ -69,6 +78,7 @@ export function provingRules(prover: HoleProver, stage: number, { patienceMs, on
     rule('a measure and its proof', 0.01, 1, ends, (diagnosis) => provedMeasures(diagnosis, prover, SEARCH_MS, stage)),
     rule(step, 0.008, 0.3, inStep, stretch('closers', nearest, true)),
     rule('a proof of this part', 0.005, 0.6, inStep, (diagnosis) => fromSubterm(diagnosis, prover, stage)),
+    rule(larger, 0.0014, 0.9, (diagnosis) => mayGrow(diagnosis) && diagnosis.errors.length > 1, reserve),
     rule(
       larger,
       0.0012,

@@ -101,7 +101,10 @@ const isPlain = ({ fault }: RedText): boolean => /^(syntax|unknown-name|case-nam
 function withFix(made: Made[], { diagnosis, fix }: QueuedFix): Made[] {
   const { edit } = fix;
   const kept = made.filter(({ start, end }) => !(edit.start <= start && end <= edit.end && start < edit.end));
-  return [...kept.map((each) => ({ ...each, ...shift(each, [edit]) })), { diagnosis, fix, start: edit.start, end: edit.start + edit.text.length }];
+  return [
+    ...kept.map((each) => ({ ...each, ...shift(each, [edit]) })),
+    { diagnosis, fix, start: edit.start, end: edit.start + edit.text.length },
+  ];
 }
 
 const summariesOf = (made: Made[]): string[] => made.map(({ fix }) => fix.summary);
@@ -133,7 +136,7 @@ class FixSearch {
   private askedAt?: number;
   private isIndexed = false;
   private tactics = new Set(['omega', 'ext', 'subst_vars', 'ac_rfl', 'norm_cast', 'push_cast']);
-  /** A whole repair that leaves a warning, and until when a better one is looked for. */
+  /** A whole repair that leaves a warning or changes much, and until when a better one is looked for. */
   private reserve?: { until: number; offer(): Promise<boolean> };
   best: FixResult;
 
@@ -391,8 +394,11 @@ class FixSearch {
       if (!(signal.aborted && isTimeout(signal.reason))) throw error;
       return { text, summaries: [], warns: false };
     });
-    if (!polished?.warns) return polished !== undefined && submit(polished);
-    this.reserve ??= { until: performance.now() + WARNING_PATIENCE_MS, offer: () => submit(polished) };
+    if (!polished) return false;
+    const { waitsMs = 0, isLarge } = made.at(-1)!.fix;
+    if (!waitsMs && (!polished.warns || isLarge)) return submit(polished);
+    const until = performance.now() + (waitsMs || WARNING_PATIENCE_MS);
+    if (until < (this.reserve?.until ?? Infinity)) this.reserve = { until, offer: () => submit(polished) };
     return true;
   }
 

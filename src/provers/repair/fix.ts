@@ -15,6 +15,8 @@ export interface Fix {
   isProved?: boolean;
   /** It replaces more than a few of the user's lines. */
   isLarge?: boolean;
+  /** A whole repair by it waits this long for a smaller one. */
+  waitsMs?: number;
 }
 
 /** Ends the summary of a large fix. */

@@ -1,6 +1,6 @@
 // What `simp` and `grind` may need to be told about a goal.
 import type { Library } from '../../premises/library';
-import { namesIn } from '../../syntax/lexer';
+import { NAME, namesIn } from '../../syntax/lexer';
 import { isOwn } from '../automation/recursion';
 import type { Context } from '../task';
 
@@ -15,6 +15,16 @@ export function ownConstants(library: Library, goal: string): { definitions: str
   const predicates = named.filter(({ kind, statement }) => kind === 'inductive' && /\bProp\s*$/.test(statement));
   const written = (premises: typeof named): string[] => [...new Set(premises.map((premise) => premise.written))];
   return { definitions: written(definitions).slice(0, MOST_DEFINITIONS), predicates: written(predicates) };
+}
+
+/** A deprecated definition in the goal has lost its lemmas to its successor. Each of these equations says that the two are one. */
+export function bridges(library: Library, goal: string): string[] {
+  return [...new Set(namesIn(goal))]
+    .flatMap((name) => library.resolve(name).slice(0, 1))
+    .flatMap(({ kind, name, attributes }) => {
+      const successor = kind === 'def' && new RegExp(`\\bdeprecated (${NAME})`, 'u').exec(attributes)?.[1];
+      return successor ? `show @${name} = @${successor} from rfl` : [];
+    });
 }
 
 /** Those of the lemmas that `grind` takes. One without a usable pattern fails the whole call. */

@@ -9,7 +9,7 @@ import { QUICK_CLOSERS } from '../closers';
 import type { Context, Task } from '../task';
 import { expand } from '../tidy/expand';
 import { tidy } from '../tidy/tidy';
-import { grindHints, ownConstants } from './hints';
+import { bridges, grindHints, ownConstants } from './hints';
 import type { RepairHost } from './trial-sites';
 
 /** A text with a `sorry` at the site. */
@@ -125,7 +125,7 @@ export class HoleProver {
     const ranked = library.lemmas({ goals: [goal] }, 12).map(({ written }) => written);
     const usable = await grindHints(context, host.at, [...theorems, ...ranked]);
     const fromUser = theorems.filter((name) => usable.includes(name));
-    const unfolded = `simp_all${list(definitions)}`;
+    const unfolded = `simp_all${list([...definitions, ...bridges(library, goal)])}`;
     return [
       unfolded,
       'constructor <;> solve_by_elim',

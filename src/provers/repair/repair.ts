@@ -156,12 +156,13 @@ function withOpenArms({ text, summaries, left }: FixResult): Pick<FixResult, 'te
 function rulesOf(context: Context, host: RepairHost, options: RepairOptions, workingModels: WorkingModels): FixOptions['rulesFor'] {
   const { file, text, settings, signal } = context;
   const deadline = performance.now() + options.limitMs;
+  const leftMs = (): number => Math.max(1, deadline - performance.now());
   const prover = new HoleProver(context, host);
   const known = [(options.lessons ??= new Lessons()).rule, followChanges(lazy(() => recentChanges(file, text, signal)))];
   return (diagnosis, stage) => {
     // Each error gets its share of the time that is left, and the rules get the first part of that.
-    const patienceMs = Math.min(MOST_PATIENCE_MS, (deadline - performance.now()) / (1 + 3 * diagnosis.errors.length));
-    const pace = { patienceMs, onlySmall: options.onlySmall };
+    const patienceMs = Math.min(MOST_PATIENCE_MS, leftMs() / (1 + 3 * diagnosis.errors.length));
+    const pace = { patienceMs, leftMs, onlySmall: options.onlySmall };
     return [
       ...(settings.automation ? [...known, ...rulesFor(diagnosis), ...provingRules(prover, stage, pace)] : []),
       ...(workingModels.has('repairer') ? modelRules(context, workingModels, stage) : []),
