@@ -1,7 +1,7 @@
 // A method is a preset of the settings. Only the baselines bring a prover of their own.
 import type { Role } from '../models/settings';
 import { Problem } from '../problem';
-import type { Baseline, Drafter } from '../provers/baselines';
+import type { Baseline, Drafter } from '../provers/run';
 import { inEffect, parseSettings, PLAIN_ASKING, type Settings } from '../settings';
 
 export interface Method {

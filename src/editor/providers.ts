@@ -1,8 +1,9 @@
 // The engine's models, with the editor's keys, and the editor's own models as one more kind of endpoint.
 import * as vscode from 'vscode';
 import { createModels, type Models } from '../models/models';
-import type { Provider } from '../models/provider';
+import { Setback, type Choice, type Provider, type ToolCall } from '../models/provider';
 import type { Endpoint } from '../models/settings';
+import { withoutToolTurns } from '../models/tool-turns';
 import { messageOf, Problem } from '../problem';
 import type { Settings } from '../settings';
 import type { Session } from './session';
@@ -21,6 +22,7 @@ function explain(name: string, error: unknown): Problem {
 /** The editor's models only chat, one reply at a time, and know no system role. Sampling options differ by vendor, so none is sent. */
 export function editorProvider({ model: name }: Endpoint): Provider {
   let found: vscode.LanguageModelChat | undefined;
+  let takesTools = true;
   const find = async (): Promise<vscode.LanguageModelChat> => {
     found ??= (await vscode.lm.selectChatModels()).find((model) => editorModelName(model) === name);
     if (!found) throw new Problem('endpoint', `The editor has no model ${name}; sign in to its provider, or choose another model.`);
@@ -28,31 +30,45 @@ export function editorProvider({ model: name }: Endpoint): Provider {
   };
   return {
     window: async () => (await find()).maxInputTokens || undefined,
-    async complete({ messages, stop = [] }, signal) {
+    async complete({ messages, stop = [], tools: offered }, signal) {
+      const tools = takesTools ? offered?.map(({ parameters, ...tool }) => ({ ...tool, inputSchema: parameters })) : undefined;
       const model = await find();
       signal.throwIfAborted();
       const source = new vscode.CancellationTokenSource();
       const cancel = (): void => source.cancel();
       signal.addEventListener('abort', cancel);
-      const read = async (): Promise<string> => {
-        const turns = messages.map(({ role, content }) =>
+      const read = async (): Promise<Choice> => {
+        const turns = withoutToolTurns(messages).map(({ role, content }) =>
           vscode.LanguageModelChatMessage[role === 'assistant' ? 'Assistant' : 'User'](content),
         );
-        const response = await model.sendRequest(turns, { justification: 'Lean Ratchet asks this model for Lean proofs.' }, source.token);
+        const response = await model.sendRequest(
+          turns,
+          { justification: 'Lean Ratchet asks this model for Lean proofs.', tools },
+          source.token,
+        );
         let text = '';
-        for await (const part of response.text) text += part;
-        return stop.reduce((kept, mark) => kept.split(mark)[0]!, text);
+        const calls: ToolCall[] = [];
+        for await (const part of response.stream) {
+          if (part instanceof vscode.LanguageModelTextPart) text += part.value;
+          if (part instanceof vscode.LanguageModelToolCallPart)
+            calls.push({ id: part.callId, name: part.name, arguments: JSON.stringify(part.input) });
+        }
+        return { text: stop.reduce((kept, mark) => kept.split(mark)[0]!, text), calls: calls.length ? calls : undefined };
       };
       try {
         // A provider need not honour the token.
-        const text = await new Promise<string>((resolve, reject) => {
+        const choice = await new Promise<Choice>((resolve, reject) => {
           source.token.onCancellationRequested(reject);
           read().then(resolve, reject);
         });
-        return { choices: [{ text }] };
+        return { choices: [choice] };
       } catch (error) {
         signal.throwIfAborted();
-        throw explain(name, error);
+        const problem = explain(name, error);
+        // The editor does not say which models take tools, nor why one failed.
+        if (!tools || problem.kind !== 'endpoint') throw problem;
+        takesTools = false;
+        throw new Setback('adapted', problem.message);
       } finally {
         signal.removeEventListener('abort', cancel);
         source.dispose();

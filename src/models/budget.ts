@@ -21,6 +21,10 @@ export class Budget {
 
   constructor(private readonly limits: { maxCalls?: number; maxTokens?: number }) {}
 
+  get callsLeft(): number {
+    return (this.limits.maxCalls ?? Infinity) - this.calls;
+  }
+
   /** Counts what is already spent. */
   charge(calls: number, { prompt, completion }: Tokens): void {
     this.calls += calls;

@@ -7,8 +7,9 @@ import { formatFor, TRAITS, type Traits } from './formats';
 import { Setback, type ChatMessage, type Choice, type Completion, type Provider, type Request, type Tokens } from './provider';
 import type { Endpoint, Format } from './settings';
 import { estimate, estimateAll } from './tokens';
+import { spoken } from './tool-turns';
 
-export type Prompt = Pick<Request, 'messages' | 'raw' | 'stop'>;
+export type Prompt = Pick<Request, 'messages' | 'raw' | 'stop' | 'tools'>;
 
 /** One request, answered or not. */
 interface ModelCall {
@@ -155,7 +156,8 @@ export class Model {
     const reserved = Math.min(mostOutput, Math.floor(window / (question.brief ? 4 : 2)));
     const prompt = question.prompt(Math.floor(Math.min((window - reserved) / this.scale, this.mostPrompt)));
     const size = estimateAll(prompt.messages);
-    const scaled = Math.ceil(size * this.scale);
+    const toolsSize = prompt.tools ? estimate(JSON.stringify(prompt.tools)) : 0;
+    const scaled = Math.ceil((size + toolsSize) * this.scale);
     // A server that cuts prompts silently would answer a question that it never read.
     if (known && known - scaled < Math.min(LEAST_OUTPUT, mostOutput)) {
       throw new Problem(
@@ -170,7 +172,8 @@ export class Model {
     const began = performance.now();
     const report = (tokens: Tokens, replies: string[], error?: string): void => {
       allowance.settle(tokens);
-      question.onCall?.({ messages: prompt.messages, replies, tokens, ms: Math.round(performance.now() - began), error });
+      const messages = prompt.messages.map(({ role, content, calls }) => ({ role, content: spoken(content, calls) }));
+      question.onCall?.({ messages, replies, tokens, ms: Math.round(performance.now() - began), error });
     };
     let completion: Completion;
     try {
@@ -186,9 +189,9 @@ export class Model {
       throw error;
     }
     const { choices, usage } = completion;
-    const replies = choices.map(({ text }) => text);
+    const replies = choices.map(({ text, calls }) => spoken(text, calls));
     report(usage ?? { prompt: scaled, completion: estimate(replies.join('')) }, replies);
-    this.inspect(question, size, allowance.output, completion);
+    this.inspect(question, size, toolsSize, allowance.output, completion);
     return choices;
   }
 
@@ -200,14 +203,15 @@ export class Model {
   }
 
   /** Learns from an answer, and warns of the faults that come with status 200. */
-  private inspect({ onWarning }: Question, size: number, limit: number, { choices, usage }: Completion): void {
+  private inspect({ onWarning }: Question, size: number, toolsSize: number, limit: number, { choices, usage }: Completion): void {
     const warn = (topic: string, text: string): void => {
       if (!this.warned.has(topic)) onWarning?.(text);
       this.warned.add(topic);
     };
     const read = usage?.prompt ?? size;
     // In a short prompt, a template's own preamble would pass for a costly tokenizer.
-    if (size > 300) this.scale = Math.max(this.scale, Math.min(3, read / size));
+    if (size > 300) this.scale = Math.max(this.scale, Math.min(3, read / (size + toolsSize)));
+    // A server may ignore the tools, which is no cut.
     if (size > 1000 && read < size * 0.45) {
       if (read > 400) this.mostPrompt = Math.min(this.mostPrompt, read);
       warn(

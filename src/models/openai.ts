@@ -5,8 +5,9 @@ import { Problem } from '../problem';
 import { discover, type Served } from './discover';
 import { explain, isTooLong, lacksModel, quoted, type Refusal, refusalOf } from './failures';
 import type { Client } from './http';
-import { type Completion, type Provider, type Request, Setback } from './provider';
+import { type ChatMessage, type Completion, type Provider, type Request, Setback } from './provider';
 import type { Endpoint } from './settings';
+import { withoutToolTurns } from './tool-turns';
 import { readCompletion } from './wire';
 
 type Body = Record<string, unknown>;
@@ -24,6 +25,8 @@ const OPTIONAL: [string, RegExp][] = [
   ['stream', /\bstream(ing)?\b/i],
 ];
 
+const ABOUT_TOOLS = /tool|function.?call/i;
+
 const generated = z.object({
   response: z.string(),
   done_reason: z.string().optional(),
@@ -32,6 +35,11 @@ const generated = z.object({
   logprobs: z.array(z.object({ logprob: z.number() })).optional(),
 });
 const embedded = z.object({ data: z.array(z.object({ index: z.int().default(0), embedding: z.array(z.number()).min(1) })) });
+
+function onWire({ role, content, calls, callId }: ChatMessage): Body {
+  if (!calls) return { role, content, tool_call_id: callId };
+  return { role, content: content || null, tool_calls: calls.map(({ id, ...given }) => ({ id, type: 'function', function: given })) };
+}
 
 export class OpenAiProvider implements Provider {
   private served?: Served;
@@ -70,7 +78,7 @@ export class OpenAiProvider implements Provider {
       const failure = explain(this.client, this.endpoint.model, error);
       const refusal = refusalOf(error);
       const isAboutAccount = failure instanceof Problem && failure.kind !== 'endpoint' && refusal?.status !== 403;
-      if (!refusal || isAboutAccount || !this.adapt(refusal, body)) throw failure;
+      if (!refusal || isAboutAccount || !(this.adapt(refusal, body) || this.adaptTools(refusal, body))) throw failure;
       throw new Setback(
         'adapted',
         `${this.client.server} refused a parameter (${quoted(this.client, refusal.said)}); check this endpoint's settings.`,
@@ -90,10 +98,12 @@ export class OpenAiProvider implements Provider {
     return data.sort((a, b) => a.index - b.index).map(({ embedding }) => embedding);
   }
 
-  private body({ messages, n, maxOutput, temperature, topP, stop, logprobs }: Request, raw: boolean): Body {
+  private body({ messages: given, n, maxOutput, temperature, topP, stop, logprobs, tools }: Request, raw: boolean): Body {
+    const takesToolTurns = tools && !this.refused.has('tools') && !this.refused.has('tool turns');
+    const messages = takesToolTurns ? given : withoutToolTurns(given);
     const limit = Math.min(maxOutput, this.mostOutput);
     const merged = this.refused.has('system') && messages[0]?.role === 'system';
-    const turns = merged
+    const turns: ChatMessage[] = merged
       ? [{ role: 'user', content: `${messages[0]!.content}\n\n${messages[1]!.content}` }, ...messages.slice(2)]
       : messages;
     const optional: Body = {
@@ -103,6 +113,7 @@ export class OpenAiProvider implements Provider {
       temperature,
       top_p: topP,
       stop,
+      tools: tools?.map((tool) => ({ type: 'function', function: tool })),
       // On llama.cpp, 0 turns them off.
       logprobs: logprobs ? (raw ? 1 : true) : undefined,
       reasoning_effort: raw ? undefined : this.endpoint.reasoningEffort,
@@ -112,7 +123,7 @@ export class OpenAiProvider implements Provider {
     };
     return {
       model: this.endpoint.model,
-      ...(raw ? { prompt: messages[0]!.content, max_tokens: limit } : { messages: turns, [this.limitName]: limit }),
+      ...(raw ? { prompt: messages[0]!.content, max_tokens: limit } : { messages: turns.map(onWire), [this.limitName]: limit }),
       ...Object.fromEntries(Object.entries(optional).filter(([name, value]) => value !== undefined && !this.refused.has(name))),
     };
   }
@@ -128,11 +139,27 @@ export class OpenAiProvider implements Provider {
       (status === 500 && /one completion choice|n_cmpl|Unsupported param/.test(said)) || (status === 403 && /logprobs/.test(said));
     if (isTooLong(refusal) || !(status === 400 || status === 422 || isOdd)) return false;
     if (/max_(completion_|output_)?tokens/i.test(`${param} ${said}`)) return this.adaptLimit(said, sent);
+    // As in "Cannot use tools with stream", where the stream is worth more.
+    if ('tools' in sent && ABOUT_TOOLS.test(said)) return false;
     const present = OPTIONAL.filter(([name]) => name in sent);
     const named = present.find(([name]) => name === param) ?? present.find(([, pattern]) => pattern.test(said));
     if (named) return refuse(named[0]);
     const hasSystem = (sent.messages as Request['messages'] | undefined)?.[0]?.role === 'system';
     return hasSystem && /system (role|message|prompt)|'system'|developer instruction|roles must alternate/i.test(said) && refuse('system');
+  }
+
+  /**
+   * A request that is refused for no other known reason is first sent with its earlier calls as plain text, since Gemini and DeepSeek
+   * want their own thinking back with each, and then with no tools. llama.cpp refuses those with a 500, and OpenRouter with a 404.
+   */
+  private adaptTools(refusal: Refusal, sent: Body): boolean {
+    const { status, said } = refusal;
+    const mayBeTools = ABOUT_TOOLS.test(said)
+      ? [400, 404, 422, 500, 501].includes(status)
+      : [400, 422].includes(status) && !lacksModel(refusal);
+    if (!('tools' in sent) || !mayBeTools || isTooLong(refusal)) return false;
+    this.refused.add((sent.messages as ChatMessage[]).some(({ role }) => role === 'tool') ? 'tool turns' : 'tools');
+    return true;
   }
 
   private adaptLimit(said: string, sent: Body): boolean {

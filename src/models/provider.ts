@@ -1,8 +1,26 @@
 // What one endpoint can do. Queues, budgets, retries and windows are built on top of this, in model.ts.
 
+export interface Tool {
+  name: string;
+  description: string;
+  /** A JSON schema. */
+  parameters: object;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Meant to be JSON, but it is a model's text. */
+  arguments: string;
+}
+
 export interface ChatMessage {
-  role: 'system' | 'user' | 'assistant';
+  role: 'system' | 'user' | 'assistant' | 'tool';
   content: string;
+  /** The calls that an assistant's turn makes. */
+  calls?: ToolCall[];
+  /** The call whose result a tool's turn is. */
+  callId?: string;
 }
 
 export interface Tokens {
@@ -21,6 +39,8 @@ export interface Request {
   topP?: number;
   stop?: string[];
   logprobs?: boolean;
+  /** A provider or a model that has no tools answers without them. */
+  tools?: Tool[];
 }
 
 export interface Choice {
@@ -29,6 +49,7 @@ export interface Choice {
   /** The output limit or the window ended it. */
   cutOff?: boolean;
   logprobs?: number[];
+  calls?: ToolCall[];
 }
 
 export interface Completion {

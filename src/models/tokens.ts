@@ -1,5 +1,6 @@
 // We have no tokenizer, so sizes are estimates that lean high. A model corrects them by what its server reports.
 import type { ChatMessage } from './provider';
+import { spoken } from './tool-turns';
 
 /** About three ASCII characters make a token, a run of spaces is cheap, and Lean's symbols take a token or two each. */
 export function estimate(text: string): number {
@@ -11,7 +12,7 @@ export function estimate(text: string): number {
 const FRAME = 8;
 
 export const estimateAll = (messages: readonly ChatMessage[]): number =>
-  messages.reduce((sum, { content }) => sum + estimate(content) + FRAME, 0);
+  messages.reduce((sum, { content, calls }) => sum + estimate(spoken(content, calls)) + FRAME, 0);
 
 /** Cuts the middle out of a text that is too long: a goal's conclusion and an error's cause are at the ends. */
 export function clip(text: string, tokens: number): string {

@@ -3,11 +3,9 @@ import { availableTactics, canRun } from './available-tactics';
 import { AUTOSOLVE } from './closers';
 import { withinBudget } from './consult';
 import { draft } from './refine';
+import type { Baseline, Drafter } from './run';
 import { search, type Source } from './search';
 import type { Prover, Task } from './task';
-
-export type Drafter = Parameters<typeof draft>[1];
-export type Baseline = { kind: 'built-ins' } | { kind: 'drafts'; roles: Drafter[]; count: number };
 
 const BUILT_INS = [[...AUTOSOLVE, 'grind', 'aesop'], ['exact?'], ['try?'], ['hint']];
 const BUILT_IN_LIMIT_MS = 20_000;

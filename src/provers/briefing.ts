@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checker } from '../lean/types';
 import type { Brief, Lemma } from '../models/prompts/brief';
+import { fillerFor } from '../models/prompts/filler';
 import { markedPremise } from '../models/prompts/step';
 import type { Reranker } from '../models/rerank';
 import type { Library, Premise, Query } from '../premises/library';
@@ -20,9 +21,13 @@ const NEAREST = 4;
 const INDEX_WAIT_MS = 15_000;
 
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
-const lemmaOf = ({ name, written, statement }: Premise): Lemma => ({ name, statement, signature: oneLine(`${written} ${statement}`) });
+export const lemmaOf = ({ name, written, statement }: Premise): Lemma => ({
+  name,
+  statement,
+  signature: oneLine(`${written} ${statement}`),
+});
 
-function sourceOf({ kind, written, statement, proof }: Premise): string {
+export function sourceOf({ kind, written, statement, proof }: Premise): string {
   const body = proof.trim() && (/^\s*(\||where\b)/.test(proof) ? `\n  ${proof.trim()}` : ` := ${proof.trim()}`);
   return `${kind === 'other' ? 'def' : kind} ${written} ${statement.trim()}${body}`;
 }
@@ -32,7 +37,7 @@ const waited = new WeakSet<object>();
 const withoutEmbeddings = new WeakSet<object>();
 
 /** Undefined when premises are off, and while the library is still being indexed. */
-async function readyLibrary(context: Context): Promise<Library | undefined> {
+export async function readyLibrary(context: Context): Promise<Library | undefined> {
   const { settings, trace, signal } = context;
   if (!settings.premises) return undefined;
   const done = new AbortController();
@@ -109,16 +114,8 @@ export function plainBrief({ text, site, goals, hint, settings }: Task): Brief {
   };
 }
 
-const briefs = new WeakMap<Checker, Brief>();
-
-/** With premises. It is gathered once for a site, so that all its prompts begin alike. */
-export async function fullBrief(task: Task): Promise<Brief> {
-  const { file, text, site, goals, checker, signal } = task;
-  if (briefs.has(checker)) return briefs.get(checker)!;
-  const library = await readyLibrary(task);
-  if (!library) return plainBrief(task);
-  const lemmas = await lemmasFor(task, { goals }, LEMMAS);
-  // A lemma's source leaves out the variables of its section, so Lean is asked.
+/** A lemma's source leaves out the variables of its section, so Lean is asked. */
+export async function withSignatures({ file, text, site, signal }: Task, lemmas: Lemma[]): Promise<Lemma[]> {
   const written = lemmas.map(({ signature }) => signature.split(' ', 1)[0]!);
   const checked = lemmas.length
     ? await file.ask(
@@ -128,17 +125,29 @@ export async function fullBrief(task: Task): Promise<Brief> {
         signal,
       )
     : [];
+  return lemmas.map((lemma, index) =>
+    checked[index] ? { ...lemma, signature: oneLine(checked[index].replace(/^\S+?(\.\{[^}]*\})?(?=\s)/, () => written[index]!)) } : lemma,
+  );
+}
+
+const briefs = new WeakMap<Checker, Brief>();
+
+/** With premises. It is gathered once for a site, so that all its prompts begin alike. */
+export async function fullBrief(task: Task): Promise<Brief> {
+  const { goals, checker, settings } = task;
+  if (briefs.has(checker)) return briefs.get(checker)!;
+  const library = await readyLibrary(task);
+  const plain = plainBrief(task);
+  if (!library) return plain;
+  const isFiller = settings.richPrompts ? fillerFor(plain) : undefined;
+  const useful = <T extends Lemma | Premise>(ranked: T[]): T[] => ranked.filter((each) => !isFiller?.(each));
   const brief: Brief = {
-    ...plainBrief(task),
-    lemmas: lemmas.map((lemma, index) =>
-      checked[index] ? { ...lemma, signature: oneLine(checked[index].replace(/^\S+?(\.\{[^}]*\})?(?=\s)/, () => written[index]!)) } : lemma,
-    ),
-    definitions: library
-      .definitions({ goals }, DEFINITIONS)
+    ...plain,
+    lemmas: await withSignatures(task, useful(await lemmasFor(task, { goals }, isFiller ? LEMMAS * 2 : LEMMAS)).slice(0, LEMMAS)),
+    definitions: useful(library.definitions({ goals }, DEFINITIONS))
       .filter(({ module }) => module !== '')
       .map(sourceOf),
-    similar: library
-      .similar({ goals }, SIMILAR)
+    similar: useful(library.similar({ goals }, SIMILAR))
       .filter(({ proof }) => proof.trim())
       .map(sourceOf),
   };

@@ -3,10 +3,12 @@ import type { LeanFile } from '../lean/file';
 import type { Models } from '../models/models';
 import type { Settings } from '../settings';
 import type { Target } from '../syntax/target';
-import type { Baseline } from './baselines';
 import type { RunEvent } from './events';
 import type { Lessons } from './repair/lessons';
 import type { Prover } from './task';
+
+export type Drafter = 'generalist' | 'specialist';
+export type Baseline = { kind: 'built-ins' } | { kind: 'drafts'; roles: Drafter[]; count: number };
 
 /** Plain data, so that any host can make one. */
 export interface JobRequest {

@@ -126,6 +126,12 @@ describe('prompts', () => {
           similar: [goal],
         });
         const failure = { ...revision, script: text, errors: Array(12).fill({ ...revision.errors[0], message }) };
+        const environment = { version: '4.33.0', hasMathlib: false, tactics: { present: ['omega'], absent: Array(16).fill('linarith') } };
+        const rich = exercise(
+          format,
+          { ...full, environment, signatures: Array(12).fill(text), stuck: { script: text, goals: Array(5).fill(goal) } },
+          { sketch: true, proved: Array(30).fill(goal), refuted: Array(30).fill(message) },
+        );
         const { kind } = TRAITS[format];
         const prompts = [
           ...(kind === 'stepper'
@@ -133,6 +139,8 @@ describe('prompts', () => {
             : [
                 exercise(format, full).prompt(room),
                 exercise(format, full).prompt(room, { ...failure, rejected: failure, meant: [text] }),
+                rich.prompt(room),
+                rich.prompt(room, { ...failure, rejected: failure, meant: [text], gaps: [] }),
                 comparePrompt(full, failure, failure, room),
               ]),
           stepPrompt(format, full, { goal, path: [text], lemmas: full.lemmas }, room),

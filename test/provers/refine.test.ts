@@ -1,11 +1,8 @@
 import assert from 'node:assert/strict';
-import { createModels } from '../../src/models/models';
 import { refine } from '../../src/provers/refine';
-import { closeAll, inTurn, refusal, serve } from '../models/support';
-import { runOn } from '../support/lean';
+import { closeAll, inTurn, refusal } from '../models/support';
+import { lean, refineWith, THEOREM } from './refining';
 
-const THEOREM = 'theorem t (a b : Nat) (h : a < b) : a ≤ b ∧ a ≠ b := by\n  sorry\n';
-const lean = (code: string) => `\`\`\`lean4\n${code}\n\`\`\``;
 const wrong = (...names: string[]) => inTurn(...names.map((name) => lean(`exact ${name}`)));
 /** The letter under which the judge's prompt shows a script. */
 const letterOf = (prompt: string, script: string) => (prompt.indexOf(script) < prompt.indexOf('Proof B:') ? 'A' : 'B');
@@ -13,27 +10,6 @@ const prefers =
   (...scripts: string[]) =>
   ({ prompt }) =>
     JSON.stringify({ choice: letterOf(prompt, scripts.shift()), reason: 'Closer.' });
-
-/** Each role is a model of its own name, answered by the function of that name. */
-async function refineWith(roles, { text = THEOREM, settings = {}, limits = {}, format = undefined, ...rest } = {}) {
-  const server = await serve((request) => roles[request.body.model](request));
-  const endpoints = Object.fromEntries(Object.keys(roles).map((role) => [role, { baseUrl: server.url, model: role, format }]));
-  const models = createModels({ models: endpoints, ...limits }, { keyFor: async () => undefined });
-  const run = await runOn(text, {
-    models,
-    settings: { strategy: 'refine', automation: false, premises: false, judge: 'model', ...settings },
-    ...rest,
-  });
-  const proofs = new Map(run.events.flatMap((event) => (event.type === 'attempt' ? [[event.id, event.proof.replace('exact ', '')]] : [])));
-  const story = run.events.flatMap((event) =>
-    event.type === 'call'
-      ? event.role
-      : event.type === 'decision'
-        ? `${event.action} ${proofs.get(event.winner)} by ${event.by} ${event.stagnation}/${event.patience}`
-        : [],
-  );
-  return { ...run, ...server, story, notes: run.events.flatMap((event) => (event.type === 'note' ? event.text : [])) };
-}
 
 describe('refinement', () => {
   afterEach(closeAll);

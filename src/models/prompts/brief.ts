@@ -4,6 +4,7 @@ import { namesIn } from '../../syntax/lexer';
 import { DECLARATIONS, outline, type Command } from '../../syntax/outline';
 import { lineStart, slice } from '../../text/text';
 import { estimate, fitting } from '../tokens';
+import type { Environment } from './asking';
 
 export interface Lemma {
   /** In full. */
@@ -34,6 +35,11 @@ export interface Brief {
   definitions: string[];
   /** Whole theorems with their proofs. */
   similar: string[];
+  environment?: Environment;
+  /** As Lean gives them: the signatures of `let rec` and `where` functions, and the inductions that follow a recursion. */
+  signatures?: string[];
+  /** How far automation came, and the goals at its `sorry`s. */
+  stuck?: { script: string; goals: string[] };
 }
 
 /** About 40,000 characters. Liu et al. find that longer contexts mostly go unsolved. */

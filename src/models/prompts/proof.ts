@@ -3,12 +3,15 @@
 import type { Format } from '../../models/settings';
 import { lastPart } from '../../premises/words';
 import { commandAt, outline } from '../../syntax/outline';
+import type { Site } from '../../syntax/target';
 import { indent } from '../../text/text';
 import { TRAITS } from '../formats';
 import type { Prompt } from '../model';
 import type { ChatMessage, Choice } from '../provider';
+import { asFirstFill, readLineEdits } from '../reply/line-edits';
 import { readScripts, type Expected } from '../reply/read';
 import { clip, estimate, fitting } from '../tokens';
+import { aboutEnvironment, LINE_EDITS, MAY_LEAVE_SORRY, numbered, SKETCH, TACTICS_ONLY, type Asking } from './asking';
 import { background, comment, fence, opening, type Brief } from './brief';
 import { alignedErrors, goedelErrors, kiminaErrors, type Failure } from './errors';
 import { standalone } from './standalone';
@@ -20,18 +23,28 @@ export interface Revision extends Failure {
   meant: string[];
   /** The last revision, if it lost to this script. */
   rejected?: Failure;
+  /** The place of each `sorry` and failing step. Given if a chat model may answer with changes to some lines. */
+  gaps?: Site[];
+}
+
+export interface Reading {
+  /** The scripts that the reply may stand for, the likeliest first. */
+  scripts: string[];
+  /** They are the revised attempt with some lines changed. */
+  isEdit?: boolean;
 }
 
 export interface Exercise {
   prompt: (room: number, revision?: Revision) => Prompt;
-  /** The scripts that the reply may stand for, the likeliest first. */
-  read: (choice: Choice) => string[];
+  read: (choice: Choice, revision?: Revision) => Reading;
 }
 
 /** The share of the room for what does not change. */
 const FIXED = 0.62;
 /** The fixed words of the longest template. */
 const WORDING = 160;
+/** With less room than this, longer instructions would crowd out the file. */
+const LEAST_ROOM = 2000;
 const MARK = '/- HOLE -/ ';
 
 export const user = (content: string): ChatMessage => ({ role: 'user', content });
@@ -57,11 +70,33 @@ export function problem({ statement, part, goals, showGoals, hint }: Brief, room
   );
 }
 
-const SYSTEM =
-  'You are an expert in Lean 4. You write proofs that compile in the given file, with its imports, and you use no `sorry`, `native_decide` or new axiom.';
+const systemFor = (sketch: boolean): ChatMessage =>
+  system(
+    `You are an expert in Lean 4. You write proofs that compile in the given file, with its imports, and you use no ${sketch ? '' : '`sorry`, '}\`native_decide\` or new axiom.`,
+  );
 
-function chatPrompt(brief: Brief, room: number, revision?: Revision): Prompt {
-  const question = problem(brief, room * FIXED);
+/** What earlier turns have settled. */
+const settled = ({ proved = [], refuted = [] }: Asking, room: number, list: (items: string[]) => string): string =>
+  sections(
+    section('These are proved. Cite them by name, and do not state them again:', list(fitting(proved, room / 2))),
+    section('These were dropped:', fitting(refuted.toReversed(), room / 2).join('\n')),
+  );
+
+function whatIsKnown({ environment, signatures = [], stuck }: Brief, room: number): string {
+  const tried =
+    stuck &&
+    `${fence(clip(stuck.script, room * 0.15))}\nThat leaves:\n${listed(stuck.goals.slice(0, 3).map((goal) => clip(goal, room * 0.1)))}`;
+  return sections(
+    section('Signatures, as Lean has them:', listed(fitting(signatures, room * 0.4), '\n')),
+    section('Automation came this far, which may be a dead end:', tried),
+    environment ? aboutEnvironment(environment) : '',
+  );
+}
+
+function chatPrompt(brief: Brief, asking: Asking, room: number, revision?: Revision): Prompt {
+  const isRoomy = room >= LEAST_ROOM;
+  const sketch = isRoomy && asking.sketch === true;
+  const question = sections(isRoomy ? whatIsKnown(brief, room * 0.15) : '', problem(brief, room * FIXED));
   const { context, lemmas, definitions, similar } = background(brief, room * FIXED - WORDING - estimate(question));
   const fixed = sections(
     section('The file so far:', context && fence(context)),
@@ -69,16 +104,22 @@ function chatPrompt(brief: Brief, room: number, revision?: Revision): Prompt {
     section('Lemmas that may help:', listed(lemmas, '\n')),
     section('Similar theorems:', listed(similar)),
     question,
+    settled(asking, room * 0.08, (items) => listed(items, '\n')),
   );
   const wanted = brief.part ? 'only the tactics that replace the marked `sorry`' : 'the theorem and its whole proof';
-  const answer = `Answer with ${wanted}, in one lean4 code block.`;
-  if (!revision)
-    return { messages: [system(SYSTEM), user(sections(fixed, `${brief.part ? 'Fill the hole' : 'Prove the theorem'}. ${answer}`))] };
-  const left = Math.max(room - estimate(fixed) - WORDING, room * 0.2);
-  const { rejected, meant, script } = revision;
+  const answer = sketch && !brief.part ? TACTICS_ONLY : `Answer with ${wanted}, in one lean4 code block.`;
+  const job = `${brief.part ? 'Fill the hole' : 'Prove the theorem'}.${sketch ? ` ${SKETCH}` : ''}`;
+  if (!revision) return { messages: [systemFor(sketch), user(sections(fixed, `${job} ${answer}`))] };
+  const { rejected, meant, script, gaps, errors } = revision;
+  const byLines = isRoomy && gaps !== undefined;
+  const leave = sketch ? `${MAY_LEAVE_SORRY} ` : '';
+  const left = Math.max(room - estimate(fixed + leave + (byLines ? LINE_EDITS : '')) - WORDING, room * 0.2);
   const changing = sections(
-    section('This attempt fails:', fence(clip(script, left * 0.4))),
-    section('Lean reports:', alignedErrors(revision, left * 0.35)),
+    section('This attempt fails:', fence(clip(byLines ? numbered(script) : script, left * 0.4))),
+    section(
+      brief.environment && errors.length === 1 ? 'Lean reports this, and nothing else:' : 'Lean reports:',
+      alignedErrors(revision, left * 0.35),
+    ),
     section('Lemmas with similar names that do exist:', listed(fitting(meant, left * 0.08), '\n')),
     rejected
       ? section(
@@ -87,7 +128,9 @@ function chatPrompt(brief: Brief, room: number, revision?: Revision): Prompt {
         )
       : '',
   );
-  return { messages: [system(SYSTEM), user(sections(fixed, changing, `Correct the attempt. ${answer}`))] };
+  return {
+    messages: [systemFor(sketch), user(sections(fixed, changing, `Correct the attempt. ${leave}${byLines ? LINE_EDITS : answer}`))],
+  };
 }
 
 const COMPLETE = 'Complete the following Lean 4 code';
@@ -96,13 +139,18 @@ const PLAN =
   'The plan should highlight key ideas, intermediate lemmas, and proof structures that will guide the construction of the final formal proof.';
 
 /** A prover's templates have one slot, for code, so all else goes into comments. `head` ends where the tactics start. */
-function proverPrompt(format: Format, brief: Brief, head: string, room: number, revision?: Revision): Prompt {
+function proverPrompt(format: Format, brief: Brief, asking: Asking, head: string, room: number, revision?: Revision): Prompt {
   const hint = brief.hint && clip(brief.hint, room * 0.12);
-  const { context, lemmas, definitions, similar } = background(brief, room * FIXED - WORDING - estimate(head + (hint ?? '').repeat(2)));
+  const learnt = settled(asking, room * 0.08, (items) => items.join('\n'));
+  const { context, lemmas, definitions, similar } = background(
+    brief,
+    room * FIXED - WORDING - estimate(head + learnt + (hint ?? '').repeat(2)),
+  );
   const known = sections(
     section('Definitions:', definitions.join('\n')),
     section('Lemmas that may help:', lemmas.join('\n')),
     section('Similar theorems:', similar.join('\n')),
+    learnt,
   );
   const above = sections(context, known && comment(known));
   const theorem = (hint ? `${comment(hint, '/--')}\n` : '') + head;
@@ -154,13 +202,21 @@ export function expectedOf({ text, at, name, part, statement, lemmas }: Brief): 
   };
 }
 
+function readChat({ text, cutOff }: Choice, expected: Expected, revision?: Revision): Reading {
+  const attempt = revision?.gaps && { script: revision.script, gaps: revision.gaps };
+  const edited = attempt && readLineEdits(text, attempt, { cutOff });
+  if (edited) return { scripts: edited, isEdit: true };
+  const scripts = readScripts(text, { ...expected, cutOff });
+  return { scripts: [...new Set([...scripts, ...(attempt ? asFirstFill(attempt, scripts[0]) : [])])] };
+}
+
 /** A prover model gets its own template; any other is asked in plain words. */
-export function exercise(format: Format, brief: Brief): Exercise {
+export function exercise(format: Format, brief: Brief, asking: Asking = {}): Exercise {
   const expected = expectedOf(brief);
   if (TRAITS[format].kind !== 'prover')
     return {
-      prompt: (room, revision) => chatPrompt(brief, room, revision),
-      read: ({ text, cutOff }) => readScripts(text, { ...expected, cutOff }),
+      prompt: (room, revision) => chatPrompt(brief, asking, room, revision),
+      read: (choice, revision) => readChat(choice, { ...expected, isSketch: asking.sketch }, revision),
     };
   const { part, goals } = brief;
   const own = part && goals.length === 1 ? standalone(goals[0]!, `${lastPart(brief.name ?? 'main').replace(/[«»]/g, '')}_step`) : undefined;
@@ -171,7 +227,7 @@ export function exercise(format: Format, brief: Brief): Exercise {
     continues: format === 'deepseek-plain' || format === 'deepseek-commented',
   };
   return {
-    prompt: (room, revision) => proverPrompt(format, brief, head, room, revision),
-    read: ({ text, cutOff }) => readScripts(text, { ...reading, cutOff }).map((script) => own?.adapt(script) ?? script),
+    prompt: (room, revision) => proverPrompt(format, brief, asking, head, room, revision),
+    read: ({ text, cutOff }) => ({ scripts: readScripts(text, { ...reading, cutOff }).map((script) => own?.adapt(script) ?? script) }),
   };
 }

@@ -24,6 +24,8 @@ export interface Expected extends BlockOptions {
   mayLackMathlib?: boolean;
   /** Given when the hole is only a part of the proof that the prompt showed. */
   around?: Around;
+  /** A `sorry` is left to automation, which may need a helper that nothing cites. */
+  isSketch?: boolean;
 }
 
 const MOST_READINGS = 4;
@@ -90,7 +92,7 @@ function asStep({ code, command }: Declared): string {
   return head + hang([first, ...rest].join('\n'), flush ? 2 : 0);
 }
 
-function withHelpers(script: string, helpers: ReadonlyMap<string, Declared>): string {
+function withHelpers(script: string, helpers: ReadonlyMap<string, Declared>, takesAll: boolean): string {
   const used = new Map<string, string>();
   const helperIn = (name: string): string | undefined => [...helpers.keys()].find((each) => name === each || name.startsWith(`${each}.`));
   const seen = new Set<string>();
@@ -103,6 +105,7 @@ function withHelpers(script: string, helpers: ReadonlyMap<string, Declared>): st
       used.set(name, step);
     }
   };
+  if (takesAll) visit([...helpers.keys()].join(' '));
   visit(script);
   return renaming([...used.values(), script].join('\n'), (name) => {
     const helper = helperIn(name) ?? '';
@@ -157,7 +160,7 @@ export function readScripts(reply: string, expected: Expected = {}): string[] {
       { weight: target || DISPLAY.test(bare) ? 0 : 1, scripts: readingsOf(bare, 0, bare.length, 'either', around) },
     ];
     return proofs.flatMap(({ weight, scripts }) => {
-      const whole = scripts.map((script) => withHelpers(script, byName));
+      const whole = scripts.map((script) => withHelpers(script, byName, expected.isSketch === true && holdsSorry(script)));
       // A restated problem says nothing, and a sketch gives way to the proof that completes it.
       const rank = scripts[0] === 'sorry' ? -1 : weight * 2 + (holdsSorry(whole[0] ?? '') ? 0 : 1);
       // The proof may lean on what the reply's header opens, which can be opened for it alone.

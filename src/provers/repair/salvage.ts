@@ -5,7 +5,7 @@ import { isError } from '../../lean/errors';
 import type { Message, ScriptError } from '../../lean/types';
 import { lex } from '../../syntax/lexer';
 import { holdsSorry, screen } from '../../syntax/screen';
-import { parseScript, stepsIn } from '../../syntax/script';
+import { parseScript, tacticsIn } from '../../syntax/script';
 import { splice } from '../../syntax/splice';
 import type { Site } from '../../syntax/target';
 import { applyEdits, Lines } from '../../text/text';
@@ -101,9 +101,9 @@ export function partialProof(task: Task, script: string): Promise<string | undef
 }
 
 export function holesOf(script: string): Site[] {
-  const steps = stepsIn(script);
+  const tactics = tacticsIn(script);
   return lex(script).flatMap(({ start, end, text }): Site[] =>
-    text === 'sorry' ? [{ start, end, mode: steps.some((step) => step.start === start) ? 'tactic' : 'term' }] : [],
+    text === 'sorry' ? [{ start, end, mode: tactics.some((tactic) => tactic.start === start) ? 'tactic' : 'term' }] : [],
   );
 }
 

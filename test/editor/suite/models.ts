@@ -110,9 +110,14 @@ describe('models', () => {
         { id: 'one', name: 'Scripted One', family: 'one', version: '1', maxInputTokens: 20_000, maxOutputTokens: 1000, capabilities: {} },
       ],
       provideTokenCount: async () => 1,
-      async provideLanguageModelChatResponse(_model, messages, _options, progress) {
+      async provideLanguageModelChatResponse(_model, messages, options, progress) {
         prompts.push(JSON.stringify(messages.map(({ content }) => content.map(({ value }) => value))));
-        progress.report(new vscode.LanguageModelTextPart(fenced('omega')));
+        const isAsking = options.tools?.some(({ name }) => name === 'print') && !prompts.at(-1)!.includes('Its result');
+        progress.report(
+          isAsking
+            ? new vscode.LanguageModelToolCallPart('call', 'print', { name: 'Nat.add_comm' })
+            : new vscode.LanguageModelTextPart(fenced('omega')),
+        );
       },
     });
     const document = await open(TEXT);
@@ -132,7 +137,7 @@ describe('models', () => {
     assert.equal(prompts.length, 1);
     await execute('ratchet.prove');
     assert.equal(document.getText(), TEXT.replace('sorry', 'omega'));
-    assert.match(prompts.at(-1)!, /a \+ b = b \+ a/);
+    assert.match(prompts.at(-1)!, /a \+ b = b \+ a[^]*Its result:\\nNat\.add_comm \(n m : Nat\)/);
     provider.dispose();
   });
 

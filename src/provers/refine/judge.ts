@@ -1,15 +1,16 @@
 // Chooses between two failed proofs, by Lean's evidence or by asking a model.
 import { createHash } from 'node:crypto';
-import type { Check } from '../lean/types';
-import { comparePrompt, readVerdict } from '../models/prompts/compare';
-import type { Failure } from '../models/prompts/errors';
-import { lex } from '../syntax/lexer';
-import { parseBlock, type Block } from '../syntax/steps';
-import { Lines } from '../text/text';
-import { plainBrief } from './briefing';
-import { consult, type WorkingModels } from './consult';
-import type { EventOf } from './events';
-import type { Task } from './task';
+import type { Check } from '../../lean/types';
+import { comparePrompt, readVerdict } from '../../models/prompts/compare';
+import type { Failure } from '../../models/prompts/errors';
+import { lex } from '../../syntax/lexer';
+import { stepsIn } from '../../syntax/script';
+import { parseBlock, type Block } from '../../syntax/steps';
+import { Lines } from '../../text/text';
+import { plainBrief } from '../briefing';
+import { consult, type WorkingModels } from '../consult';
+import type { EventOf } from '../events';
+import type { Task } from '../task';
 
 /** A script that was checked and is not a proof. Its errors include each `sorry`, goals left open, and the gate's refusal. */
 export interface Candidate extends Failure {
@@ -64,6 +65,15 @@ function evidenceOf({ script, errors, check }: Candidate): Evidence {
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 const described = ({ faults, steps }: Evidence): string => `${counted(faults, 'fault')} and ${counted(steps, 'accepted step')}`;
+
+/**
+ * Whether a draft is worth revising before another is asked for. From the same model a second draft would answer the same prompt,
+ * so there it is enough that not every step fails.
+ */
+export function isNearMiss(candidate: Candidate, isSameModel: boolean): boolean {
+  const { useless, faults, steps } = evidenceOf(candidate);
+  return !useless && (isSameModel ? stepsIn(candidate.script).length > faults : steps >= faults * STEPS_A_FAULT);
+}
 
 /** A tie goes to the holder. */
 export function weigh(holder: Candidate, challenger: Candidate): Ruling & { isClose: boolean } {
