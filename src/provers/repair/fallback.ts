@@ -72,8 +72,8 @@ export function provingRules(prover: HoleProver, stage: number, { patienceMs, le
   const blockStarts = (starts: Suspect[]): Suspect[] => starts.filter(({ index }) => index === 0);
   const [step, larger, arm] = ['a proof of this goal', 'a larger change', 'a proof of the missing case'];
   return [
-    rule(arm, 0.03, 0.1, lacksArms, arms('closers')),
-    rule(arm, 0.02, 0.2, lacksArms, arms(SEARCH_MS)),
+    rule(arm, 0.03, 0.2, lacksArms, arms('closers')),
+    rule(arm, 0.02, 0.3, lacksArms, arms(SEARCH_MS)),
     rule('a measure and its proof', 0.05, 0.4, ends, (diagnosis) => provedMeasures(diagnosis, prover, 'closers', stage)),
     rule('a measure and its proof', 0.01, 1, ends, (diagnosis) => provedMeasures(diagnosis, prover, SEARCH_MS, stage)),
     rule(step, 0.008, 0.3, inStep, stretch('closers', nearest, true)),

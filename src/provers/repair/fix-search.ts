@@ -80,8 +80,11 @@ const SCRIPT_LIMIT_MS = 2500;
 const LIBRARY_PATIENCE_MS = 2500;
 /** For a misspelt lemma, any other fix would lose the user's step. */
 const NAME_PATIENCE_MS = 20_000;
-/** A rule that is overdue goes before all but the likely fixes. */
+/** A rule that is overdue goes before all but the likely fixes, and in time before those too. */
 const OVERDUE_WORTH = 0.05;
+const OVERDUE_DOUBLING_MS = 1000;
+/** A batch of slow scripts is broken off after this long, so that the queue can be sorted again. */
+const BATCH_MS = 1500;
 /** How long a repair that leaves a warning waits for one that does not. */
 const WARNING_PATIENCE_MS = 1500;
 /** `at *` and `simpa using` often pass where the user meant one hypothesis, and hide which. */
@@ -91,6 +94,7 @@ const SURE = 0.3;
 const COSTS = { library: 0.5, time: 0.1 };
 
 const isFix = (job: Queued): job is QueuedFix => 'fix' in job;
+const dueAt = ({ branch, rule }: Queued): number => (branch.isLeading ? branch.began + (rule.overdueMs ?? Infinity) : Infinity);
 const passed = ({ status }: Check): boolean => status === 'closed' || status === 'open';
 const closed = (check: Check): boolean => passed(check) && check.goals.length === 0;
 
@@ -202,9 +206,10 @@ class FixSearch {
 
   private worthOf(job: Queued): number {
     if (isFix(job)) return job.worth / Math.sqrt(Math.max(1, (job.test === 'whole' ? 0 : (job.trialSite?.ms ?? 0)) / USUAL_MS));
-    const isOverdue = job.branch.isLeading && performance.now() - job.branch.began > (job.rule.overdueMs ?? Infinity);
     const { needs } = job.rule;
-    return isOverdue ? OVERDUE_WORTH + job.worth : job.worth * (needs && !(needs === 'library' && this.isIndexed) ? COSTS[needs] : 1);
+    const lateMs = performance.now() - dueAt(job);
+    if (lateMs > 0) return OVERDUE_WORTH * (1 + lateMs / OVERDUE_DOUBLING_MS) + job.worth;
+    return job.worth * (needs && !(needs === 'library' && this.isIndexed) ? COSTS[needs] : 1);
   }
 
   private take<Taken extends Queued>(jobs: Taken[]): Taken[] {
@@ -302,12 +307,13 @@ class FixSearch {
       return;
     }
     const began = performance.now();
+    const hasWon = untilFirst(closed);
     const checks = await trialSite.checker.check(scripts, {
       signal,
       quiet: true,
       allowSorry,
       limitMs: SCRIPT_LIMIT_MS,
-      until: test === 'close' ? untilFirst(closed) : undefined,
+      until: (check, index) => (test === 'close' && hasWon(check, index)) || performance.now() - began > BATCH_MS,
     });
     const ran = scripts.filter((_, index) => checks[index]!.status !== 'skipped');
     trace.tries(branch.stage, ran, performance.now() - began);
