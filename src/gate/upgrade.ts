@@ -5,7 +5,7 @@ import type { LeanFile } from '../lean/file';
 import type { Message } from '../lean/types';
 import { Problem } from '../problem';
 import { publicName } from '../syntax/names';
-import { commandAt, extentOf, type Command } from '../syntax/outline';
+import { commandAt, extentOf, THEOREMS, type Command } from '../syntax/outline';
 import { telescope } from '../terms/term';
 import { applyEdits, placed, startsIn, unplace, type Edit } from '../text/text';
 import { Environment } from './environment';
@@ -21,6 +21,8 @@ export interface Upgrade {
   answers?: Message;
   /** For a deprecated constant: its full name, and that of its successor. */
   renames?: { from: string; to: string };
+  /** A declaration that it removes, because an import now has the same one. */
+  removes?: Command;
 }
 
 const OPTIONS = /^(set_option backward\.[\w.]+ (true|false) in\n *)+$/;
@@ -66,6 +68,17 @@ async function keepingMeaning(file: LeanFile, text: string, upgrades: Upgrade[],
   const isSame = (at: number): boolean =>
     answers[2 * at] !== undefined || (answers[2 * at + 1] !== undefined && explicit(2 * at) === explicit(2 * at + 1));
   return upgrades.filter(({ renames }) => !renames || isSame(pairs.findIndex(({ from }) => from === renames.from)));
+}
+
+/** Whether the import's declaration of that name is the same as this one, so that nothing is lost with it. */
+async function isImported(file: LeanFile, text: string, command: Command, signal: AbortSignal): Promise<boolean> {
+  const { name, fullName, body, keyword, start, end } = command;
+  if (!name || !body) return false;
+  const unproved = THEOREMS.has(keyword) ? [{ ...body, text: text.startsWith(':=', body.start - 2) ? ' sorry' : ':= sorry' }] : [];
+  const twin = applyEdits(text.slice(0, end), [{ ...name, text: `${name.text}_twin` }, ...unproved]).slice(start);
+  const question = `${twin}\nexample : @_root_.${fullName}_twin = @_root_.${fullName} := by with_unfolding_all rfl\n`;
+  const messages = await file.below(text, start, signal, (run) => run(question, { signal }));
+  return messages !== undefined && !messages.some((each) => isError(each) && each.start >= start);
 }
 
 /** What is against the upgrades when they are made together: those that are plainly at fault, and whether any command has turned red. */
@@ -123,5 +136,8 @@ export async function admitUpgrades(
     const half = waiting.length >> 1;
     return half === 0 ? admitted : grow(await grow(admitted, waiting.slice(0, half)), waiting.slice(half));
   }
-  return inOrder(await grow([], await keepingMeaning(file, text, upgrades, signal)));
+  const harmless: Upgrade[] = [];
+  for (const upgrade of await keepingMeaning(file, text, upgrades, signal))
+    if (!upgrade.removes || (await isImported(file, text, upgrade.removes, signal))) harmless.push(upgrade);
+  return inOrder(await grow([], harmless));
 }

@@ -119,7 +119,7 @@ function methodsFor(task: Task): Method[] {
       worth: [2.6, 0.6],
       limitMs: 2500,
       standalone: true,
-      propose: ({ goal }) => [...numbers.sums(goal), ...numbers.remainders(goal), ...numbers.bounds(goal)],
+      propose: ({ goal }) => [...numbers.sums(goal), ...numbers.remainders(goal), ...numbers.bounds(goal), ...numbers.signs(goal)],
     },
     { name: 'case splits', worth: [2.65, 0.9], limitMs: 700, standalone: true, propose: ({ goal }) => moves.unpackings(goal) },
     { name: 'witnesses', worth: [1.4, 0.2], limitMs: 700, standalone: true, propose: ({ goal }) => moves.witnessesByGrind(goal) },

@@ -4,7 +4,19 @@ import type { Premise } from '../../premises/library';
 import { assumesSomething } from '../../premises/statement';
 import type { Hypothesis } from '../../terms/goal';
 import { shapeOf, usesSymbol } from '../../terms/notation';
-import { argumentsOf, constantsIn, headName, headOf, subterms, telescope, type Term } from '../../terms/term';
+import { printTerm } from '../../terms/print';
+import {
+  apply,
+  argumentsOf,
+  constant,
+  constantsIn,
+  freeVariables,
+  headName,
+  headOf,
+  subterms,
+  telescope,
+  type Term,
+} from '../../terms/term';
 import { QUICK_CLOSERS } from '../closers';
 import type { Step } from '../search';
 import type { SortedGoal } from './goal';
@@ -197,7 +209,21 @@ function guesses(goal: SortedGoal): string[] {
   const joined = a && goal.shape !== '∈' ? [`${a} + ${b}`, `max ${a} ${b}`, `${a} * ${b}`, `min ${a} ${b}`, `(${a} + ${b}) / 2`] : [];
   const values = latest.slice(0, 5).map(({ name }) => name);
   const numerals = /[∃∣]/.test(goal.shape) ? ['0', '1', ...values.slice(0, 2).map((name) => `${name} + 1`), '2', '3'] : [];
-  return [...values, ...joined, ...numerals];
+  return [...quotients(goal), ...values, ...joined, ...numerals];
+}
+
+/** For `∃ k, n = c * k`, the witness is `n / c`. */
+function quotients({ target, shape }: SortedGoal): string[] {
+  const claim = argumentsOf(target).at(-1);
+  if (shape !== '∃' || claim?.kind !== 'fun' || shapeOf(claim.body) !== '=') return [];
+  const isKnown = (term: Term): boolean => !freeVariables(term).has(claim.name);
+  const [whole, sum] = argumentsOf(claim.body).toSorted((a, b) => Number(isKnown(b)) - Number(isKnown(a)));
+  const factor =
+    sum &&
+    subterms(sum)
+      .flatMap((each) => (headName(each) === 'HMul.hMul' && !isKnown(each) ? argumentsOf(each) : []))
+      .find(isKnown);
+  return factor && isKnown(whole!) ? [printTerm(apply(constant('HDiv.hDiv'), whole!, factor))] : [];
 }
 
 export function witnesses(goal: SortedGoal): Step[] {
@@ -259,7 +285,12 @@ export function skeletons(goal: SortedGoal): Step[] {
   const together = (write: (name: string) => string, head: string): string[] =>
     values.filter(({ type }) => headName(type) === head).map(({ name }) => write(name));
   const facts = goal.facts.filter(({ type }) => !/^[∀→¬≠≤<]$/.test(shapeOf(type))).slice(-5);
+  const claims = goal.hypotheses.filter(
+    ({ name, type }) => type.kind === 'sort' && type.text === 'Prop' && freeVariables(goal.target).has(name),
+  );
   return [
+    // A witness may depend on whether a proposition holds, which `grind` does not split on first.
+    ...(goal.shape === '∃' ? claims.slice(0, 2).map(({ name }) => step(`by_cases ${hw} : ${name}`, -0.4)) : []),
     // As for a vector: data, and an equation that fixes an index.
     ...kinds
       .filter((head) => values.some(({ type }) => headName(type) === head && argumentsOf(type).length > 1))

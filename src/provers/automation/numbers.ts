@@ -74,3 +74,18 @@ export function bounds(goal: SortedGoal): Step[] {
     ];
   });
 }
+
+/** A product's sign follows from those of its factors, which linear arithmetic has to be told. */
+export function signs(goal: SortedGoal): Step[] {
+  const isInteger = (term: Term): boolean => goal.values.some(({ name, type }) => headName(type) === 'Int' && printTerm(term) === name);
+  const products = [goal.target, ...goal.facts.map(({ type }) => type)].flatMap((term) => callsOf('HMul.hMul', term));
+  const factors = products.find((each) => each.every(isInteger))?.map(printTerm);
+  if (!factors) return [];
+  const rules = [
+    ['mul_nonneg', 'mul_nonneg_of_nonpos_of_nonpos', 'mul_nonpos_of_nonneg_of_nonpos', 'mul_nonpos_of_nonpos_of_nonneg'],
+    ['mul_pos', 'mul_pos_of_neg_of_neg', 'mul_neg_of_pos_of_neg', 'mul_neg_of_neg_of_pos'],
+  ];
+  return [...rules, rules.flat()].map((names) =>
+    closer([...names.map((name) => `have := @Int.${name} ${factors.join(' ')}`), 'grind'].join('\n')),
+  );
+}

@@ -7,7 +7,7 @@ import { reviseWithModel } from '../model-search';
 import type { Context } from '../task';
 import type { Suspect } from './fault';
 import { addStep, replaceStep, type Fix } from './fix';
-import { SEARCH_MS, type Effort, type HoleProver } from './holes';
+import type { Effort, HoleProver } from './holes';
 import type { Diagnosis, Rule } from './rule';
 import { allMissingArms, namedArms, withArms } from './rules/cases';
 import { MOST_LINES } from './rules/steps';
@@ -22,6 +22,8 @@ const MODEL_CALLS = 3;
 export interface Pace {
   /** How long the rules have an error to themselves, before a larger change is looked for. */
   patienceMs: number;
+  /** The time for one search. */
+  searchMs: number;
   /** The time that is left for the whole repair. */
   leftMs: () => number;
   /** A longer run follows if this one fails, so only small changes are taken. */
@@ -37,7 +39,7 @@ async function firstFix<T>(places: T[], find: (place: T) => Promise<Fix | undefi
 }
 
 /** In the order in which they come due. Their chances put them in the same order where the rules run out sooner. */
-export function provingRules(prover: HoleProver, stage: number, { patienceMs, leftMs, onlySmall }: Pace): Rule[] {
+export function provingRules(prover: HoleProver, stage: number, { patienceMs, searchMs, leftMs, onlySmall }: Pace): Rule[] {
   const rule = (name: string, chance: number, due: number, applies: (diagnosis: Diagnosis) => boolean, propose: Rule['propose']): Rule => ({
     name,
     chance: (diagnosis) => (diagnosis.suspect.red && applies(diagnosis) ? chance : 0),
@@ -73,9 +75,9 @@ export function provingRules(prover: HoleProver, stage: number, { patienceMs, le
   const [step, larger, arm] = ['a proof of this goal', 'a larger change', 'a proof of the missing case'];
   return [
     rule(arm, 0.03, 0.2, lacksArms, arms('closers')),
-    rule(arm, 0.02, 0.3, lacksArms, arms(SEARCH_MS)),
+    rule(arm, 0.02, 0.3, lacksArms, arms(searchMs)),
     rule('a measure and its proof', 0.05, 0.4, ends, (diagnosis) => provedMeasures(diagnosis, prover, 'closers', stage)),
-    rule('a measure and its proof', 0.01, 1, ends, (diagnosis) => provedMeasures(diagnosis, prover, SEARCH_MS, stage)),
+    rule('a measure and its proof', 0.01, 1, ends, (diagnosis) => provedMeasures(diagnosis, prover, searchMs, stage)),
     rule(step, 0.008, 0.3, inStep, stretch('closers', nearest, true)),
     rule('a proof of this part', 0.005, 0.6, inStep, (diagnosis) => fromSubterm(diagnosis, prover, stage)),
     rule(larger, 0.0014, 0.9, (diagnosis) => mayGrow(diagnosis) && diagnosis.errors.length > 1, reserve),
@@ -86,20 +88,20 @@ export function provingRules(prover: HoleProver, stage: number, { patienceMs, le
       mayGrow,
       stretch('closers', (starts) => starts),
     ),
-    rule(step, 0.001, 1.1, inStep, stretch(SEARCH_MS, nearest, onlySmall)),
+    rule(step, 0.001, 1.1, inStep, stretch(searchMs, nearest, onlySmall)),
     rule(
       larger,
       0.0008,
       1.8,
       mayGrow,
-      stretch(SEARCH_MS, (starts) => blockStarts(starts).slice(0, 1)),
+      stretch(searchMs, (starts) => blockStarts(starts).slice(0, 1)),
     ),
     rule(
       larger,
       0.0006,
       2.4,
       mayGrow,
-      stretch(SEARCH_MS, (starts) => blockStarts(starts).slice(1).slice(-2).reverse()),
+      stretch(searchMs, (starts) => blockStarts(starts).slice(1).slice(-2).reverse()),
     ),
   ];
 }

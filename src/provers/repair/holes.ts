@@ -1,15 +1,16 @@
 // Proves the goal at a `sorry` that a repair has put in its text, for the fixes that need a new piece of proof.
 import { isEntangled, untilFirst } from '../../lean/checker';
-import type { Check, Checker } from '../../lean/types';
+import type { Check } from '../../lean/types';
 import type { Site } from '../../syntax/target';
 import { applyEdits, indent } from '../../text/text';
 import { closeQuickly } from '../automation/automation';
+import { list } from '../automation/moves';
 import { availableTactics, canRun } from '../available-tactics';
 import { QUICK_CLOSERS } from '../closers';
 import type { Context, Task } from '../task';
 import { expand } from '../tidy/expand';
 import { tidy } from '../tidy/tidy';
-import { bridges, grindHints, ownConstants } from './hints';
+import { bridges, grindHints, lemmasFor, ownConstants } from './hints';
 import type { RepairHost } from './trial-sites';
 
 /** A text with a `sorry` at the site. */
@@ -23,11 +24,11 @@ export interface Hole {
 /** `closers` is one batch of tactics that each close a goal alone. A number is the time for a search. */
 export type Effort = 'closers' | number;
 
-export const SEARCH_MS = 4000;
 const CLOSER_LIMIT_MS = 2500;
 const MOST_GOALS = 6;
 
-const list = (items: string[]): string => (items.length ? ` [${[...new Set(items)].join(', ')}]` : '');
+/** A repair may need several searches, so each gets a part of its time. */
+export const searchTime = (limitMs: number): number => Math.min(Math.max(limitMs / 7, 3000), 20_000);
 
 function taskAt(context: Context, host: Pick<RepairHost, 'embed'>, { text, site }: Hole): Omit<Task, 'goals' | 'submit'> {
   const embedded = host.embed(text, site);
@@ -100,49 +101,44 @@ export class HoleProver {
     return scripts.map((script) => `·${indent(script, 2).slice(1)}`).join('\n');
   }
 
+  /** Batches of ever stronger closers: plain, then told of the project's definitions, then of the lemmas for what `simp` leaves. */
   private async close(hole: Hole, goal: string, stage: number): Promise<string | undefined> {
     const { context, host } = this;
-    const { signal } = context;
+    const { signal, trace } = context;
     const place = taskAt(context, host, hole);
     const available = await availableTactics(context.file, context.text, host.at, signal);
-    const firstOf = (scripts: string[]): Promise<string | undefined> =>
-      this.firstToClose(
-        place.checker,
-        [...new Set(scripts)].filter((script) => canRun(script, available)),
-        stage,
-      );
-    const found = (await firstOf([...QUICK_CLOSERS, 'grind'])) ?? (await firstOf(await this.withHints(goal, hole.cited ?? [])));
+    const leftBy = new Map<string, string[]>();
+    const firstOf = async (given: string[]): Promise<string | undefined> => {
+      const scripts = [...new Set(given)].filter((script) => !leftBy.has(script) && canRun(script, available));
+      const began = performance.now();
+      const closed = ({ status }: Check): boolean => status === 'closed';
+      const checks = await place.checker.check(scripts, { signal, quiet: true, limitMs: CLOSER_LIMIT_MS, until: untilFirst(closed) });
+      trace.tries(stage, scripts, performance.now() - began);
+      scripts.forEach((script, index) => leftBy.set(script, checks[index]!.goals));
+      return scripts[checks.findIndex(closed)];
+    };
+    const withHints = async (): Promise<string | undefined> => {
+      const library = await context.library();
+      const { definitions, predicates } = ownConstants(library, goal);
+      const unfolding = `simp_all${list([...definitions, ...bridges(library, goal)])}`;
+      const grind = (...hints: string[]): string => `grind${list([...new Set(hints)])}`;
+      const plain = [unfolding, 'constructor <;> solve_by_elim', grind(...definitions, ...predicates)];
+      const found = await firstOf(plain);
+      if (found) return found;
+      const [left] = leftBy.get(unfolding) ?? [];
+      const cited = (hole.cited ?? []).filter((name) => library.resolve(name).some(({ kind }) => kind === 'theorem'));
+      const [before, after] = [lemmasFor(library, goal), left ? lemmasFor(library, left) : []];
+      const usable = await grindHints(context, host.at, [...cited, ...before, ...after]);
+      const among = (...lemmas: string[]): string[] => lemmas.filter((name) => usable.includes(name));
+      return firstOf([
+        ...(left ? [`${unfolding} <;> omega`, `${unfolding} <;> grind`] : []),
+        grind(...definitions, ...among(...cited)),
+        ...(left ? [`${unfolding} <;> ${grind(...among(...after))}`] : []),
+        grind(...definitions, ...among(...cited, ...before)),
+      ]);
+    };
+    const found = (await firstOf([...QUICK_CLOSERS, 'grind'])) ?? (await withHints());
     const task: Task = { ...place, goals: [goal], submit: () => Promise.resolve(undefined) };
     return found?.includes(' ') ? tidy(task, found, signal) : found;
-  }
-
-  /** The strong closers, given the project's own definitions in the goal and the lemmas that the user had in mind. */
-  private async withHints(goal: string, cited: string[]): Promise<string[]> {
-    const { context, host } = this;
-    const library = await context.library();
-    const { definitions, predicates } = ownConstants(library, goal);
-    const theorems = cited.filter((name) => library.resolve(name).some(({ kind }) => kind === 'theorem'));
-    const ranked = library.lemmas({ goals: [goal] }, 12).map(({ written }) => written);
-    const usable = await grindHints(context, host.at, [...theorems, ...ranked]);
-    const fromUser = theorems.filter((name) => usable.includes(name));
-    const unfolded = `simp_all${list([...definitions, ...bridges(library, goal)])}`;
-    return [
-      unfolded,
-      'constructor <;> solve_by_elim',
-      ...(definitions.length + predicates.length > 0 ? [`grind${list([...definitions, ...predicates])}`] : []),
-      ...(fromUser.length ? [`grind${list([...definitions, ...fromUser])}`] : []),
-      `${unfolded} <;> omega`,
-      `${unfolded} <;> grind`,
-      `grind${list([...definitions, ...usable])}`,
-    ];
-  }
-
-  private async firstToClose(checker: Checker, scripts: string[], stage: number): Promise<string | undefined> {
-    const { signal, trace } = this.context;
-    const began = performance.now();
-    const closed = ({ status }: Check): boolean => status === 'closed';
-    const checks = await checker.check(scripts, { signal, quiet: true, limitMs: CLOSER_LIMIT_MS, until: untilFirst(closed) });
-    trace.tries(stage, scripts, performance.now() - began);
-    return scripts[checks.findIndex(closed)];
   }
 }

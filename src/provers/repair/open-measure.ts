@@ -2,9 +2,10 @@
 import { isTimeout } from '../../clock';
 import type { Site } from '../../syntax/target';
 import { slice, startsIn } from '../../text/text';
+import { timeoutOf } from '../run';
 import type { Context } from '../task';
 import type { Fix } from './fix';
-import { HoleProver, SEARCH_MS } from './holes';
+import { HoleProver, searchTime } from './holes';
 import { recursorsAt } from './measures';
 import { choicesFor, proveMeasure } from './rules/termination';
 
@@ -19,7 +20,7 @@ export async function measureForHole(context: Context, site: Site): Promise<Fix 
   const prover = new HoleProver(context, { at: site.start, embed: (whole, place) => ({ text: whole, site: place }) });
   try {
     if (await prover.prove({ text, site }, 'closers', stage)) return undefined;
-    for (const effort of ['closers', SEARCH_MS] as const) {
+    for (const effort of ['closers', searchTime(1000 * timeoutOf(settings))] as const) {
       const [fix] = await proveMeasure(text, recursors, choicesFor(text, recursors), prover, effort, stage);
       if (fix) return fix;
     }

@@ -20,7 +20,7 @@ import { termScope, type Scope } from './fault';
 import { LARGER } from './fix';
 import { findFixes, type FixOptions, type FixResult } from './fix-search';
 import { recentChanges } from './history';
-import { HoleProver } from './holes';
+import { HoleProver, searchTime } from './holes';
 import { Lessons } from './lessons';
 import { readRedText } from './red-text';
 import { rulesFor } from './rules';
@@ -162,7 +162,7 @@ function rulesOf(context: Context, host: RepairHost, options: RepairOptions, wor
   return (diagnosis, stage) => {
     // Each error gets its share of the time that is left, and the rules get the first part of that.
     const patienceMs = Math.min(MOST_PATIENCE_MS, leftMs() / (1 + 3 * diagnosis.errors.length));
-    const pace = { patienceMs, leftMs, onlySmall: options.onlySmall };
+    const pace = { patienceMs, searchMs: searchTime(options.limitMs), leftMs, onlySmall: options.onlySmall };
     return [
       ...(settings.automation ? [...known, ...rulesFor(diagnosis), ...provingRules(prover, stage, pace)] : []),
       ...(workingModels.has('repairer') ? modelRules(context, workingModels, stage) : []),

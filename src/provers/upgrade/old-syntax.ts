@@ -1,14 +1,14 @@
-// Syntax outside proofs that Lean used to accept, and whose cure follows from Lean's message.
+// What Lean used to accept outside proofs, and whose cure follows from Lean's message.
 import type { Upgrade } from '../../gate/upgrade';
 import type { Message } from '../../lean/types';
 import { topLevel } from '../../syntax/binders';
 import type { Token } from '../../syntax/lexer';
-import { commandAt, type Command } from '../../syntax/outline';
-import { slice, type Edit } from '../../text/text';
+import { commandAt, outline, type Command } from '../../syntax/outline';
+import { lineStart, slice } from '../../text/text';
 
 interface Form {
   message: RegExp;
-  cure(text: string, message: Message, command: Command): { edit: Edit; summary: string } | undefined;
+  cure(text: string, message: Message, command: Command): Upgrade | undefined;
 }
 
 const fromKeyword = ({ tokens, keywordAt }: Command): Token[] => tokens.filter(({ start }) => start >= keywordAt);
@@ -88,7 +88,22 @@ const rewordedError: Form = {
   },
 };
 
-const FORMS = [whereForAssign, typeBeforeParents, atomWithSpace, noncomputable, rewordedError];
+/** Lemmas often move from a project into Lean's library. Lean already ignores the project's copy. */
+const upstreamed: Form = {
+  message: /^\S+ has already been declared/,
+  cure(text, _message, command) {
+    const { start, end, fullName, mutual } = command;
+    const isRepeated = outline(text).commands.some((other) => other !== command && other.fullName === fullName);
+    const after = /^ *(\n+|$)/.exec(text.slice(end))?.[0];
+    if (!fullName || mutual || isRepeated || after === undefined || lineStart(text, start) < start) return undefined;
+    // One gap stays: the wider of those above and below.
+    const isSpaced = text.slice(0, start).endsWith('\n\n');
+    const edit = { start, end: end + (isSpaced ? after.length : after.indexOf('\n') + 1), text: '' };
+    return { edit, summary: `removed \`${fullName}\`, which an import now has`, removes: command };
+  },
+};
+
+const FORMS = [upstreamed, whereForAssign, typeBeforeParents, atomWithSpace, noncomputable, rewordedError];
 
 export function newSyntax(text: string, message: Message): Upgrade[] {
   const command = commandAt(text, message.start);

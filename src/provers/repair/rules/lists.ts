@@ -4,7 +4,7 @@ import { callsIn, itemTexts, REWRITERS, spanOf, withItems, type RewriterCall } f
 import { readPrintedGoal } from '../../../terms/printed-goal';
 import { applyEdits, shift, slice, unhang } from '../../../text/text';
 import { change, insert, quote, ranked, removeFrom, swap, type Fix } from '../fix';
-import { ownConstants } from '../hints';
+import { lemmasFor, ownConstants } from '../hints';
 import { byClass, hypotheses, isProof, stuckVariables, touchesError, type Diagnosis, type Rule } from '../rule';
 
 const rewrites = ({ head }: RewriterCall): boolean => REWRITERS.has(head.text);
@@ -143,8 +143,6 @@ const missingFromLibrary: Rule = {
   },
 };
 
-const MOST_HINTS = 10;
-
 /** What `grind` or `simp` was not told. Often it needs several things at once, and those that it did not need are then left out again. */
 const missingHints: Rule = {
   name: 'a missing hint',
@@ -161,10 +159,13 @@ const missingHints: Rule = {
     const present = itemTexts(text, call.items);
     const fresh = (hints: string[]): string[] => hints.filter((hint) => !present.includes(hint));
     const own = fresh([...(isGrind ? predicates : []), ...definitions]);
-    const singly = ranked(own.map((hint) => addLemma(diagnosis, call, hint)), 1, 0.1);
+    const singly = ranked(
+      own.map((hint) => addLemma(diagnosis, call, hint)),
+      1,
+      0.1,
+    );
     if (!isGrind) return [...singly, ...(own.length > 1 ? [addLemma(diagnosis, call, own.join(', '))] : [])];
-    const ranking = library.lemmas({ goals: [goal] }, 2 * MOST_HINTS).filter(({ attributes }) => !/\bgrind\b/.test(attributes));
-    const lemmas = (await diagnosis.grindHints(fresh(ranking.map(({ written }) => written)))).slice(0, MOST_HINTS);
+    const lemmas = await diagnosis.grindHints(fresh(lemmasFor(library, goal)));
     const withHints = (hints: string[]): Fix => addLemma(diagnosis, call, hints.join(', '));
     const passing = async (sets: string[][]): Promise<string[] | undefined> => {
       const steps = sets.map((hints) => {
@@ -175,7 +176,8 @@ const missingHints: Rule = {
     };
     let hints = await passing([own, [...own, ...lemmas], lemmas].filter((set) => set.length > 0));
     if (!hints) return singly;
-    for (let fewer: string[] | undefined = hints; fewer; fewer = hints.length > 1 ? await passing(partsOf(hints)) : undefined) hints = fewer;
+    for (let fewer: string[] | undefined = hints; fewer; fewer = hints.length > 1 ? await passing(partsOf(hints)) : undefined)
+      hints = fewer;
     return [withHints(hints)];
   },
 };
