@@ -52,6 +52,13 @@ describe('asking a model', () => {
     assert.match(requests[0].prompt, /Automation came this far[^]*exact ⟨y, x⟩[^]*That leaves:[^]*⊢ r\n/);
   });
 
+  it('lets it cite the lemmas that automation proved', async () => {
+    const prover = (task) => (task.offer('have le : a ≤ b := by\n  omega\nsorry'), refine(task));
+    const { requests, outcome } = await asking([lean('exact ⟨le, Nat.ne_of_lt h⟩')], { keepLemmas: true }, { prover });
+    assert.match(requests[0].prompt, /These are proved.*\n```lean4\nle : a ≤ b\n/);
+    assert.deepEqual([outcome.verdict, outcome.calls], ['proved', 1]);
+  });
+
   it('revises a near miss first, with the goal at its error, and takes a reply that replaces only that step', async () => {
     const draft = 'constructor\n· exact Nat.le_of_lt h\n· intro e\n  rw [nope] at h\n  exact Nat.lt_irrefl b h';
     const run = await asking([lean(draft), lean('-- fill 4\nrw [e] at h')], { richPrompts: true, reviseFirst: true, lineEdits: true });

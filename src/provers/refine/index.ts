@@ -171,6 +171,8 @@ class Refinement {
 
   private async take(turn: Turn): Promise<Drafted> {
     const { task, seen, facts, kept, mender } = this;
+    // Automation may be at work beside this, and offers the lemmas that it proves as a draft.
+    await kept?.add(task.offered?.() ?? '');
     const drafted = await this.workingModels.use(turn.role, turn.stage, () =>
       write(task, { ...turn, seen, facts, kept, refuted: mender.falseSteps.dropped }),
     );

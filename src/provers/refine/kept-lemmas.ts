@@ -1,5 +1,6 @@
 // The `have`s that Lean has accepted in any attempt at one goal, so that no later attempt has to prove them again.
 import { namesIn } from '../../syntax/lexer';
+import { holdsSorry } from '../../syntax/screen';
 import { parseScript } from '../../syntax/script';
 import { slice } from '../../text/text';
 import type { Task } from '../task';
@@ -21,6 +22,7 @@ const joined = (lemmas: Lemma[]): string => lemmas.map(({ text }) => text).join(
 export class KeptLemmas {
   /** Each is proved from the goal's hypotheses and those before it. */
   private readonly lemmas: Lemma[] = [];
+  private readonly read = new Set<string>();
   private readonly failed = new Set<string>();
 
   constructor(private readonly task: Task) {}
@@ -38,8 +40,13 @@ export class KeptLemmas {
   /** A `have` may rest on an earlier step or on a `sorry` without naming it, so it is kept only if Lean accepts it without them. */
   async add(script: string, isWanted: (claim: Claim) => boolean = () => true): Promise<void> {
     const { checker, signal } = this.task;
+    if (this.read.has(script)) return;
+    this.read.add(script);
     let fresh = outerClaims(script)
-      .filter((claim) => isWanted(claim) && !this.lemmas.some(({ statement }) => statement === claim.statement))
+      .filter(
+        (claim) =>
+          isWanted(claim) && !holdsSorry(slice(script, claim)) && !this.lemmas.some(({ statement }) => statement === claim.statement),
+      )
       .map(({ name, statement, ...span }): Lemma => ({ name, statement, text: slice(script, span) }));
     for (let checks = 0; checks < MOST_CHECKS && fresh.length > 0; checks++) {
       const all = joined([...this.lemmas, ...fresh]);
