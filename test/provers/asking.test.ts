@@ -15,11 +15,11 @@ theorem t (step n : Nat) : total step n = n * step := by
   sorry
 `;
 
-/** With no head start for automation, which would prove these goals by itself. */
+/** With no head start for automation, which would prove these goals by itself. A first try skips the test of the theorem, to save time. */
 const asking = (answers: unknown[], settings: object, more = {}) =>
   refineWith(
     { default: inTurn(...answers) },
-    { settings: { judge: 'hybrid', rounds: 2, patience: 2, ...settings }, prover: refine, ...more },
+    { settings: { judge: 'hybrid', rounds: 2, patience: 2, ...settings }, prover: refine, isFirstTry: true, ...more },
   );
 
 function calling(...calls: [string, object | string][]) {

@@ -75,7 +75,7 @@ export async function startOllama() {
 }
 
 /** With two slots, so that `n` works up to 2 and is refused above. */
-export async function startLlamaCpp() {
+export async function startLlamaCpp({ window = WINDOW, more = [] as string[] } = {}) {
   const { gguf, stop } = await startOllama();
   await stop();
   const port = await freePort();
@@ -89,11 +89,12 @@ export async function startLlamaCpp() {
     '--port',
     String(port),
     '--ctx-size',
-    String(2 * WINDOW),
+    String(2 * window),
     '--parallel',
     '2',
     '--threads',
     '1',
+    ...more,
   ];
   return start(program('llama.cpp', 'llama.cpp=9222=cpu*', 'llama-server'), args, port);
 }

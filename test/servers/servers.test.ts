@@ -56,7 +56,13 @@ for (const [name, start] of Object.entries({ 'llama.cpp': startLlamaCpp, Ollama:
 
     it('refines, with a chat generalist and a specialist on raw completions', async () => {
       const models = { default: endpoint(), specialist: endpoint({ format: 'deepseek-plain' }) };
-      const { answered, proved, of } = await run('prove', HOLE, { strategy: 'refine', rounds: 2, judge: 'model', models });
+      const { answered, proved, of } = await run('prove', HOLE, {
+        strategy: 'refine',
+        rounds: 2,
+        judge: 'model',
+        reviseFirst: false,
+        models,
+      });
       assert.equal(of('call').length, answered.length);
       assert.ok(answered.every(({ tokens }) => tokens.prompt + tokens.completion <= WINDOW));
       assert.ok(proved || (answered.length >= 4 && answered[1].role === 'specialist'));
@@ -100,6 +106,32 @@ for (const [name, start] of Object.entries({ 'llama.cpp': startLlamaCpp, Ollama:
     });
   });
 }
+
+describe('llama.cpp with a template that has tools', () => {
+  let server;
+  before(
+    async () => (server = await startLlamaCpp({ window: 8192, more: ['--jinja', '--chat-template-file', join(__dirname, 'tools.jinja')] })),
+  );
+  after(() => server?.stop());
+
+  it("makes a tool call, and is sent Lean's answer", async () => {
+    const models = { default: { baseUrl: server.url, model: MODEL, maxOutput: 64, temperature: 0 } };
+    const { of, answered } = await run('prove', HOLE, {
+      strategy: 'refine',
+      premises: false,
+      rounds: 0,
+      toolCalls: 2,
+      maxCalls: 3,
+      models,
+    });
+    const tool = of('stage').find(({ kind }) => kind === 'tool');
+    assert.match(tool?.title ?? answered[0].replies[0], /^print \{"name": ?"[\w.]+"\}$/);
+    const { text } = of('note').find(({ stage }) => stage === tool.id);
+    assert.match(text, /^Nat\.\w+ .*:/);
+    assert.deepEqual(answered[1].messages.at(-1), { role: 'tool', content: text });
+    assert.equal(of('call').length, answered.length);
+  });
+});
 
 describe('the ReProver wrapper, on t5-small', () => {
   const T5 = 'google-t5/t5-small';
