@@ -1,8 +1,9 @@
-// Whether an unfinished script has done enough to be worth offering as a partial proof.
+// How far an unfinished proof has come: which of a search's to keep, and whether one is worth offering as a partial proof.
 import { holdsSorry } from '../syntax/screen';
 import { parseScript } from '../syntax/script';
 import type { Block, Step } from '../syntax/steps';
 import { slice } from '../text/text';
+import type { Move } from './structured';
 
 const SPLITS = /^(induction|fun_induction|cases|fun_cases|rcases|obtain|match|by_cases|split)$/;
 const BRANCHES = /^([·.]|case|next)$/;
@@ -10,6 +11,18 @@ const BRANCHES = /^([·.]|case|next)$/;
 const PREPARES = /^(intros?|rintro|constructor|unfold|show|rename_i|funext|ext|skip|sorry|admit)$/;
 /** A finished branch or `have` is enough by itself; other steps count one each. */
 const ENOUGH = 2;
+
+/**
+ * The goals closed, for each one left and a little for each step. Among equals it prefers the goal that best shows what is missing:
+ * one with an induction hypothesis, and one that has just been simplified.
+ */
+export function headwayOf(moves: readonly Move[], goalsLeft: number): number {
+  const last = moves.at(-1);
+  const simplified = last?.opened === 1 && /^simp/m.test(last.tactic) ? 1 : 0;
+  const inducted = moves.some(({ tactic }) => /^(fun_)?induction /m.test(tactic)) ? 1 : 0;
+  const closed = moves.filter(({ opened }) => opened === 0).length;
+  return (closed / (goalsLeft + (moves.length - simplified) / 10)) * (1 + (2 * inducted + simplified) / 1000);
+}
 
 const headOf = ({ tokens }: Step): string => tokens[0]!.text;
 

@@ -7,6 +7,7 @@ import type { Check } from '../lean/types';
 import { lazy } from '../premises/memo';
 import { buildsTerm } from '../syntax/phrases';
 import { asksForSuggestion } from '../syntax/screen';
+import { headwayOf } from './progress';
 import { FalseGoals } from './refute/false-goals';
 import { structured, type Move } from './structured';
 import type { Task } from './task';
@@ -100,7 +101,7 @@ class Search {
   private readonly falseGoals: FalseGoals;
   private isProved = false;
   private order = 0;
-  private closedMost = 0;
+  private mostHeadway = 0;
   private furthest?: Node;
 
   constructor(
@@ -178,9 +179,9 @@ class Search {
       if (worth !== undefined) this.queue.push({ node, source, priority: node.score + worth, order: this.order++ });
       if (!source.cheap) node.show();
     }
-    const closed = movesTo(node).filter(({ opened }) => opened === 0).length / (node.goals.length + node.depth / 10);
-    if (closed <= this.closedMost && !this.falseGoals.dooms(this.furthest)) return;
-    [this.closedMost, this.furthest] = [closed, node];
+    const headway = headwayOf(movesTo(node), node.goals.length);
+    if (headway <= this.mostHeadway && !this.falseGoals.dooms(this.furthest)) return;
+    [this.mostHeadway, this.furthest] = [headway, node];
     this.task.offer(structured(movesTo(node), this.task.goals.length));
   }
 
