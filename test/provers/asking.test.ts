@@ -15,7 +15,7 @@ theorem t (step n : Nat) : total step n = n * step := by
   sorry
 `;
 
-/** With no head start for automation, which would prove these goals by itself. A first try skips the test of the theorem, to save time. */
+/** With no head start for automation, which would prove these goals by itself. As a first try, the theorem is not tested. */
 const asking = (answers: unknown[], settings: object, more = {}) =>
   refineWith(
     { default: inTurn(...answers) },

@@ -39,7 +39,8 @@ const testedBy =
   (testFor: (target: Target) => Test) =>
   (work: Work): Work =>
   async (run, context, submissions) => {
-    if (run.baseline || run.isFirstTry || run.target.obstacle) return work(run, context, submissions);
+    // Testing is model-free work, which the papers' set-ups and `--no-automation` do without.
+    if (run.settings.automation !== true || run.baseline || run.isFirstTry || run.target.obstacle) return work(run, context, submissions);
     const over = new AbortController();
     const signal = AbortSignal.any([context.signal, over.signal]);
     let counterexample: Counterexample | undefined;
