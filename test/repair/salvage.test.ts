@@ -4,7 +4,8 @@ import type { Task } from '../../src/provers/task';
 import { runOn } from '../support/lean';
 
 const TRUE = 'theorem t (a b : Nat) (h : a < b) : a ≠ b ∧ a ≤ b := sorry\n';
-const HALF_TRUE = 'theorem t (p q : Prop) (hp : p) : p ∧ q := by\n  sorry\n';
+// Testing cannot refute an opaque `q`, which would end the run.
+const HALF_TRUE = 'opaque q : Prop\ntheorem t (p : Prop) (hp : p) : p ∧ q := by\n  sorry\n';
 
 const salvaging = (text: string, draft: string) =>
   runOn(text, { prover: (task) => salvage(task, draft, task.trace.stage('draft', 'Draft')) });

@@ -5,7 +5,7 @@ import { connectOutput, connectWindow, execute, open, root, tidyUp, until } from
 
 /** The launcher then closes the window, and checks that no Lean is left. */
 async function leaveSearchRunning(): Promise<void> {
-  await open('theorem hard (n : Nat) : ∃ p q : Nat, p * p + q * q = n := by\n  sorry\n', 'sorry', 'Left.lean');
+  await open('theorem hard (n : Nat) : ∃ p q r s : Nat, p * p + q * q + r * r + s * s = n := by\n  sorry\n', 'sorry', 'Left.lean');
   void execute('ratchet.prove').catch(() => undefined);
   await until('the search', () => process.platform === 'win32' || workersOn(`${root}/Left.lean`).length >= 3);
 }

@@ -66,7 +66,7 @@ describe('repair', () => {
   });
 
   it('applies one step that passes, and says that more is red', async () => {
-    const text = 'theorem more (a b : Nat) : a + b = b + a ∧ a < a := by\n  constructor\n  · rw [Nat.add_com]\n  · omega\n';
+    const text = 'opaque P : Prop\ntheorem more (a b : Nat) : a + b = b + a ∧ P := by\n  constructor\n  · rw [Nat.add_com]\n  · omega\n';
     const document = await open(text, 'rw');
     await configure({ timeout: 4 });
     await execute('ratchet.repair');
