@@ -49,6 +49,6 @@ export function cureOutside(text: string, command: Command, error: Message, at: 
       : 'If it ends for a reason that no measure shows, give it an argument for fuel; if no proof needs to unfold it, mark it `partial`.';
   if (!isInProof && /type mismatch/i.test(error.text) && differsInIndex(error))
     return 'The two types differ in an index. If those are equal, move the value with a cast: `h ▸ x` or `cast`, where `h` proves it.';
-  if (/consider marking it as .noncomputable/.test(error.text)) return 'Mark it `noncomputable`; --upgrade does so.';
+  if (/consider marking (it|definition) as .noncomputable/.test(error.text)) return 'Mark it `noncomputable`; --upgrade does so.';
   return undefined;
 }

@@ -6,7 +6,7 @@ import { spanOf } from '../../syntax/phrases';
 import { allBlocks, blocksIn } from '../../syntax/steps';
 import { contains, type Span } from '../../text/text';
 import { classifyError } from './classify';
-import { tacticScope, termScope, type Scope } from './fault';
+import { isOnWhole, tacticScope, termScope, type Scope } from './fault';
 
 /** A term, or its tactics if it is nothing but a `by` block. */
 function scopeOf(text: string, span: Span): Scope {
@@ -26,7 +26,8 @@ export function editableAround(text: string, body: Span, error: Message): Scope 
   // Lean puts some of a term's errors on its whole arm.
   const holdsError = (span: Span): boolean =>
     contains(span, error.start) || (kind !== 'case-names' && error.start < span.start && span.end === error.end);
-  const part = kind === 'syntax' || kind === 'termination' ? undefined : partsOf(text, body).find(holdsError);
+  const parts = kind === 'syntax' || kind === 'termination' ? [] : partsOf(text, body);
+  const part = parts.length === 1 && isOnWhole(error, body) ? parts[0] : parts.find(holdsError);
   const tokens = lex(text, body);
   return part ? scopeOf(text, part) : termScope(text, tokens.length ? spanOf(tokens) : body, 'whole');
 }

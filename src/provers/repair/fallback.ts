@@ -75,7 +75,7 @@ export function provingRules(prover: HoleProver, stage: number, { patienceMs, se
   const [step, larger, arm] = ['a proof of this goal', 'a larger change', 'a proof of the missing case'];
   return [
     rule(arm, 0.03, 0.2, lacksArms, arms('closers')),
-    rule(arm, 0.02, 0.3, lacksArms, arms(searchMs)),
+    rule(arm, 0.02, 0.3, (diagnosis) => lacksArms(diagnosis) && !onlySmall, arms(searchMs)),
     rule('a measure and its proof', 0.05, 0.4, ends, (diagnosis) => provedMeasures(diagnosis, prover, 'closers', stage)),
     rule('a measure and its proof', 0.01, 1, ends, (diagnosis) => provedMeasures(diagnosis, prover, searchMs, stage)),
     rule(step, 0.008, 0.3, inStep, stretch('closers', nearest, true)),

@@ -76,8 +76,13 @@ function unfinishedBlock(text: string, scope: Scope, error: Span): Block | undef
   return undefined;
 }
 
+/** Lean puts the kernel's complaints, and some of its own limits, on the declaration's name. Any step may be the cause. */
+export const isOnWhole = (error: Message, proof: Span): boolean =>
+  error.end < proof.start && (error.text.startsWith('(kernel)') || classifyError(error.text) === 'resources');
+
 /** Where Lean got to before it reported the error. */
 export function stoppedAt(text: string, editable: Scope, error: Message): number {
+  if (isOnWhole(error, editable)) return editable.end;
   if (classifyError(error.text) !== 'unsolved-goals') return error.start;
   return error.start < editable.start ? editable.end : (unfinishedBlock(text, editable, error)?.end ?? error.start);
 }
@@ -122,7 +127,7 @@ export function locate(text: string, editable: Scope, error: Message, others: re
       suspects: [{ scope: editable, index: 0, step: editable, tokens: editable.steps[0]!.tokens, red: true, weight: 1 }],
     };
   let distance = unfinished ? -1 : 0;
-  const path = frames(editable, unfinished?.start ?? error.start, unfinished);
+  const path = frames(editable, unfinished?.start ?? stoppedAt(text, editable, error), unfinished);
   for (const { scope, index: last } of path) {
     for (let index = last; index >= 0 && distance < LOOK_BACK.length; index--) {
       const step = scope.steps[index];

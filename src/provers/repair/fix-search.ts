@@ -395,7 +395,7 @@ class FixSearch {
       this.best = { text: polished.text, summaries, whole: true };
       return true;
     };
-    const polished = await polish(host, this.first.text, text).catch((error: unknown): Polished => {
+    const polished = await polish(host, this.first, text).catch((error: unknown): Polished => {
       // The gate has a little longer than the search.
       if (!(signal.aborted && isTimeout(signal.reason))) throw error;
       return { text, summaries: [], warns: false };

@@ -8,6 +8,7 @@ import { allBlocks, blocksIn } from '../../syntax/steps';
 import { applyEdits, contains, type Span } from '../../text/text';
 import { successorIn } from '../upgrade/deprecations';
 import { removeFrom, replace, type Fix } from './fix';
+import type { RedText } from './red-text';
 import { dropItem } from './rules/lists';
 import type { RepairHost } from './trial-sites';
 
@@ -51,21 +52,31 @@ function idleSteps(before: string, after: string): Fix[] {
   return allBlocks(blocksIn(after, { start: 0, end: after.length }))
     .flatMap(({ steps }) =>
       steps.slice(0, -1).flatMap(({ tokens: [head, name] }, index) => {
-        const isIdle = /^(have|let)$/.test(head!.text) && name?.kind === 'name' && uses(after, name.text) === 1 && uses(before, name.text) > 1;
+        const isIdle =
+          /^(have|let)$/.test(head!.text) && name?.kind === 'name' && uses(after, name.text) === 1 && uses(before, name.text) > 1;
         return isIdle ? [{ ...removeFrom(after, steps, index), summary: `removed \`${name.text}\`, which is no longer needed` }] : [];
       }),
     )
     .sort((a, b) => b.edit.start - a.edit.start);
 }
 
-/** `text` is `original` repaired. Undefined if it has an error after all. */
-export async function polish(host: RepairHost, original: string, text: string): Promise<Polished | undefined> {
+/** A warning that the old text had too is the user's, unless it is in a call that the repair changed. */
+function isInherited(warning: Message, text: string, original: Pick<RedText, 'text' | 'warnings'>): boolean {
+  const call = callsIn(lex(text)).findLast(({ head, list }) => contains({ start: head.start, end: list.end }, warning.start));
+  const isKept = !call || original.text.includes(text.slice(call.head.start, call.list.end));
+  return isKept && original.warnings.some((old) => old.text === warning.text);
+}
+
+/** `text` is `first` repaired. Undefined if it has an error after all. */
+export async function polish(host: RepairHost, first: RedText, text: string): Promise<Polished | undefined> {
+  const original = first.text;
   const warningsIn = async (candidate: string): Promise<Message[] | undefined> => {
     const messages = await (host.lints ?? host.messages)(candidate);
     if (!messages || messages.some(isError)) return undefined;
     const changed = changedLines(original, candidate);
-    const isOurs = ({ start, text: said }: Message): boolean =>
-      changed.some((line) => contains(line, start)) || (host.upgrades === true && successorIn(said) !== undefined);
+    const isOurs = (warning: Message): boolean =>
+      (changed.some((line) => contains(line, warning.start)) && !isInherited(warning, candidate, first)) ||
+      (host.upgrades === true && successorIn(warning.text) !== undefined);
     return messages.filter((each) => each.severity === 'warning' && !/declaration uses .sorry/.test(each.text) && isOurs(each));
   };
   let warnings = await warningsIn(text);

@@ -23,14 +23,15 @@ const whereForAssign: Form = {
 };
 
 const typeBeforeParents: Form = {
-  message: /^The syntax is now .structure S : Type extends P/,
+  // After a parent of one word, Lean takes the type for the parent.
+  message: /^The syntax is now .structure S : Type extends P|expected (a )?structure/i,
   cure(text, _message, command) {
     const tokens = fromKeyword(command);
     const opens = topLevel(tokens, 'where', ':=', 'deriving');
     const head = tokens.slice(0, opens < 0 ? undefined : opens);
     const parents = head.slice(topLevel(head, 'extends'));
     const colon = topLevel(parents, ':');
-    if (colon <= 0) return undefined;
+    if (colon <= 0 || !/^(Type|Prop|Sort)$/.test(parents[colon + 1]?.text ?? '')) return undefined;
     const [start, end] = [parents[0]!.start, parents.at(-1)!.end];
     const moved = `${text.slice(parents[colon]!.start, end)} ${text.slice(start, parents[colon - 1]!.end)}`;
     return { edit: { start, end, text: moved }, summary: 'put the type before `extends`' };
@@ -51,7 +52,7 @@ const atomWithSpace: Form = {
 
 /** Only the compiled code is at stake, and there was none. */
 const noncomputable: Form = {
-  message: /consider marking it as .noncomputable/,
+  message: /consider marking (it|definition) as .noncomputable/,
   cure(_text, _message, { keyword, keywordAt, modifiers, tokens }) {
     if (!/^(def|abbrev|instance|example|opaque)$/.test(keyword) || modifiers.includes('noncomputable')) return undefined;
     const at =

@@ -62,6 +62,16 @@ describe('files and projects', () => {
     assert.match(document.getText(), /^.* by -- first thought\n {2}\w+\n\n.* by\n {2}skip -- second thought\n {2}\w+\n$/);
   });
 
+  it('repairs the importer of a file that stays red, and checks a result again on applying it', async () => {
+    const { A, B } = lakeProject('red', { A: 'theorem wrong : Missing.claim := trivial\n', B: `import Demo.A\n${slip('above')}` });
+    const b = await show(await vscode.workspace.openTextDocument(B), 'rw');
+    await execute('ratchet.repairProject');
+    await retype(b, 'theorem above', '-- typed since\ntheorem above');
+    await press('Repaired 1 of 2 declarations', 'Apply All');
+    await until('the repair', () => b.getText().includes('rw [Nat.add_comm]'));
+    assert.equal(readFileSync(A.fsPath, 'utf8'), 'theorem wrong : Missing.claim := trivial\n');
+  });
+
   it('runs a project, and applies results one by one from their reviews, or all', async () => {
     const { A, B } = lakeProject('whole', { A: hole('first') + hole('second') + hole('third'), B: hole('fourth') });
     const a = await show(await vscode.workspace.openTextDocument(A));

@@ -1,6 +1,6 @@
 import type { Diagnosis, Rule } from '../rule';
 import { argumentRules } from './arguments';
-import { caseRules } from './cases';
+import { allMissingArms, caseRules } from './cases';
 import { listRules } from './lists';
 import { missingStepRules } from './missing-steps';
 import { nameRules } from './names';
@@ -22,7 +22,10 @@ const ALL = [
   ...missingStepRules,
 ];
 
-export function rulesFor({ fault, suspect }: Diagnosis): Rule[] {
+export function rulesFor(diagnosis: Diagnosis): Rule[] {
+  const { fault, suspect } = diagnosis;
+  // No other step can make up for an arm, though the wrong tactic or a misread pattern can make one seem to be missing.
+  if (allMissingArms(diagnosis).length > 0) return suspect.red ? [...syntaxRules, ...caseRules, ...tacticRules] : [];
   if (fault.kind === 'syntax') return syntaxRules;
   if (suspect.scope.mode !== 'whole') return ALL;
   return fault.kind === 'termination' ? terminationRules : [...syntaxRules, ...caseRules, ...nameRules, ...argumentRules, ...tupleRules];

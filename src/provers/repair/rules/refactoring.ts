@@ -46,8 +46,7 @@ function callsOf(text: string, tokens: Token[], { name, count, origins, hypothes
     }
     // With dot notation, one of the arguments stands before the name.
     const selves = given.length === count - 1 && /^[^.].*\./.test(slice(text, head!)) ? origins.flatMap((from) => from ?? []) : [];
-    const withSelf = (self: number) => (filler: string) =>
-      spaced(arranged(given.toSpliced(self, 0, ''), origins, filler).filter(Boolean));
+    const withSelf = (self: number) => (filler: string) => spaced(arranged(given.toSpliced(self, 0, ''), origins, filler).filter(Boolean));
     const plain = (filler: string): string => spaced([...arranged(given, origins, filler), ...given.slice(count)]);
     return [...selves.slice(0, 3).map(withSelf), plain].map((written) => ({ span, isPattern: false, written }));
   });
@@ -70,7 +69,7 @@ function rearrangings({ text, fault }: Diagnosis, tokens: Token[], change: Resha
   // A use inside another waits for the next error.
   const apart = uses.filter((use, at) => !uses.slice(0, at).some(({ span }) => span.start <= use.span.end && use.span.start <= span.end));
   const sets = [apart, ...(uses.length > 1 ? [apart.filter(isSuspect), ...uses.filter(isSuspect).map((use) => [use])] : [])];
-  const summary = `followed the new ${change.isTuple ? 'parts' : 'arguments'} of ${change.name === '∧' ? 'a definition' : quote(change.name)}`;
+  const summary = `followed the new ${change.name === '∧' ? 'parts of a definition' : `arguments of ${quote(change.name)}`}`;
   return sets
     .filter((set) => set.length > 0)
     .flatMap((set, rank) => {
