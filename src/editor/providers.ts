@@ -29,6 +29,9 @@ export function editorProvider({ model: name }: Endpoint): Provider {
     return found;
   };
   return {
+    get refusesTools() {
+      return !takesTools;
+    },
     window: async () => (await find()).maxInputTokens || undefined,
     async complete({ messages, stop = [], tools: offered }, signal) {
       const tools = takesTools ? offered?.map(({ parameters, ...tool }) => ({ ...tool, inputSchema: parameters })) : undefined;

@@ -22,7 +22,7 @@ interface ModelCall {
 
 export interface Question {
   /** Writes the prompt in at most this many tokens, as `estimate` counts them. */
-  prompt(room: number): Prompt;
+  prompt(room: number, takesTools: boolean): Prompt;
   samples?: number;
   greedy?: boolean;
   logprobs?: boolean;
@@ -154,7 +154,7 @@ export class Model {
     const window = known ?? USUAL_WINDOW;
     const mostOutput = this.endpoint.maxOutput ?? this.traits.maxOutput;
     const reserved = Math.min(mostOutput, Math.floor(window / (question.brief ? 4 : 2)));
-    const prompt = question.prompt(Math.floor(Math.min((window - reserved) / this.scale, this.mostPrompt)));
+    const prompt = question.prompt(Math.floor(Math.min((window - reserved) / this.scale, this.mostPrompt)), !provider.refusesTools);
     const size = estimateAll(prompt.messages);
     const toolsSize = prompt.tools ? estimate(JSON.stringify(prompt.tools)) : 0;
     const scaled = Math.ceil((size + toolsSize) * this.scale);

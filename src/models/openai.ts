@@ -56,6 +56,10 @@ export class OpenAiProvider implements Provider {
     this.limitName = this.isOpenAi ? 'max_completion_tokens' : 'max_tokens';
   }
 
+  get refusesTools(): boolean {
+    return this.refused.has('tools');
+  }
+
   async window(signal: AbortSignal): Promise<number | undefined> {
     if (!this.served || this.served.provisional) this.served = await discover(this.client, this.endpoint.model, signal);
     return this.served.window;
@@ -99,7 +103,7 @@ export class OpenAiProvider implements Provider {
   }
 
   private body({ messages: given, n, maxOutput, temperature, topP, stop, logprobs, tools }: Request, raw: boolean): Body {
-    const takesToolTurns = tools && !this.refused.has('tools') && !this.refused.has('tool turns');
+    const takesToolTurns = tools && !this.refusesTools && !this.refused.has('tool turns');
     const messages = takesToolTurns ? given : withoutToolTurns(given);
     const limit = Math.min(maxOutput, this.mostOutput);
     const merged = this.refused.has('system') && messages[0]?.role === 'system';

@@ -60,6 +60,8 @@ export interface Completion {
 
 /** Its methods reject with `signal.reason` on abort, with a `Setback` where another try may work, and else with a `Problem`. */
 export interface Provider {
+  /** It has learnt that its model takes no tools. */
+  readonly refusesTools?: boolean;
   /** The context window in tokens, if it can be known. Asked before every request. */
   window(signal: AbortSignal): Promise<number | undefined>;
   complete(request: Request, signal: AbortSignal): Promise<Completion>;

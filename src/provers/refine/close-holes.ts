@@ -1,4 +1,5 @@
 // Has automation close the goals that a draft leaves open.
+import { inTime, untilAborted } from '../../clock';
 import { untilFirst } from '../../lean/checker';
 import type { ScriptError } from '../../lean/types';
 import { splice } from '../../syntax/splice';
@@ -26,9 +27,18 @@ export const closesHoles = ({ settings }: Task): boolean => settings.sketch && s
 async function closeOutright(task: Task, hints: readonly string[], stage: number): Promise<string | undefined> {
   const { file, text, site, goals, checker, signal, trace } = task;
   const available = await availableTactics(file, text, site.start, signal);
-  const definitions = list(ownDefinitions(await task.library(), goals).map(({ written }) => written));
+  const library = await inTime(signal, HOLE_MS, (limited) => untilAborted(task.library(), limited));
+  const definitions = list(library ? ownDefinitions(library, goals).map(({ written }) => written) : []);
   const closers = [
-    ...new Set([...hints, ...QUICK_CLOSERS, 'grind', `grind${definitions}`, `simp_all${definitions}`, `simp_all${definitions} <;> grind`]),
+    ...new Set([
+      ...hints,
+      ...QUICK_CLOSERS,
+      `simp${definitions}`,
+      'grind',
+      `grind${definitions}`,
+      `simp_all${definitions}`,
+      `simp_all${definitions} <;> grind`,
+    ]),
   ].filter((closer) => canRun(closer, available));
   const began = performance.now();
   const checks = await checker.check(closers, { signal, limitMs: CLOSER_MS, until: untilFirst(({ status }) => status === 'closed') });
@@ -93,7 +103,8 @@ export async function closeHoles(
   // From the last up, so that the text above each hole stays as Lean has loaded it.
   for (const [done, { site, goal }] of open.reverse().entries()) {
     const limitMs = isSpent(goal) ? 0 : Math.min(HOLE_MS, (deadline - performance.now()) / (open.length - done));
-    // Past the deadline the closers are still tried, or the model would be sent cases that its own tactic closes.
+    // The closers go on for as long again, or the model would be sent cases that its own tactic closes.
+    if (performance.now() > deadline + DRAFT_MS) break;
     const found = await closeInside(task, { script, site }, limitMs, stage, hints);
     if (found) script = applyEdits(script, [splice(script, site, found)]);
     else left.push({ goal, hole: { script, site } });

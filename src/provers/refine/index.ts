@@ -17,6 +17,7 @@ import { sketches, write, type Turn } from './turn';
 
 /** Models that have written no proof at all in this many turns are wrongly set up, and more turns would only cost money. */
 const BLANK_TURNS = 3;
+const DRAFTERS = ['generalist', 'specialist'] as const;
 
 /** One checked draft, submitted if it closes the goal. Throws `Problem` and `BudgetSpent`. */
 export const draft = (task: Task, role: Drafter, stage: number): Promise<Drafted> =>
@@ -47,7 +48,8 @@ class Refinement {
   }
 
   async run(startFrom?: string): Promise<boolean> {
-    if (this.task.settings.richPrompts) this.facts = await gatherFacts(this.task);
+    const chats = DRAFTERS.some((role) => this.workingModels.has(role) && modelFor(this.task, role).traits.kind === 'chat');
+    if (this.task.settings.richPrompts && chats) this.facts = await gatherFacts(this.task);
     const isSketch = this.workingModels.has('generalist') && sketches(this.task, 'generalist');
     if (await (startFrom?.trim() ? this.begin(startFrom) : isSketch ? this.sample('sketch', 'Sketch') : this.sample('draft', 'Draft')))
       return true;
@@ -92,7 +94,7 @@ class Refinement {
     const { task } = this;
     const stage = task.trace.stage(kind, title, this.parent);
     const drafts: Drafted[] = [];
-    for (const role of ['generalist', 'specialist'] as const) {
+    for (const role of DRAFTERS) {
       const drafted = await this.take({ role, stage, kind, summary: `Drafted${kind === 'resample' ? ' afresh' : ''} by the ${role}` });
       if (drafted.proved) return true;
       if (drafted.candidate) drafts.push(drafted);

@@ -12,7 +12,6 @@ type Answer = { isProved: true } | { isProved: false; choice: Choice; tokens: To
 const LEAST_ROOM = 4000;
 /** The share of the room for the tools, the calls and their results. The rest keeps its size, so that a prefix cache hits. */
 const SHARE = 0.3;
-const LONGEST_RESULT = 1500;
 const SPENT = 'No tool calls are left. Answer now.';
 
 /** Models whose server passes their calls on as text. */
@@ -21,7 +20,7 @@ const CALL_AS_TEXT = /<tool_call>|\[TOOL_CALLS\]|<function=|"name":\s*"\w+",\s*"
 
 /** The latest turns that fit. A call stays with its results. */
 function fitted(exchanges: ChatMessage[][], room: number): ChatMessage[] {
-  const most = Math.min(LONGEST_RESULT, room / 2 / Math.max(1, exchanges.flat().length));
+  const most = room / 2 / Math.max(1, exchanges.flat().length);
   const clipped = exchanges.map((turns) => turns.map((turn) => ({ ...turn, content: clip(turn.content, most) })));
   while (clipped.length > 0 && estimateAll(clipped.flat()) > room) clipped.shift();
   return clipped.flat();
@@ -33,14 +32,13 @@ export async function converse(bench: Workbench, role: Role, prompt: (room: numb
   const tools = toolsFor(bench);
   const exchanges: ChatMessage[][] = [];
   const tokens = { prompt: 0, completion: 0 };
-  const hasTools = task.settings.toolCalls > 0 && model.traits.kind === 'chat';
   for (let left = task.settings.toolCalls; ;) {
     let isOffered = false;
-    const withTools = (room: number): Prompt => {
-      isOffered = false;
-      if (!hasTools || room < LEAST_ROOM) return prompt(room);
+    const withTools = (room: number, takesTools: boolean): Prompt => {
       // The last call of a budget has to bring a proof.
-      isOffered = left > 0 && !unparsed.has(model) && task.models!.budget.callsLeft > 1;
+      const isAffordable = left > 0 && task.models!.budget.callsLeft > 1;
+      isOffered = isAffordable && takesTools && model.traits.kind === 'chat' && room >= LEAST_ROOM && !unparsed.has(model);
+      if (!isOffered && exchanges.length === 0) return prompt(room);
       const turns = fitted(exchanges, room * SHARE - estimate(JSON.stringify(tools)));
       return { messages: [...prompt(room * (1 - SHARE)).messages, ...turns], tools: isOffered ? tools : undefined };
     };

@@ -3,10 +3,12 @@ import { z } from 'zod';
 import { inTime } from '../../clock';
 import type { Check } from '../../lean/types';
 import type { Tool, ToolCall } from '../../models/provider';
+import { clip } from '../../models/tokens';
 import { NAME } from '../../syntax/lexer';
-import { screen } from '../../syntax/screen';
+import { holdsSorry, screen } from '../../syntax/screen';
 import { layouts, stepsIn, withoutComments } from '../../syntax/script';
 import type { Site } from '../../syntax/target';
+import { readPrintedGoal } from '../../terms/printed-goal';
 import { hang, indent, Lines } from '../../text/text';
 import { lemmaOf, lemmasFor, readyLibrary, sourceOf, withSignatures } from '../briefing';
 import { testGoal } from '../refute/test-goal';
@@ -47,6 +49,8 @@ class BadCall extends Error {}
 const CALL_LIMIT_MS = 60_000;
 const TACTIC_LIMIT_MS = 10_000;
 const AUTOMATION_MS = 15_000;
+/** In tokens. */
+const LONGEST_RESULT = 1500;
 const LEMMAS = 12;
 const IS_NAME = new RegExp(`^${NAME}$`, 'u');
 
@@ -92,7 +96,8 @@ function holeFor(claim: string, { script, site }: Hole): Hole {
 
 async function reach({ task }: Workbench, hole: Hole): Promise<Task> {
   const inner = hole.script === 'sorry' ? task : await taskInside(task, hole);
-  if (inner && !inner.goals[0]!.includes('sorry')) return inner;
+  // Lean may go on past a part of a statement that it cannot read, with `sorry` in its place.
+  if (inner && !holdsSorry(readPrintedGoal(inner.goals[0]!).target)) return inner;
   const [check] = await task.checker.check([hole.script], { signal: task.signal, allowSorry: true, limitMs: CALL_LIMIT_MS });
   const error = check!.errors.findLast((each) => new Lines(hole.script).positionAt(hole.site.start).line >= each.line);
   throw new BadCall(`Lean does not get there. ${error?.message ?? ''}`);
@@ -239,6 +244,7 @@ export async function runTool(bench: Workbench, call: ToolCall): Promise<Result>
   const stage = trace.stage('tool', `${call.name} ${call.arguments}`.replace(/\s+/g, ' ').slice(0, 200), bench.stage);
   const answered = await answer({ ...bench, stage }, call);
   const result = typeof answered === 'string' ? { text: answered } : answered;
-  trace.note(result.text, 'info', stage);
-  return result;
+  const text = clip(result.text, LONGEST_RESULT);
+  trace.note(text, 'info', stage);
+  return { ...result, text };
 }
