@@ -19,7 +19,9 @@ export const settingsSchema = z.strictObject({
     .positive()
     .max(86_400)
     .optional()
-    .describe('Seconds for each target, from when its file is loaded. Unset: 30 with no model, 600 with one.'),
+    .describe(
+      'Seconds for each target, from when its file is loaded. Unset: 30 with no model, 600 with one; tidying a long proof gets more.',
+    ),
   automation: z
     .union([z.boolean(), z.literal('autosolve')])
     .default(true)
@@ -53,6 +55,12 @@ export const settingsSchema = z.strictObject({
     ),
   samples: count(1, 256, 8, 'Search: tactics sampled at each state (K).'),
   repairs: count(0, 16, 1, 'Search: the most repairs of each rejected tactic (R).'),
+  tidySlowdown: z
+    .number()
+    .min(0.1)
+    .max(100)
+    .default(1.1)
+    .describe('Tidying: how many times the heartbeats of a proof its shorter form may take. More lets automation replace more steps.'),
   acceptConditional: toggle(false, 'Write proofs that lean on a lemma that is itself unproved.'),
   allowedAxioms: z
     .array(z.string())

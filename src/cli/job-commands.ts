@@ -43,4 +43,11 @@ export const JOB_COMMANDS: Record<Target['kind'], JobCommand> = {
 Exit code: 1 if a counterexample is found; else 0, or 2 if it could not run or
 did not get through every file and hole.`,
   },
+  tidy: {
+    summary: 'shorten proofs that already check',
+    details:
+      'Removes what a finished proof does not need, and puts automation in place of steps where that is no slower to check. Statements, axioms and comments stay. A proof with little to gain is left alone, which counts as done.',
+    usage: ['tidy Demo/Lists.lean --line 12', 'tidy . --write', 'tidy Demo/Sort.lean --extract'],
+    ownFlags: { '--extract': 'first lift each long `have` into a theorem above' },
+  },
 };

@@ -76,6 +76,7 @@ function addJobCommand(kind: Target['kind']): void {
     });
   for (const [flag, meaning] of Object.entries(ownFlags)) command.option(flag, meaning);
   if (JOB_KINDS[kind].onlyTests) addConfigOptions(addResultOptions(addTimeoutOption(command, '30').optionsGroup('Output:')));
+  else if (JOB_KINDS[kind].improves) addConfigOptions(addOutputOptions(addTimeoutOption(command, '30, or more for a long proof')));
   else addSettingsOptions(addOutputOptions(command));
   addMachineOptions(command)
     .option('--max-time <seconds>', 'stop the whole run after this long', seconds)

@@ -19,6 +19,7 @@ const PAINT: Record<Ending, (text: string) => string> = {
   failed: red,
   refuted: red,
   unrefuted: dim,
+  unchanged: dim,
   unchecked: yellow,
   cancelled: dim,
 };
@@ -121,7 +122,7 @@ export class Narrator {
     if (outcome.verdict === 'cancelled') return;
     this.settled.add(item);
     const ending = endingOf(outcome, this.kind);
-    if (JOB_KINDS[this.kind].onlyTests ? ending === 'refuted' : item.accepted) this.solved.add(item);
+    if (JOB_KINDS[this.kind].onlyTests ? ending === 'refuted' : item.accepted && ending !== 'unchanged') this.solved.add(item);
     const verdict = PAINT[ending](verdictWord(ending, this.kind).toLowerCase());
     const where = `${shown(item.file.path)}:${item.line}:${item.column}:`;
     this.log(

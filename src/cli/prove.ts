@@ -1,5 +1,5 @@
 import { findFiles } from '../engine/files';
-import { JOB_KINDS } from '../engine/job-kinds';
+import { asksModels } from '../engine/job-kinds';
 import { parseShard } from '../engine/shard';
 import type { Models } from '../models/models';
 import { Problem } from '../problem';
@@ -13,6 +13,7 @@ export interface ProveFlags extends SettingsFlags, RunFlags {
   shard?: string;
   rewrite?: boolean;
   upgrade?: boolean;
+  extract?: boolean;
   maxTime?: number;
 }
 
@@ -40,7 +41,7 @@ export async function prove(kind: Target['kind'], paths: string[], flags: ProveF
   const files = await findFiles(paths);
   if (flags.line && files.length > 1) throw new Problem('setting', '--line picks a declaration in one file; name just that file.');
 
-  const models = JOB_KINDS[kind].onlyTests ? undefined : await modelsToProveWith(settings);
-  const { line, rewrite, upgrade, maxTime } = flags;
-  return runAndReport({ files, kind, settings, models, line, shard, rewrite, upgrade, limitMs: maxTime && maxTime * 1000 }, flags);
+  const models = asksModels(kind) ? await modelsToProveWith(settings) : undefined;
+  const { line, rewrite, upgrade, extract, maxTime } = flags;
+  return runAndReport({ files, kind, settings, models, line, shard, rewrite, upgrade, extract, limitMs: maxTime && maxTime * 1000 }, flags);
 }

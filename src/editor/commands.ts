@@ -8,7 +8,7 @@ import { runFile, runPaths, runProject } from './batch';
 import { leanLanguage, textOf } from './documents';
 import { removeModel, setUpModel } from './model-setup';
 import { log, report, withCancel } from './notify';
-import { cursorAt, prove, proveWithHint, refute, repair, type Cursor } from './prove';
+import { cursorAt, extractLemma, prove, proveWithHint, refute, repair, tidy, type Cursor } from './prove';
 import { applyRows, decide, review } from './review';
 import { openRun, pickRun, saveRun, showTranscript } from './run-files';
 import type { RunRecord } from './runs';
@@ -99,6 +99,8 @@ export const COMMANDS: Record<string, Handler> = {
   'ratchet.repair': atCursor(repair),
   'ratchet.rewrite': atCursor((session, cursor) => repair(session, cursor, { rewrite: true })),
   'ratchet.refute': atCursor(refute),
+  'ratchet.tidy': atCursor(tidy),
+  'ratchet.extractLemma': atCursor(extractLemma),
   'ratchet.proveFile': atCursor((session, { document }) => runFile(session, 'hole', document)),
   'ratchet.repairFile': atCursor((session, { document }) => runFile(session, 'repair', document)),
   'ratchet.proveProject': (session) => runProject(session, 'hole'),

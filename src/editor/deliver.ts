@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { JOB_KINDS } from '../engine/job-kinds';
 import { verdictWord } from '../engine/summary';
-import { capitalised, explanation, shortened, testingOf, unquoted } from '../engine/words';
+import { capitalised, endingOf, explanation, shortened, testingOf, unquoted } from '../engine/words';
 import type { Counterexample, Outcome, StuckGoal } from '../provers/events';
 import { readPrintedGoal } from '../terms/printed-goal';
 import type { Delivery, Proposal } from './apply';
@@ -38,7 +38,7 @@ const showTree = (run: RunRecord): Buttons => ({ 'Show Tree': command('ratchet.s
 /** The edit that an outcome holds, whole or partial. */
 export function proposalOf({ text, target: { kind, site } }: TargetInDocument, outcome: Outcome): Proposal | undefined {
   const found = 'edit' in outcome ? outcome : outcome.verdict === 'failed' ? outcome.partial : undefined;
-  if (!found) return undefined;
+  if (!found || endingOf(outcome, kind) === 'unchanged') return undefined;
   // Where several blocks stop at one place, the proof is only the innermost's part of the edit.
   const source = JOB_KINDS[kind].fillsSite && found.proof !== undefined && !site.outer ? { site, script: found.proof } : undefined;
   return { kind, text, edit: found.edit, source, gate: found === outcome ? 'needed' : 'waived' };
@@ -140,6 +140,8 @@ async function deliverFailure(
 export async function deliver(session: Session, finished: Finished, signal: AbortSignal): Promise<void> {
   const { run, place, outcome } = finished;
   const { acceptConditional } = readSettings(place.uri);
+  if (endingOf(outcome, place.target.kind) === 'unchanged')
+    return notify('info', `Left ${place.target.name} alone. ${explanation(outcome)}`);
   switch (outcome.verdict) {
     case 'cancelled':
       return;

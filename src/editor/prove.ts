@@ -2,7 +2,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import * as vscode from 'vscode';
 import { NO_COST } from '../engine/edited-text';
-import { JOB_KINDS } from '../engine/job-kinds';
+import { asksModels, JOB_KINDS } from '../engine/job-kinds';
 import type { OpenFile } from '../engine/open-file';
 import { messageOf } from '../problem';
 import type { JobHost, JobRequest } from '../provers/run';
@@ -10,7 +10,7 @@ import type { Target } from '../syntax/target';
 import { refuseDependency } from './apply';
 import { readSettings } from './config';
 import { deliver } from './deliver';
-import { isLean, offsetOf, sameUri } from './documents';
+import { isLean, offsetOf, sameUri, textOf } from './documents';
 import { command, notify } from './notify';
 import { modelsFor } from './providers';
 import { newRun, outcomeOf, type TargetInDocument } from './runs';
@@ -24,7 +24,7 @@ export interface Cursor {
   position: vscode.Position;
 }
 
-export type Steering = Pick<JobRequest, 'hint' | 'rewrite' | 'startFrom'>;
+export type Steering = Pick<JobRequest, 'hint' | 'rewrite' | 'startFrom' | 'extract'>;
 
 /** A code lens or quick fix gives its own place; the palette, keys and menus mean the cursor's. */
 export async function cursorAt(uri?: vscode.Uri, position?: vscode.Position): Promise<Cursor | undefined> {
@@ -84,7 +84,7 @@ export async function start(
         runs.push(run, event);
         if (event.type === 'stage') say(event.title);
       };
-      const models = JOB_KINDS[target.kind].onlyTests ? undefined : modelsFor(session, settings);
+      const models = asksModels(target.kind) ? modelsFor(session, settings) : undefined;
       const outcome = await inTurn(() => file.run({ text, target, settings, ...steering }, { models, signal, emit }));
       if (signal.aborted) return session.status.announce('circle-slash', `Cancelled ${target.name}`);
       say('Checking the result');
@@ -144,6 +144,17 @@ export async function refute(session: Session, cursor: Cursor): Promise<void> {
   if (await runAt(session, cursor, {}, (file, ...place) => file.targetsToTestAt(...place))) return;
   notify('info', 'There is no goal to test here. Put the cursor in a theorem whose proof has a `sorry` or an error.');
 }
+
+export async function tidy(session: Session, cursor: Cursor, steering: Steering = {}): Promise<void> {
+  if (await runAt(session, cursor, steering, (file, text, offset, signal) => file.targetsAt(text, offset, 'tidy', signal))) return;
+  notify(
+    'info',
+    'There is no finished proof here, or it is as short as can be. Put the cursor in a proof that has no `sorry` and no error.',
+  );
+}
+
+export const extractLemma = (session: Session, cursor: Cursor): Promise<void> =>
+  tidy(session, cursor, { extract: offsetOf(textOf(cursor.document), cursor.position) });
 
 export async function proveWithHint(session: Session, cursor: Cursor): Promise<void> {
   const hint = await vscode.window.showInputBox({

@@ -44,6 +44,7 @@ const ICONS: Record<Ending, [icon: string, colour?: string]> = {
   conditional: ['warning', 'list.warningForeground'],
   failed: ['error', 'testing.iconFailed'],
   refuted: ['bug', 'testing.iconFailed'],
+  unchanged: ['dash'],
   unrefuted: ['beaker'],
   unchecked: ['question', 'list.warningForeground'],
   cancelled: ['circle-slash'],

@@ -135,11 +135,11 @@ export class FileResults {
     });
     for (const [index, [item, before]] of entries.entries()) {
       const { isAdmitted, ...verdict } = admissions[index]!;
-      const { edit, proof, summary, stage } = before;
+      const { edit, proof, summary, stage, measures } = before;
       const outcome: Outcome =
         'reason' in verdict
           ? { verdict: verdict.verdict, reason: verdict.reason, ...costOf(before) }
-          : { ...verdict, ...costOf(before), edit, proof, summary, stage };
+          : { ...verdict, ...costOf(before), edit, proof, summary, stage, ...(measures && { measures }) };
       if (isAdmitted) standing.set(item, outcome as Found);
       else if (standing.delete(item)) others.set(item, outcome);
     }
@@ -154,7 +154,7 @@ export class FileResults {
     for (const [item, outcome] of found) this.settleAccepted(item, outcome);
   }
 
-  private settleAccepted(item: Item, outcome: Found): void {
+  settleAccepted(item: Item, outcome: Outcome): void {
     item.accepted = true;
     this.settle(item, outcome);
   }

@@ -19,6 +19,8 @@ interface JobKind {
   targetsHoles: boolean;
   /** It proves nothing and changes no file, so a failure with no counterexample is the good news. */
   onlyTests?: true;
+  /** Its targets are sound as they are. So it asks no model, has no cheap pass, and may end well with an empty edit. */
+  improves?: true;
 }
 
 export const JOB_KINDS: Record<Target['kind'], JobKind> = {
@@ -59,6 +61,21 @@ export const JOB_KINDS: Record<Target['kind'], JobKind> = {
     targetsHoles: true,
     onlyTests: true,
   },
+  tidy: {
+    command: 'tidy',
+    doing: 'Tidying',
+    done: 'Tidied',
+    target: 'proof',
+    sign: 'finished proof',
+    result: 'tidying',
+    apply: 'Apply',
+    fillsSite: false,
+    targetsErrors: false,
+    targetsHoles: false,
+    improves: true,
+  },
 };
 
 export const kindOf = (command: string): Target['kind'] => TARGET_KINDS.find((kind) => JOB_KINDS[kind].command === command)!;
+
+export const asksModels = (kind: Target['kind']): boolean => !JOB_KINDS[kind].onlyTests && !JOB_KINDS[kind].improves;

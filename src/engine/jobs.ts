@@ -1,5 +1,6 @@
 // How each kind of job finds its targets and works on them. `job-kinds.ts` has its words.
 import type { LeanFile } from '../lean/file';
+import { surveyProofs } from '../lean/green';
 import { surveyHoles } from '../lean/holes';
 import { surveyErrors } from '../lean/red';
 import type { FindOptions } from '../lean/scope';
@@ -7,6 +8,7 @@ import { proveHole, type Work } from '../provers/prove';
 import { withHoleTested, withTheoremTested } from '../provers/refute/beside';
 import { refuteHole } from '../provers/refute/refute';
 import { repairOrRewrite } from '../provers/rewrite';
+import { tidyDeclaration } from '../provers/tidy/job';
 import type { Survey, Target } from '../syntax/target';
 import { closeEasyHoles } from './cheap-pass';
 
@@ -21,6 +23,7 @@ export const JOBS: Record<Target['kind'], Job> = {
   hole: { survey: surveyHoles, work: withHoleTested(proveHole), cheapPass: closeEasyHoles },
   repair: { survey: surveyErrors, work: withTheoremTested(repairOrRewrite) },
   refute: { survey: surveyHoles, work: refuteHole },
+  tidy: { survey: surveyProofs, work: tidyDeclaration },
 };
 
 /** Jobs may share a survey, so its targets are given the job's kind here. */

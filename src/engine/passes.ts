@@ -15,7 +15,7 @@ import { JOB_KINDS } from './job-kinds';
 import { findTargets, JOBS, surveyFor } from './jobs';
 import { runTarget } from './run-target';
 import type { BatchOptions, Item } from './types';
-import { counterexampleOf } from './words';
+import { counterexampleOf, endingOf } from './words';
 
 /** A repair's cheap pass is its rules, for this long or a fifth of its time. */
 const CHEAP_REPAIR_SECONDS = 3;
@@ -114,6 +114,10 @@ export class Passes {
     const { results, options } = this;
     for (const item of items) {
       const earlier = options.merge ? options.merge(item) : results.memory?.recall(item);
+      if (earlier && endingOf(earlier.outcome, options.kind) === 'unchanged') {
+        results.markReplayed(item, earlier);
+        results.settleAccepted(item, earlier.outcome);
+      }
       if (!earlier || !isAbout(item.target, earlier.outcome, results.edited.base)) continue;
       results.markReplayed(item, earlier);
       if ('edit' in earlier.outcome) this.ungated.set(item, earlier.outcome);
@@ -137,7 +141,7 @@ export class Passes {
     const { kind, settings, models, merge } = this.options;
     const items = results.pending;
     // If it was cut short, it may never fit in a run. The full pass covers the same ground a target at a time.
-    if (merge || settings.automation === false || items.length === 0 || results.lastBegun('cheap')) return;
+    if (merge || JOB_KINDS[kind].improves || settings.automation === false || items.length === 0 || results.lastBegun('cheap')) return;
     results.memory?.recordBegun('cheap');
     if (JOBS[kind].cheapPass) return this.allAtOnce(lean, items);
     const timeout = Math.min(CHEAP_REPAIR_SECONDS, timeoutOf(settings, models) / 5);
@@ -180,7 +184,7 @@ export class Passes {
   async full(lean: LeanFile, item: Item): Promise<void> {
     const { edited, memory } = this.results;
     memory?.recordBegun(item);
-    const timeout = timeoutOf(this.options.settings, this.options.models) - (this.spentMs.get(item) ?? 0) / 1000;
+    const timeout = timeoutOf(this.options.settings, this.options.models, item.target) - (this.spentMs.get(item) ?? 0) / 1000;
     await this.results.take(lean, edited, item, await this.attempt(lean, edited, item, 'full', timeout), this.signal);
   }
 
@@ -220,6 +224,7 @@ export class Passes {
         ...means,
         lessons: this.lessons,
         upgrade: this.options.upgrade,
+        extract: this.options.extract,
         signal,
         emit: (event) => this.relay(item, event),
       });

@@ -16,12 +16,12 @@ const entrySchema = z.object({ outcome: outcomeSchema, events: z.array(eventSche
 
 /** The journal that the same command finds again. Limits are left out, so that a run can be resumed with higher ones. */
 export function openRunJournal(
-  options: Pick<BatchOptions, 'files' | 'kind' | 'settings' | 'line' | 'rewrite' | 'upgrade' | 'shard'>,
+  options: Pick<BatchOptions, 'files' | 'kind' | 'settings' | 'line' | 'rewrite' | 'upgrade' | 'extract' | 'shard'>,
   warn?: (message: string) => void,
 ): Journal {
-  const { files, kind, settings, line, rewrite = false, upgrade, shard } = options;
+  const { files, kind, settings, line, rewrite = false, upgrade, extract, shard } = options;
   const { timeout, maxCalls, maxTokens, leanMemory, ...method } = inEffect(settings);
-  return openJournal({ files: files.toSorted(), kind, method, line, rewrite, shard, upgrade }, warn);
+  return openJournal({ files: files.toSorted(), kind, method, line, rewrite, shard, upgrade, extract }, warn);
 }
 
 const by =

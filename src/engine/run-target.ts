@@ -30,7 +30,7 @@ export async function runTarget(run: Run): Promise<Outcome> {
   });
   const end = (outcome: Outcome): Outcome => (trace.emit({ type: 'end', outcome }), outcome);
   await vetToolchain(file.toolchain, signal);
-  const submissions = new Submissions(run, timeoutOf(settings, models) * 1000);
+  const submissions = new Submissions(run, timeoutOf(settings, models, target) * 1000);
   let indexing: Promise<Library> | undefined;
   // Indexing outlasts the deadline, for the next run's sake, but no one waits for it past then.
   const library = (): Promise<Library> =>
@@ -70,7 +70,14 @@ export async function runTarget(run: Run): Promise<Outcome> {
           : { verdict, ...failure, advice: failure.advice && (warning ?? failure.advice), ...spent },
       );
     if (best.verdict === 'unchecked') return end({ verdict: best.verdict, reason: best.reason, ...spent });
-    const found = { edit: best.edit, proof: best.proof, summary: best.summary, stage: best.stage, ...spent };
+    const found = {
+      edit: best.edit,
+      proof: best.proof,
+      summary: best.summary,
+      stage: best.stage,
+      ...(best.measures && { measures: best.measures }),
+      ...spent,
+    };
     return end(best.verdict === 'proved' ? { verdict: 'proved', ...found } : { verdict: 'conditional', leansOn: best.leansOn, ...found });
   } catch (error) {
     if (signal.aborted) return end({ verdict: 'cancelled', ...cost, ms: trace.elapsedMs });

@@ -2,12 +2,14 @@ import type { Outcome } from '../provers/events';
 import type { PassedOver } from '../syntax/target';
 import { JOB_KINDS } from './job-kinds';
 import type { BatchFile, Item } from './types';
-import { count, counterexampleOf, VERDICTS, type Ending } from './words';
+import { count, counterexampleOf, endingOf, VERDICTS, type Ending } from './words';
 
 export interface Tally extends Record<Outcome['verdict'], number>, Pick<Outcome, 'calls' | 'tokens'> {
   targets: number;
   /** Those of the failed that have a counterexample. */
   refuted: number;
+  /** Those of the proved that tidying left alone; absent where there are none. */
+  unchanged?: number;
   /** Targets whose edit is not in the result. */
   remaining: number;
   /** Files that could not be read, checked or written. */
@@ -38,12 +40,13 @@ export function tally(files: readonly BatchFile[]): Tally {
     for (const { cause } of passedOver) sum.passedOver[cause]++;
     if (unreached) sum.unreached++;
     if (problem) sum.problems++;
-    for (const { outcome, accepted } of items) {
+    for (const { outcome, accepted, target } of items) {
       sum.targets++;
       if (!accepted) sum.remaining++;
       if (!outcome) continue;
       sum[outcome.verdict]++;
       if (counterexampleOf(outcome)) sum.refuted++;
+      if (endingOf(outcome, target.kind) === 'unchanged') sum.unchanged = (sum.unchanged ?? 0) + 1;
       sum.calls += outcome.calls;
       sum.tokens.prompt += outcome.tokens.prompt;
       sum.tokens.completion += outcome.tokens.completion;
@@ -59,6 +62,7 @@ export const verdictWord = (ending: Ending, kind: Item['target']['kind']): strin
 export function describeTally(sum: Tally, kind: Item['target']['kind']): string {
   const { target, sign, command, done, onlyTests } = JOB_KINDS[kind];
   const rest = [
+    sum.unchanged && `${sum.unchanged} left alone`,
     sum.conditional && `${sum.conditional} conditional`,
     !onlyTests && sum.refuted && `${sum.refuted} refuted`,
     !onlyTests && sum.failed > sum.refuted && `${sum.failed - sum.refuted} failed`,
@@ -72,6 +76,6 @@ export function describeTally(sum: Tally, kind: Item['target']['kind']): string 
   if (passed.length > 0) rest.push(`passed over ${passed.join(' and ')}`);
   const targets = count(sum.targets, target);
   const none = sum.unreached > 0 ? `Stopped before any ${sign} was found` : `Found no ${sign} to ${command}`;
-  const head = sum.targets > 0 ? `${done} ${onlyTests ? sum.refuted : sum.proved} of ${targets}` : none;
+  const head = sum.targets > 0 ? `${done} ${onlyTests ? sum.refuted : sum.proved - (sum.unchanged ?? 0)} of ${targets}` : none;
   return `${head}${rest.length > 0 ? `; ${rest.join(', ')}` : ''}.`;
 }

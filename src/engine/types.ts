@@ -82,6 +82,8 @@ export interface BatchRequest {
   line?: number;
   /** Repair: fall back to rewriting. */
   rewrite?: boolean;
+  /** Tidy: lift long `have`s out as theorems. */
+  extract?: boolean;
   /** Repair: first make the mechanical changes outside proofs that Lean names. */
   upgrade?: boolean;
   /** Builds any import that is out of date. Without it, only a run that writes builds, and only for its own files. */

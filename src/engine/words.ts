@@ -1,6 +1,7 @@
 // How figures, verdicts and decisions are put into words, for the tree and the transcript alike.
 import type { Counterexample, EventOf, Outcome, StuckGoal } from '../provers/events';
 import type { Target } from '../syntax/target';
+import { isEmpty } from './edited-text';
 import { JOB_KINDS } from './job-kinds';
 
 export const number = (value: number): string => value.toLocaleString('en-US', { maximumFractionDigits: 3 });
@@ -32,13 +33,14 @@ export function shortened(text: string, length: number): string {
 export const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
 /** A verdict as people are told it, which sets apart what testing says. */
-export type Ending = Outcome['verdict'] | 'refuted' | 'unrefuted';
+export type Ending = Outcome['verdict'] | 'refuted' | 'unrefuted' | 'unchanged';
 
 export const counterexampleOf = (outcome?: Outcome): Counterexample | undefined =>
   outcome?.verdict === 'failed' ? outcome.counterexample : undefined;
 
 export function endingOf(outcome: Outcome, kind: Target['kind'] = 'hole'): Ending {
   if (counterexampleOf(outcome)) return 'refuted';
+  if (JOB_KINDS[kind].improves && 'edit' in outcome && isEmpty(outcome.edit)) return 'unchanged';
   return outcome.verdict === 'failed' && JOB_KINDS[kind].onlyTests ? 'unrefuted' : outcome.verdict;
 }
 
@@ -48,6 +50,7 @@ export const VERDICTS: Record<Ending, string> = {
   failed: 'Failed',
   refuted: 'Refuted',
   unrefuted: 'Not refuted',
+  unchanged: 'Left alone',
   unchecked: 'Could not check',
   cancelled: 'Cancelled',
 };

@@ -52,7 +52,7 @@ async function intruderAmong(subject: Subject, axioms: string[]): Promise<string
   const above = new Environment(file, original.slice(0, extentOf(before).start), signal);
   const exist = await above.axiomsOf(axioms);
   // Each use of `native_decide` has an axiom of its own, and the user's may lie past the error that was repaired.
-  const wasNative = change.kind === 'repair' && namesIn(original, before).some((name) => /^(native(_decide)?|bv_decide)$/.test(name));
+  const wasNative = change.kind !== 'hole' && namesIn(original, before).some((name) => /^(native(_decide)?|bv_decide)$/.test(name));
   return axioms.find((name, index) => (LEANS_OWN.test(name) || !exist[index]) && !(wasNative && /native|Lean\./.test(name)));
 }
 

@@ -8,6 +8,7 @@ import { applyEdits, difference, slice } from '../text/text';
 import { vetToolchain } from './canaries';
 import { without } from './examine';
 import { judge } from './judge';
+import { withLemmasStated } from './lemmas';
 import { byDeclaration, worstOf } from './mutual';
 import { setsOptions } from './upgrade';
 import { failed, unchecked, type Change, type GateOptions, type Verdict } from './verdict';
@@ -17,7 +18,7 @@ const QUESTIONS_MS = 250;
 /** What can be told from the text alone. It runs first, since Lean must not see what the screen refuses. */
 function textualFault(text: string, { kind, edit }: Change): string | undefined {
   // Below, a `sorry` that the new text shares with the old would pass for the user's own.
-  if (kind === 'hole' && holdsSorry(edit.text)) return 'Refused: `sorry` leaves the goal unproved.';
+  if (kind !== 'repair' && holdsSorry(edit.text)) return 'Refused: `sorry` leaves the goal unproved.';
   const command = commandAt(text, edit.start);
   const { start, end, text: inserted } = difference(slice(text, edit), edit.text);
   if (!command || OTHER_COMMANDS.has(command.keyword) || edit.start + start <= command.keywordAt) return 'The edit is not in a proof.';
@@ -55,7 +56,8 @@ async function judgeEach(file: LeanFile, text: string, changes: Change[], option
 
 /** Judges the changes as made all together, and gives a verdict for each. They must not overlap. */
 export async function gate(file: LeanFile, text: string, changes: Change[], options: GateOptions): Promise<Verdict[]> {
-  const parts = changes.map((change) => byDeclaration(text, change));
-  const verdicts = await judgeEach(file, text, parts.flat(), options);
+  const stated = withLemmasStated(text, changes);
+  const parts = stated.parts.map((each) => each.flatMap((change) => byDeclaration(stated.text, change)));
+  const verdicts = await judgeEach(file, stated.text, parts.flat(), options);
   return parts.map(({ length }) => worstOf(verdicts.splice(0, length)));
 }

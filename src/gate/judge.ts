@@ -57,7 +57,10 @@ async function judgeAccepted(subject: Subject, isClean: boolean, fillsProof: boo
 const standingError = ({ change: { kind, edit }, span, errors }: Subject): Message | undefined =>
   errors.find(
     (error) =>
-      kind === 'repair' || (span.start <= error.start && error.start < span.end) || (edit.start === edit.end && error.end === span.end),
+      kind === 'repair' ||
+      kind === 'tidy' ||
+      (span.start <= error.start && error.start < span.end) ||
+      (edit.start === edit.end && error.end === span.end),
   );
 
 /** Whether the change can be the cause of an error. */

@@ -63,6 +63,10 @@ const cause = z.enum([
   'step',
 ]);
 
+const size = z.object({ tokens: z.int(), lines: z.int(), heartbeats: z.int().optional() });
+/** A declaration, with any lemmas lifted from it, on either side of a tidying. */
+const measures = z.object({ before: size, after: size });
+
 const cost = { ms: z.number(), calls: z.int(), tokens };
 const found = {
   ...cost,
@@ -73,6 +77,7 @@ const found = {
   /** One line: what proved it, or what the repair changed. */
   summary: z.string(),
   stage: stageKind,
+  measures: measures.optional(),
 };
 
 export const outcomeSchema = z.discriminatedUnion('verdict', [
@@ -167,6 +172,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('end', { outcome: outcomeSchema }),
 ]);
 
+export type Measures = z.infer<typeof measures>;
 export type StageKind = z.infer<typeof stageKind>;
 export type Counterexample = z.infer<typeof counterexample>;
 export type Cause = z.infer<typeof cause>;

@@ -23,6 +23,8 @@ export interface JobRequest {
   isFirstTry?: boolean;
   /** A repair also takes deprecated names out of the steps that it uncovers, and may end in `backward.*` options. */
   upgrade?: boolean;
+  /** Tidy: lift long `have`s out as theorems first. An offset lifts only the `have` or the goal there, and tidies nothing. */
+  extract?: boolean | number;
   /** A script to refine: the first current best. */
   startFrom?: string;
   /** For benchmarks: takes the place of the strategy. */
@@ -44,6 +46,12 @@ export interface Run extends JobRequest, JobHost {
   prover?: Prover;
 }
 
+/** Tidying works by stretches, so its time grows with the proof: a second for this many characters. */
+const TIDIED_IN_A_SECOND = 100;
+
 /** Seconds for each target. */
-export const timeoutOf = (settings: Settings, models?: Models): number =>
-  settings.timeout ?? (models && settings.strategy !== 'automation' ? 600 : 30);
+export function timeoutOf(settings: Settings, models?: Models, target?: Target): number {
+  if (settings.timeout !== undefined) return settings.timeout;
+  if (target?.kind === 'tidy') return Math.max(30, Math.round((target.site.end - target.site.start) / TIDIED_IN_A_SECOND));
+  return models && settings.strategy !== 'automation' ? 600 : 30;
+}

@@ -2,13 +2,14 @@
 import { superseded } from '../clock';
 import { gate } from '../gate/gate';
 import type { Change, Verdict } from '../gate/verdict';
-import type { StageKind } from './events';
+import type { Measures, StageKind } from './events';
 import type { Run } from './run';
 
 export interface Offer extends Change {
   proof: string;
   summary: string;
   stage: StageKind;
+  measures?: Measures;
 }
 
 /** Once a proof is in hand but cannot be called proved, automation looks for a better one this much longer. */
@@ -59,9 +60,16 @@ export class Submissions {
     this.clock.abort(superseded());
   }
 
+  /** Ends a run on a target that Lean already accepts with an empty edit, which needs no gate. */
+  leaveAlone(summary: string): void {
+    const { kind, declaration } = this.run.target;
+    const edit = { start: declaration.start, end: declaration.start, text: '' };
+    this.best = { verdict: 'proved', kind, edit, proof: '', summary, stage: 'tidy' };
+  }
+
   /** Resolves to nothing if the offer is proved, else to why not. */
-  async judge(offer: Offer): Promise<string | undefined> {
-    const { file, text, signal, settings, models, upgrade } = this.run;
+  async judge(offer: Offer, signal = this.run.signal): Promise<string | undefined> {
+    const { file, text, settings, models, upgrade } = this.run;
     const key = JSON.stringify(offer.edit);
     if (this.best?.verdict === 'proved') return undefined;
     if (this.refusals.has(key)) return this.refusals.get(key);

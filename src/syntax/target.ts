@@ -13,7 +13,7 @@ export interface Site extends Span {
 }
 
 /** One for each job. A hole is filled; a repair mends the errors of a whole declaration. */
-export const TARGET_KINDS = ['hole', 'repair', 'refute'] as const;
+export const TARGET_KINDS = ['hole', 'repair', 'refute', 'tidy'] as const;
 
 export interface Target {
   kind: (typeof TARGET_KINDS)[number];

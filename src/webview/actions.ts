@@ -1,7 +1,7 @@
 // What can be done with a node. Rows, details and keys all draw on this one list.
 import { createContext } from 'preact';
-import { JOB_KINDS } from '../engine/job-kinds';
-import { capitalised, counterexampleOf } from '../engine/words';
+import { asksModels, JOB_KINDS } from '../engine/job-kinds';
+import { capitalised, endingOf, counterexampleOf } from '../engine/words';
 import { isRunning, repairOf, resultOf, scriptOf, stepsTo, type Attempt, type Run, type TreeNode } from './model';
 import type { PageMessage } from './protocol';
 import type { Store } from './store';
@@ -48,8 +48,8 @@ function runActions(run: Run, { send, inEditor }: Host, copy: Maybe, resume: Act
   const request = (type: 'apply' | 'cancel' | 'dismiss' | 'rewrite' | 'save' | 'source' | 'transcript') => () => send({ type, run: id });
   const failed = outcome?.verdict === 'failed' ? outcome : undefined;
   const found = outcome && 'proof' in outcome;
-  const editable = run.attached && !run.applied;
-  const { apply: verb, result, onlyTests } = JOB_KINDS[run.start?.kind ?? 'hole'];
+  const editable = run.attached && !run.applied && !(outcome && endingOf(outcome, run.start?.kind) === 'unchanged');
+  const { apply: verb, result } = JOB_KINDS[run.start?.kind ?? 'hole'];
   const noun = capitalised(result);
   const insert = found ? `${verb} ${noun}` : failed?.counterexample ? 'Insert Disproof' : failed?.partial && `${verb} Partial ${noun}`;
   if (!inEditor) return [copy];
@@ -57,7 +57,7 @@ function runActions(run: Run, { send, inEditor }: Host, copy: Maybe, resume: Act
     isRunning(run) && { label: 'Cancel', icon: 'debug-stop', run: request('cancel'), rank: 'secondary', inline: true },
     editable && !!insert && { label: insert, icon: 'insert', run: request('apply'), rank: 'primary', inline: true },
     editable && failed?.canRewrite && { label: 'Rewrite Proof', icon: 'edit', run: request('rewrite'), rank: 'secondary' },
-    editable && outcome && !found && !failed?.counterexample && !onlyTests && resume,
+    editable && outcome && !found && !failed?.counterexample && asksModels(run.start?.kind ?? 'hole') && resume,
     failed?.problem && {
       label: 'Set Up a Model',
       icon: 'settings-gear',

@@ -15,6 +15,7 @@ export const STATUSES: Record<Status, Glyph & { label: string }> = {
   conditional: { name: 'pass', tone: 'warn', label: VERDICTS.conditional },
   failed: { name: 'error', tone: 'bad', label: VERDICTS.failed },
   refuted: { name: 'bug', tone: 'bad', label: VERDICTS.refuted },
+  unchanged: { name: 'dash', tone: 'info', label: VERDICTS.unchanged },
   unrefuted: { name: 'beaker', tone: 'info', label: VERDICTS.unrefuted },
   unchecked: { name: 'warning', tone: 'warn', label: VERDICTS.unchecked },
   cancelled: { name: 'circle-slash', tone: 'muted', label: VERDICTS.cancelled },
