@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { configure, execute, open, page, palette, press, retype, show, toast, tree, undo, until, write } from './support';
+import { configure, execute, marked, open, page, palette, press, retype, show, toast, tree, undo, until, write } from './support';
 
 const hole = (name: string, claim = 'a + b = b + a'): string => `theorem ${name} (a b : Nat) : ${claim} := by\n  sorry\n\n`;
 const slip = (name: string): string => hole(name).replace('sorry', 'rw [Nat.add_com]');
@@ -26,12 +26,12 @@ describe('files and projects', () => {
   it('proves all in a file as one edit, and lists what remains', async () => {
     const text = hole('one') + hole('wrong', 'a < b') + hole('three', 'a ≤ a + b');
     const document = await open(text);
-    await configure({ timeout: 2 });
     await palette('Ratchet: Prove All in File');
-    await press('Proved 2 of 3 holes', 'Show Targets');
+    await press('Proved 2 of 3 holes; 1 refuted', 'Show Targets');
     assert.equal(holes(document), 1);
     assert.ok(document.getText().includes(hole('wrong', 'a < b')));
-    await target('wrong').getByText('Failed').waitFor();
+    await target('wrong').getByText('Refuted').waitFor();
+    assert.deepEqual(marked(document), ['(a b : Nat) : a < b']);
     await target('three').getByText('Applied').waitFor();
     await undo(document);
     assert.equal(document.getText(), text);

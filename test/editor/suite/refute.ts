@@ -1,13 +1,8 @@
 import assert from 'node:assert/strict';
-import * as vscode from 'vscode';
-import { details, execute, open, palette, press, retype, runShown, screenshot, toast, until } from './support';
+import { details, execute, marked, open, palette, press, retype, runShown, screenshot, toast, until } from './support';
 
 const STATEMENT = '(xs ys : List Nat) : total (xs ++ ys) = total xs * total ys';
 const TEXT = `def total : List Nat → Nat\n  | [] => 0\n  | x :: xs => x + total xs\n\ntheorem total_append ${STATEMENT} := by\n  sorry\n`;
-
-/** The text under each of our marks. */
-const marked = (document: vscode.TextDocument): string[] =>
-  vscode.languages.getDiagnostics(document.uri).flatMap(({ source, range }) => (source === 'Ratchet' ? document.getText(range) : []));
 
 describe('counterexamples', () => {
   it('finds one from the palette, inserts its disproof, and marks the statement until that is edited', async () => {

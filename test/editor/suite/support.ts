@@ -122,6 +122,10 @@ export async function startHeldRun(script: string) {
   return { server, done, finish: () => (release(), done) };
 }
 
+/** The text under each of the marks on refuted goals. */
+export const marked = (document: vscode.TextDocument): string[] =>
+  vscode.languages.getDiagnostics(document.uri).flatMap(({ source, range }) => (source === 'Ratchet' ? document.getText(range) : []));
+
 const input = (): Locator => page.locator('.quick-input-box input');
 export const choices = (): Locator => page.locator('.quick-input-list .monaco-list-row');
 const toasts = (): Locator => page.locator('.notifications-toasts .notification-list-item');
