@@ -75,7 +75,14 @@ function skeletons(goal: SortedGoal, { recursive, derivations }: Subject): strin
   const pairs = <T>(items: T[]): [T, T][] => items.flatMap((a) => items.flatMap((b): [T, T][] => (a === b ? [] : [[a, b]])));
   const indices = new Set(derivations.flatMap(({ type }) => [...freeVariables(type)]));
   const variables = goal.hypotheses.filter((local) => local.role === 'data' && (values.includes(local) || indices.has(local.name)));
-  const onDerivation = ({ name, type }: Hypothesis): string => `induction ${name}${generalising(variables, [...freeVariables(type)])}`;
+  const onDerivation = ({ name, type }: Hypothesis): string => {
+    // `induction` takes only variables as indices. A `fun` is a parameter, and stays.
+    const indices = argumentsOf(type).filter(({ kind }) => kind === 'constant' || kind === 'apply');
+    const names = goal.fresh(...indices.flatMap(() => ['hx', 'x']));
+    const naming = indices.map((index, at) => `generalize ${names[2 * at]} : ${printTerm(index)} = ${names[2 * at + 1]} at ${name}\n`);
+    const fixed = argumentsOf(type).flatMap((each) => (indices.includes(each) ? [] : [...freeVariables(each)]));
+    return `${naming.join('')}induction ${name}${generalising(variables, fixed)}`;
+  };
   const alike = pairs(values).find(([a, b]) => isSame(a.type, b.type));
   return [
     ...derivations.slice(0, 2).map(onDerivation),

@@ -3,12 +3,11 @@ import { untilFirst } from '../../lean/checker';
 import { askGoal } from '../../lean/typed-goal';
 import type { Check } from '../../lean/types';
 import type { Goal } from '../../terms/goal';
-import { printTerm } from '../../terms/print';
-import { argumentsOf, constantsIn, headName, subterms, telescope, type Term } from '../../terms/term';
+import { constantsIn } from '../../terms/term';
 import { list } from '../automation/moves';
 import type { Task } from '../task';
-import { dataOf, relevantFacts } from './generalise';
-import { withoutGoalLevels, type Theory } from './theory';
+import { relevantFacts } from './generalise';
+import { withoutGoalLevels, type OwnConstant, type Theory } from './theory';
 
 /** A goal that a script leads to. */
 export interface Reached {
@@ -30,8 +29,6 @@ export interface Plan {
 }
 
 const LIMIT_MS = 4000;
-const MOST_SKELETONS = 6;
-const MOST_STUCK = 3;
 
 const onCases = (skeleton: string, finisher: string): string => (skeleton ? `${skeleton} <;> ${finisher}` : finisher);
 
@@ -57,79 +54,26 @@ export async function goalAfter({ checker, signal }: Task, after: string, printe
   return { after, goal: withoutGoalLevels(await askGoal(checker, printed, { signal, after, detail: 'exact' })) };
 }
 
-/** The ways to set an induction up, likeliest first. It goes along a function's own recursion, a derivation, or a value. */
-export function skeletonsFor(theory: Theory, goal: Goal, replaced: ReadonlySet<string>): string[] {
-  const facts = relevantFacts(goal, theory);
-  const terms = [goal.target, ...facts];
-  const data = dataOf(goal, theory).filter(
-    ({ name }) => theory.variablesIn(...terms).includes(name) && !goal.hypotheses.find((each) => each.name === name)!.isHidden,
-  );
-  const isData = (term: Term): boolean => term.kind === 'variable' && data.some(({ name }) => name === term.name);
-  const values = data
-    .filter(({ type }) => headName(type) !== '' && !/^(Bool|Int|String|Char|Array|Option|Prod)$/.test(headName(type)))
-    .map(({ name }) => name);
-  const generalising = (fixed: string[]): string => {
-    const free = data
-      .filter(({ name, type }) => !fixed.includes(name) && (type.kind !== 'forall' || fixed.length > 1))
-      .map(({ name }) => name);
-    return free.length ? ` generalizing ${free.join(' ')}` : '';
-  };
-  const calls = terms
-    .flatMap((term) => subterms(term))
-    .filter((each) => each.kind === 'apply' && theory.constants.get(headName(each))?.kind === 'recursive');
-  const alongCalls = calls.flatMap((call) => {
-    const { written, type, name } = theory.constants.get(headName(call))!;
-    const given = argumentsOf(call).filter((_, at) => telescope(type).binders[at]?.bracket === '(');
-    const others = data.filter((each) => !given.some((term) => term.kind === 'variable' && term.name === each.name));
-    const isPlain = given.every(isData) && new Set(given.map(printTerm)).size === given.length;
-    const script = isPlain
-      ? `fun_induction ${written} ${given.map(printTerm).join(' ')}`
-      : given.some(isData)
-        ? `fun_induction ${written}`
-        : undefined;
-    return script && !replaced.has(name) ? { script, cost: Number(!isPlain) * 2 + Math.min(others.length, 1) } : [];
-  });
-  const derivations = goal.hypotheses.filter(
-    ({ role, type, isHidden }) =>
-      role === 'proof' && !isHidden && facts.includes(type) && theory.constants.get(headName(type))?.kind === 'predicate',
-  );
-  const onDerivation = ({ name, type }: (typeof derivations)[number]): string =>
-    `induction ${name}${generalising([...theory.variablesIn(type), name])}`;
-  const uses = (name: string): number =>
-    calls.filter((call) => argumentsOf(call).some((each) => each.kind === 'variable' && each.name === name)).length;
-  const onValues = values
-    .toSorted((a, b) => uses(b) - uses(a))
-    .map((name) => ({ name, script: `induction ${name}${generalising([name])}` }));
-  const ranked = [
-    ...derivations.map((each) => ({ script: onDerivation(each), cost: 0 })),
-    ...alongCalls,
-    ...onValues.map(({ script }, rank) => ({ script, cost: 0.5 + rank })),
-    ...derivations.flatMap((first) =>
-      derivations.filter((each) => each !== first).map(({ name }) => ({ script: `${onDerivation(first)} <;> cases ${name}`, cost: 0.2 })),
-    ),
-    ...onValues.flatMap(({ name, script }, rank) =>
-      values
-        .filter((other) => other !== name)
-        .slice(0, 1)
-        .map((other) => ({ script: `${script} <;> cases ${other}`, cost: 2.2 + rank })),
-    ),
-  ];
-  return [...new Set(ranked.sort((a, b) => a.cost - b.cost).map(({ script }) => script))].slice(0, MOST_SKELETONS);
-}
+/** An induction on a number meets these ranges at their far end, where their own equations do not apply. */
+const STEPS = new Map([
+  ['List.range', 'List.range_succ'],
+  ["List.range'", "List.range'_concat"],
+  ['Std.Legacy.Range', "List.range'_concat"],
+  ['Std.Range', "List.range'_concat"],
+]);
 
-/** The project's definitions that the goal leads to, short of those that a lemma replaces. */
-export function unfoldable(theory: Theory, goal: Goal, replaced: ReadonlySet<string>): { definitions: string[]; predicates: string[] } {
+/** The project's definitions that the goal leads to, short of those that a lemma replaces. `theorems` is undefined with no `grind`. */
+export function hintsFor(theory: Theory, goal: Goal, replaced: ReadonlySet<string>, theorems?: string[]): Hints {
   const names = new Set(constantsIn(goal.target, ...relevantFacts(goal, theory)));
-  const found = [];
+  const found: OwnConstant[] = [];
   for (const name of names) {
     const own = replaced.has(name) ? undefined : theory.constants.get(name);
     if (own) found.push(own);
     for (const each of own?.uses ?? []) names.add(each);
   }
-  return {
-    definitions: found.filter(({ kind }) => kind !== 'predicate').map(({ written }) => written),
-    predicates: found.filter(({ kind }) => kind === 'predicate').map(({ written }) => written),
-  };
+  const definitions = found.filter(({ kind }) => kind !== 'predicate').map(({ written }) => written);
+  const steps = new Set([...names].flatMap((name) => STEPS.get(name) ?? []));
+  return { simp: [...definitions, ...steps], grind: theorems && [...found.map(({ written }) => written), ...theorems] };
 }
 
 export interface Attempt {
@@ -155,18 +99,24 @@ export async function attempt({ checker, signal }: Task, after: string, plans: P
     .sort((a, b) => left(a) - left(b));
 }
 
-/** The goals that an attempt leaves. They are reached again without the slow tactics, which failed on them. */
-export async function stuckGoals(task: Task, before: string, { plan, check }: Attempt): Promise<Goal[]> {
-  const script = onCases(plan.skeleton, `try ${tacticsOf(plan.hints).simp}`);
-  const [{ goals, after } = check] = await task.checker.check([script], {
-    signal: task.signal,
-    after: before,
-    quiet: true,
-    limitMs: LIMIT_MS,
-  });
-  const stuck: Goal[] = [];
-  for (const [index, goal] of goals.entries())
-    if (check.goals.includes(goal) && stuck.length < MOST_STUCK)
-      stuck.push((await goalAfter(task, `${after}\nrotate_left ${index}`, goal)).goal);
-  return stuck;
+/** An attempt's cases once they are simplified. Those that the slow tactic left are `isStuck`. */
+export interface Cases {
+  /** Empty if it does nothing. */
+  script: string;
+  closer: string;
+  goals: { printed: string; after: string; isStuck: boolean }[];
+}
+
+/** Each case is reached alone, and without the slow tactics. */
+export async function casesOf({ checker, signal }: Task, before: string, { plan, check }: Attempt): Promise<Cases | undefined> {
+  const { simp, strong } = tacticsOf(plan.hints);
+  const scripts = [onCases(plan.skeleton, simp), ...(plan.skeleton ? [onCases(plan.skeleton, `try ${simp}`)] : ['skip'])];
+  const checks = await checker.check(scripts, { signal, after: before, quiet: true, limitMs: LIMIT_MS, until: untilFirst(({ status }) => status === 'open') });
+  const at = checks.findIndex(({ status }) => status === 'open');
+  const goals = checks[at]?.goals.map((printed, index, all) => ({
+    printed,
+    after: [checks[at]!.after, ...Array<string>(index).fill('sorry'), 'rotate_left', ...Array<string>(all.length - index - 1).fill('sorry')].join('\n'),
+    isStuck: check.goals.includes(printed),
+  }));
+  return goals && { script: scripts[at]!.replace(/^skip$/, ''), closer: strong, goals };
 }

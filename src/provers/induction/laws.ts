@@ -225,7 +225,7 @@ export class Laws {
     return other && this.law(shape, other, `${lastPart(name)}_eq`, this.theory.constants.has(name) ? name : undefined);
   }
 
-  private remaining(): Shape[] {
+  remaining(): Shape[] {
     return this.functions.filter(({ term }) => !this.replaced.has(headName(term)));
   }
 
@@ -239,8 +239,7 @@ export class Laws {
       !/^(Eq|Ne|Not|And|Or|Iff|Exists|ite|dite|L[ET]\..*|G[ET]\..*|Decidable\.decide)$/.test(headName(term));
     const calls = terms
       .flatMap((term) => subterms(term))
-      .filter(isCall)
-      .reverse();
+      .filter(isCall);
     const found: Conjecture[] = [];
     for (const call of calls) {
       if (found.length >= most) break;
@@ -272,7 +271,9 @@ export class Laws {
           (operation.name === outerName || operation.name === undefined) &&
           args.some(({ term }) => headName(term) === innerName) &&
           constantsIn(operation.build(...args.map(({ term }) => term))).includes(outerName);
-        const other = await this.otherSide(shape, helpers, inner.variables, (operation, args) => !isPair(operation, args));
+        // The inner function on a constructor would only be its own equation, read backwards.
+        const isEquation = ({ name }: Operation, args: Sample[]): boolean => name === innerName && args.some(({ term }) => term.kind !== 'variable' && !this.theory.constants.has(headName(term)));
+        const other = await this.otherSide(shape, helpers, inner.variables, (operation, args) => !isPair(operation, args) && !isEquation(operation, args));
         if (other)
           found.push(
             this.law(

@@ -9,7 +9,7 @@ import { parseTerm } from '../../terms/parse';
 import { printTerm } from '../../terms/print';
 import { readPrintedGoal } from '../../terms/printed-goal';
 import { reduceHead, substitute } from '../../terms/substitute';
-import { apply, argumentsOf, freeVariables, freshName, headName, telescope, variable, type Binding, type Term } from '../../terms/term';
+import { apply, argumentsOf, freeVariables, freshName, headName, mapChildren, telescope, variable, type Binding, type Term } from '../../terms/term';
 import type { Sort } from './data/sort';
 
 export interface Variable {
@@ -33,6 +33,10 @@ export interface Clause {
 /** To compare two of these is to run them. */
 const ACTIONS = /^(IO|EIO|BaseIO|ST|EST|IO\.RealWorld)$/;
 const COMMON_TYPES = /^(Nat|Int|Bool|Char|String|List|Array|Option|Prod|Fin)$/;
+
+/** These wrap a binder's type only to guide the elaborator. */
+const unannotated = (type: Term): Term =>
+  /^(outParam|semiOutParam|optParam|autoParam)$/.test(headName(type)) && type.kind === 'apply' ? unannotated(type.args[0]!) : mapChildren(type, unannotated);
 
 const plainBinding = (binding: Binding): Binding => ({ ...binding, type: withoutLevels(binding.type) });
 
@@ -115,7 +119,7 @@ export class Scope {
 
   readonly typeOfConstant = memoised(async (name: string): Promise<Term | undefined> => {
     const [type] = await askTypes(this.lean.asking('exact'), [name]);
-    return type && withoutLevels(type);
+    return type && unannotated(withoutLevels(type));
   });
 
   readonly casesOf = memoised(async (name: string): Promise<Cases | undefined> => {
@@ -141,7 +145,7 @@ export class Scope {
       const [, left, value] = argumentsOf(conclusion);
       return { binders, patterns: argumentsOf(left!), value: value! };
     });
-    return clauses?.length ? { type: withoutLevels(definition!.type), clauses, isRecursive: definition!.isRecursive } : undefined;
+    return clauses?.length ? { type: unannotated(withoutLevels(definition!.type)), clauses, isRecursive: definition!.isRecursive } : undefined;
   });
 
   /** The body of a definition that neither matches on its arguments nor calls itself. */
