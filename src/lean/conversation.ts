@@ -21,6 +21,8 @@ interface Question {
 const USUAL_LIMIT_MS = 15_000;
 const NEVER = new AbortController().signal;
 
+const asText = (commands: string[]): string => commands.map((command) => `${command}\n`).join('');
+
 export class Conversation {
   private declared: string[] = [];
   private waiting: Question[] = [];
@@ -29,6 +31,8 @@ export class Conversation {
   overruns = 0;
 
   private run?: RunTail;
+  /** The process holds the text above and all that was declared, so a question's limit is for that question alone. */
+  private isLoaded = false;
 
   constructor(readonly place: Place) {}
 
@@ -39,7 +43,7 @@ export class Conversation {
   during<T>(work: () => Promise<T>): Promise<T> {
     const { file, text, offset, signal } = this.place;
     const held = file.below(text, extentAt(text, offset).start, signal, async (run, { isLoaded }) => {
-      if (!isLoaded) await run('', { signal });
+      this.isLoaded = isLoaded && this.declared.length === 0;
       this.run = run;
       try {
         return await work();
@@ -79,10 +83,12 @@ export class Conversation {
       const { text, offset, signal } = this.place;
       signal.throwIfAborted();
       const earlier = this.declared;
+      if (!this.isLoaded) await this.run!(asText(earlier), { signal });
       const commands = [...earlier, ...questions.map(({ command }) => command())];
       // Running code does not heed an edit, so it is left to end or to reach its limit, at which the process is replaced.
       const limitMs = Math.max(...questions.map((each) => each.limitMs));
-      const messages = await this.run!(commands.map((command) => `${command}\n`).join(''), { signal: NEVER }, limitMs);
+      const messages = await this.run!(asText(commands), { signal: NEVER }, limitMs);
+      this.isLoaded = messages !== undefined;
       if (!messages) this.overruns++;
       else this.declared = commands.slice(0, earlier.length + questions.filter(({ stays }) => stays).length);
       const said = messages ? answers(messages, extentAt(text, offset).start, commands).slice(earlier.length) : [];

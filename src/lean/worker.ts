@@ -221,7 +221,9 @@ export class Worker {
     const args = ['--worker', `-M${residentMb}`, ...prompt, ...flags, ...(toolchain.flags ?? []), this.uri];
     log(`lean ${args.join(' ')}`);
     const startedAt = Date.now();
-    const child = start(toolchain.lean, args, launchOf(toolchain));
+    // Printing where each panic came from makes a test that reads past an array's end a hundred times slower.
+    const launch = launchOf({ ...toolchain, env: { ...toolchain.env, LEAN_BACKTRACE: '0' } });
+    const child = start(toolchain.lean, args, launch);
     const rpc = createMessageConnection(child.stdout, child.stdin);
     const isOurs = (): boolean => this.process?.child === child;
     let cause: string | undefined;

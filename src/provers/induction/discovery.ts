@@ -13,7 +13,7 @@ import type { Task } from '../task';
 import { attempt, casesOf, goalAfter, hintsFor, scriptsOf, type Attempt } from './attempt';
 import { closed, renamed, state, test, type Conjecture, type Stated } from './conjecture';
 import { finish } from './finish';
-import { dataOf, generalisations, relevantFacts } from './generalise';
+import { dataOf, generalisations, quantified, relevantFacts } from './generalise';
 import { Laws } from './laws';
 import { skeletonsFor } from './skeletons';
 import type { Theory } from './theory';
@@ -41,6 +41,8 @@ export class Discovery {
   private readonly lemmas: Lemma[] = [];
   private readonly laws: Laws;
   private readonly candidates = new Map<string, Promise<Candidate | undefined>>();
+  /** As Lean prints them, the goal's among them. Two ways of conjecturing often come to the same thing. */
+  private readonly statements = new Set<string>();
   private readonly active = new Set<Candidate>();
   private readonly taken: Set<string>;
   /** An open conjecture is known to finish the goal, and has been offered. */
@@ -62,7 +64,13 @@ export class Discovery {
   }
 
   async run(goal: Goal, entry: string): Promise<Proved | undefined> {
-    await this.lean.during(() => this.laws.collect([goal.target, ...relevantFacts(goal, this.theory)]));
+    const { theory } = this;
+    const premises = relevantFacts(goal, theory);
+    await this.lean.during(async () => {
+      await this.laws.collect([goal.target, ...premises]);
+      const stated = await state(theory, renamed(theory, quantified({ premises, conclusion: goal.target, known: dataOf(goal, theory) })));
+      if (stated) this.statements.add(JSON.stringify(stated));
+    });
     await this.recall();
     const found = await this.lean.during(async () => {
       const bridges = await Promise.all(this.laws.remaining().map((shape) => this.laws.bridge(shape)));
@@ -121,7 +129,8 @@ export class Discovery {
       const stated =
         testing === 'holds' || (testing === 'false' && shown++ < MOST.shown) ? await state(this.theory, conjecture) : undefined;
       if (stated && testing === 'false') this.show(stated, 'error', { why: 'Refuted by testing.' });
-      return stated && testing === 'holds' ? { ...conjecture, stated } : undefined;
+      const isNew = stated && testing === 'holds' && !this.statements.has(JSON.stringify(stated));
+      return isNew && this.statements.add(JSON.stringify(stated)) ? { ...conjecture, stated } : undefined;
     };
     let fresh = 0;
     const all = conjectures.flatMap((given) => {

@@ -122,6 +122,11 @@ async function fromAnyStart(theory: Theory, claim: Claim): Promise<Claim[]> {
 
 const sizeOf = (claim: Claim): number => partsOf(claim).filter((each) => each.kind === 'apply').length;
 
+export function quantified({ known, premises, conclusion }: Claim): Conjecture {
+  const used = new Set([conclusion, ...premises].flatMap((term) => [...freeVariables(term)]));
+  return { wish: 'key', premises, conclusion, variables: [...used].flatMap((name) => known.findLast((each) => each.name === name) ?? []) };
+}
+
 /** The smallest first. With `isOriginal`, the goal itself is left out. */
 export async function generalisations(theory: Theory, goal: Goal, isOriginal: boolean): Promise<Conjecture[]> {
   const known = dataOf(goal, theory);
@@ -141,15 +146,5 @@ export async function generalisations(theory: Theory, goal: Goal, isOriginal: bo
     plain.map(async (claim) => [...(await withoutCommonParts(theory, claim)), ...apart(claim), ...(await fromAnyStart(theory, claim))]),
   );
   const claims = [...general.flat(), ...plain.filter(({ conclusion }) => !isOriginal || conclusion !== goal.target)];
-  return claims
-    .sort((a, b) => sizeOf(a) - sizeOf(b))
-    .map(({ known: all, premises, conclusion }) => {
-      const used = new Set([conclusion, ...premises].flatMap((term) => [...freeVariables(term)]));
-      return {
-        wish: 'key',
-        premises,
-        conclusion,
-        variables: [...used].flatMap((name) => all.findLast((each) => each.name === name) ?? []),
-      };
-    });
+  return claims.sort((a, b) => sizeOf(a) - sizeOf(b)).map(quantified);
 }

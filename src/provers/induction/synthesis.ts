@@ -1,7 +1,7 @@
 // Finds a small term that has given values on some tests, by building all terms from the smallest up and keeping one of each behaviour.
 import { setImmediate } from 'node:timers/promises';
 import type { Term } from '../../terms/term';
-import type { Value } from '../refute/data/values';
+import { keyOf as valuesKey, type Value } from '../refute/data/values';
 import type { Operation } from './operations';
 import { keyOf } from './theory';
 
@@ -50,7 +50,7 @@ export async function synthesise({ leaves, operations, wanted, allows, signal }:
     if (values.includes(undefined)) return undefined;
     if (pool === goal && values.every((value, index) => value === wanted.values[index])) return { ...make(), values: values as Value[] };
     const seen = behaviours.get(pool) ?? behaviours.set(pool, new Set()).get(pool)!;
-    const behaviour = values.map((value) => value!.id).join();
+    const behaviour = valuesKey(values as Value[]);
     if (!seen.has(behaviour) && (pool[size] ??= []).length < MOST_OF_A_SIZE) pool[size].push({ ...make(), values: values as Value[] });
     seen.add(behaviour);
     return undefined;

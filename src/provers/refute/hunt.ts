@@ -1,7 +1,7 @@
 // Looks for values on which a claim fails: all the small ones first, then larger ones at random. What it finds, it shrinks.
 import type { Generator, Scale } from './data/generate';
 import { subvalues, type Sort } from './data/sort';
-import { assign, type Value } from './data/values';
+import { assign, keyOf, type Value } from './data/values';
 import type { Solution } from './logic/block';
 import type { Finding, Rig } from './logic/finding';
 import type { Universal } from './logic/quantifiers';
@@ -29,10 +29,10 @@ const SCALES: Scale[] = [
   { nodes: 16, numbers: 20 },
   { nodes: 6, numbers: 130, isWild: true },
 ];
+const LEAST_LIMIT_MS = 500;
 const MOST_SHRINKS = 30;
 
 const sizeOf = (values: Value[]): number => values.reduce((sum, { size }) => sum + size, 0);
-const keyOf = (values: Value[]): string => values.map(({ id }) => id).join();
 
 /** Now and then an input is one that came before it, or a part of that: many faults need two values to be equal. */
 function randomInputs(generator: Generator, sorts: Sort[], scale: Scale): Value[] {
@@ -62,9 +62,10 @@ export class Hunt {
   /** Yields each batch's failures, the surest and smallest first, for about this long. The caller's own time does not count. */
   async *failures(budgetMs: number): AsyncIterable<Suspect[]> {
     const { generator, evaluator, scope } = this.rig;
+    const [{ overruns }, { cutShort }] = [scope.lean, evaluator];
     const inOrder = generator.inOrder(this.sorts);
     let [leftMs, size] = [budgetMs, FIRST_BATCH];
-    for (let round = 0; scope.lean.overruns === 0 && (leftMs > 0 || (round < SURE_BATCHES && !evaluator.wasCutShort)); round++) {
+    for (let round = 0; scope.lean.overruns === overruns && (leftMs > 0 || (round < SURE_BATCHES && evaluator.cutShort === cutShort)); round++) {
       const ordered = Array.from({ length: round === 0 ? size : size >> 1 }, () => inOrder.next().value as Value[] | undefined);
       // Large values come late, as a definition may take for ever on them.
       const scales = SCALES.slice(0, round * 3 - (round < 3 ? 0 : 1));
@@ -73,7 +74,7 @@ export class Hunt {
         (each): each is Value[] => !!each && !this.seen.has(keyOf(each)) && !!this.seen.add(keyOf(each)),
       );
       if (batch.length === 0 && round > SURE_BATCHES) return;
-      evaluator.limitMs = Math.max(leftMs, budgetMs / 2);
+      evaluator.limitMs = Math.max(leftMs, LEAST_LIMIT_MS);
       const began = performance.now();
       const suspects = await this.test(batch);
       const tookMs = performance.now() - began;

@@ -8,7 +8,7 @@ import { variable, type Term } from '../../../terms/term';
 import type { Scope } from '../scope';
 import { codecsFor, decoding, encoderOf, fitted, readValue, tableOf } from './codecs';
 import { reachable, type Sort } from './sort';
-import { valueIn, type Assignment, type Value, type Values } from './values';
+import { keyOf, valueIn, type Assignment, type Value, type Values } from './values';
 
 /** A term's value. Undefined if Lean failed or ran out of time, or the value is too large. */
 export type Computation = (assignment: Assignment) => Promise<Value | undefined>;
@@ -43,8 +43,8 @@ interface Call {
 export class Evaluator {
   /** How long each `#eval` may take. */
   limitMs = 1000;
-  /** Some calls were left unanswered for lack of time. */
-  wasCutShort = false;
+  /** How many batches have had calls left unanswered. */
+  cutShort = 0;
   private readonly declared = new Set<Sort>();
   private prelude?: Promise<boolean>;
   private count = 0;
@@ -112,17 +112,19 @@ export class Evaluator {
         );
       };
       try {
+        const { overruns } = lean;
         const answer = await lean.ask(command, this.limitMs + OVERRUN_MS);
         const results = /^ratchet((?:;[\d ]*)*)$/m
           .exec(answer ?? '')?.[1]!
           .split(';')
           .slice(1);
         // Too deep a recursion loses the whole batch, so its smaller half is tried again.
-        if (!results) tooLarge = Math.min(tooLarge, calls[calls.length >> 1]?.peak ?? 0);
-        this.wasCutShort ||= (results?.length ?? 0) < calls.length;
+        if (!results) tooLarge = lean.overruns > overruns ? 0 : Math.min(tooLarge, calls[calls.length >> 1]?.peak ?? 0);
+        if (results && results.length < calls.length) this.cutShort++;
         calls.forEach((call, index) => {
           const numbers = results?.[index]?.split(' ').values();
           if (!results) return enqueue(call);
+          if (index >= results.length) known.delete(keyOf(call.args));
           call.resolve(results[index] ? readValue(() => numbers!.next().value!, sort, this.values) : undefined);
         });
       } catch (error) {
@@ -130,11 +132,11 @@ export class Evaluator {
       }
     };
     function enqueue(call: Call): void {
-      if (call.peak >= tooLarge || lean.overruns > 0) call.resolve(undefined);
+      if (call.peak >= tooLarge) call.resolve(undefined);
       else if (waiting.push(call) === 1) void send();
     }
     return (args) => {
-      const key = args.map(({ id }) => id).join();
+      const key = keyOf(args);
       const result =
         known.get(key) ??
         new Promise<Value | undefined>((resolve, reject) =>

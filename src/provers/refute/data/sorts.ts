@@ -1,6 +1,6 @@
 // Finds the sort of a type, asking Lean for the constructors of all that it holds.
 import { printTerm } from '../../../terms/print';
-import { substitute } from '../../../terms/substitute';
+import { reduceHead, substitute } from '../../../terms/substitute';
 import { apply, argumentsOf, freeVariables, headName, headOf, source, telescope, variable, type Term } from '../../../terms/term';
 import type { Scope } from '../scope';
 import { functionSort, listOf, numberSort, pairOf, WRAPPERS } from './library-sorts';
@@ -56,7 +56,7 @@ export class Sorts {
     const number = numberSort(type);
     if (number)
       return this.register(number.type.includes(' ') ? apply(headOf(type), source(number.type.replace(/^\S+ /, ''))) : type, () => number);
-    if (type.kind === 'forall') return freeVariables(type.body).has(type.name) ? undefined : this.beginFunction(type.type, type.body);
+    if (type.kind === 'forall') return freeVariables(reduceHead(type.body)).has(type.name) ? undefined : this.beginFunction(type.type, type.body);
     const wrapping = WRAPPERS.get(name);
     const inner = wrapping && (await this.begin(wrapping.inner));
     if (wrapping) return inner && this.register(type, () => ({ ...wrapping, kind: 'wrapper', inner }));

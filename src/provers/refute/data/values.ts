@@ -55,3 +55,5 @@ export function valueIn(assignment: Assignment, name: string): Value {
 
 export const assign = (names: readonly { name: string }[], values: readonly Value[], rest: Assignment): Assignment =>
   names.reduce<Assignment>((earlier, { name }, index) => ({ name, value: values[index]!, rest: earlier }), rest);
+
+export const keyOf = (values: readonly Value[]): string => values.map(({ id }) => id).join();

@@ -20,7 +20,7 @@ import {
 } from '../../../terms/term';
 import type { Computation } from '../data/evaluator';
 import { argument, isReadable } from '../data/sort';
-import { assign, valueIn, type Assignment, type Value } from '../data/values';
+import { assign, keyOf, valueIn, type Assignment, type Value } from '../data/values';
 import type { Variable } from '../scope';
 import { conditionOf, open, VALID, type Item } from './binders';
 import { argumentFor, blockOf, type Block, type Solutions } from './block';
@@ -167,7 +167,7 @@ class Instance {
     outer: Assignment,
     { fuel, calls }: Derivation,
   ): Promise<{ tried: [Use, Solutions][]; within: Derivation } | undefined> {
-    const call = `${this.data[0]?.name ?? this.relation.name} ${values.map(({ id }) => id).join()}`;
+    const call = `${this.data[0]?.name ?? this.relation.name} ${keyOf(values)}`;
     const within = { fuel, calls: [...calls, call] };
     // A shortest derivation does not go through its own conclusion.
     if (calls.includes(call)) return { tried: [], within };
