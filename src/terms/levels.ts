@@ -14,10 +14,13 @@ export function atLowestLevels(statement: Term): Term {
   return visit(statement);
 }
 
-/** Leaves the levels to Lean, so that a term may be used at any types. Nothing would fix those of a unit, so they are the lowest. */
+/**
+ * Leaves the levels to Lean, so that a term may be used at any types; nothing would fix those of a unit, so they are the lowest.
+ * Each constant has its plain full name, also where a namespace made Lean print `_root_`.
+ */
 export function withoutLevels(term: Term): Term {
   if (term.kind === 'sort') return { ...term, text: term.text.replace(/ .*\p{L}.*/u, ' _') };
-  if (term.kind !== 'constant' || !term.levels) return mapChildren(term, withoutLevels);
-  const { levels, ...bare } = term;
-  return /^P(Unit|Empty)(\.unit)?$/.test(term.name) ? { ...bare, levels: levels.replace(/\{.*\p{L}.*/u, '{1}') } : bare;
+  if (term.kind !== 'constant') return mapChildren(term, withoutLevels);
+  const { levels = '', ...bare } = { ...term, name: term.name.replace(/^_root_\./, '') };
+  return /^P(Unit|Empty)(\.unit)?$/.test(bare.name) ? { ...bare, levels: levels.replace(/\{.*\p{L}.*/u, '{1}') } : bare;
 }

@@ -111,11 +111,22 @@ export interface Cases {
 export async function casesOf({ checker, signal }: Task, before: string, { plan, check }: Attempt): Promise<Cases | undefined> {
   const { simp, strong } = tacticsOf(plan.hints);
   const scripts = [onCases(plan.skeleton, simp), ...(plan.skeleton ? [onCases(plan.skeleton, `try ${simp}`)] : ['skip'])];
-  const checks = await checker.check(scripts, { signal, after: before, quiet: true, limitMs: LIMIT_MS, until: untilFirst(({ status }) => status === 'open') });
+  const checks = await checker.check(scripts, {
+    signal,
+    after: before,
+    quiet: true,
+    limitMs: LIMIT_MS,
+    until: untilFirst(({ status }) => status === 'open'),
+  });
   const at = checks.findIndex(({ status }) => status === 'open');
   const goals = checks[at]?.goals.map((printed, index, all) => ({
     printed,
-    after: [checks[at]!.after, ...Array<string>(index).fill('sorry'), 'rotate_left', ...Array<string>(all.length - index - 1).fill('sorry')].join('\n'),
+    after: [
+      checks[at]!.after,
+      ...Array<string>(index).fill('sorry'),
+      'rotate_left',
+      ...Array<string>(all.length - index - 1).fill('sorry'),
+    ].join('\n'),
     isStuck: check.goals.includes(printed),
   }));
   return goals && { script: scripts[at]!.replace(/^skip$/, ''), closer: strong, goals };

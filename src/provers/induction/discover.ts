@@ -20,7 +20,9 @@ const MOST_THEOREMS = 6;
 /** The goal after one more step, if that leaves exactly one. */
 async function further(task: Task, reached: Reached, step: string): Promise<Reached> {
   const [check] = step ? await task.checker.check([step], { signal: task.signal, after: reached.after, quiet: true }) : [];
-  return check?.goals.length === 1 && check.status === 'open' ? goalAfter(task, `${reached.after}\n${step}`.trim(), check.goals[0]!) : reached;
+  return check?.goals.length === 1 && check.status === 'open'
+    ? goalAfter(task, `${reached.after}\n${step}`.trim(), check.goals[0]!)
+    : reached;
 }
 
 /** Where definitions that do not recur hide all that an induction could go along, they are unfolded first. */
@@ -42,7 +44,11 @@ async function invent(task: Task): Promise<boolean> {
   const { file, text, site, signal, checker, trace } = task;
   const place = { file, text, offset: site.start, signal };
   if (task.goals.length !== 1 || !canRun(place)) return false;
-  const [library, tactics, first] = await Promise.all([task.library(), availableTactics(file, text, site.start, signal), goalAfter(task, '', task.goals[0]!)]);
+  const [library, tactics, first] = await Promise.all([
+    task.library(),
+    availableTactics(file, text, site.start, signal),
+    goalAfter(task, '', task.goals[0]!),
+  ]);
   const introduced = await further(task, first, introducing(first.goal));
   const { goal } = introduced;
   const lean = new Conversation(place);

@@ -90,7 +90,12 @@ export class Discovery {
       const { conjecture, stated, scripts } = remembered(file).peek(key)!;
       if (!constantsIn(conjecture.conclusion).some((name) => this.theory.constants.has(name))) continue;
       const entry = entryTo(stated);
-      const [check] = await checker.check(scripts.slice(-1), { signal, after: assuming(this.lemmas, entry), quiet: true, limitMs: SEARCH_MS });
+      const [check] = await checker.check(scripts.slice(-1), {
+        signal,
+        after: assuming(this.lemmas, entry),
+        quiet: true,
+        limitMs: SEARCH_MS,
+      });
       if (check!.status !== 'closed') continue;
       const candidate = { ...conjecture, stated };
       this.candidates.set(key, Promise.resolve(candidate));
@@ -165,7 +170,11 @@ export class Discovery {
     const replaced = (): Set<string> => new Set([...this.laws.replaced].filter((name) => name !== candidate?.replaces));
     const trying = (skeletons: string[], lemmas: Parameters<typeof assuming>[0] = this.lemmas): Promise<Attempt[]> => {
       const hints = hintsFor(theory, goal, replaced(), this.theorems);
-      return attempt(task, assuming(lemmas, entry), skeletons.map((skeleton) => ({ skeleton, hints })));
+      return attempt(
+        task,
+        assuming(lemmas, entry),
+        skeletons.map((skeleton) => ({ skeleton, hints })),
+      );
     };
     const result = ([best]: Attempt[]): Proved | undefined =>
       best?.check.status === 'closed' ? { given: [...this.lemmas], entry, scripts: scriptsOf(best.plan) } : undefined;
@@ -180,7 +189,8 @@ export class Discovery {
       const cases = await casesOf(task, before, each);
       if (!cases) continue;
       const stuck: Goal[] = [];
-      for (const { after, printed } of cases.goals.filter(({ isStuck }) => isStuck).slice(0, MOST.stuck)) stuck.push((await goalAfter(task, after, printed)).goal);
+      for (const { after, printed } of cases.goals.filter(({ isStuck }) => isStuck).slice(0, MOST.stuck))
+        stuck.push((await goalAfter(task, after, printed)).goal);
       const skeletons = each.plan.skeleton ? [each.plan.skeleton] : best.map(({ plan }) => plan.skeleton);
       const searched = async (): Promise<Proved | undefined> => {
         const script = await finish(task, cases, SEARCH_MS * depth, this.stage);
@@ -210,9 +220,16 @@ export class Discovery {
       const isEnough = would?.check.status === 'closed';
       if (isEnough && !candidate && !this.isOneLemmaAway) {
         this.isOneLemmaAway = true;
-        task.offer(inFull({ given: this.lemmas, entry: [asHave(assumed, 'sorry'), entry].join('\n').trim(), scripts: scriptsOf(would.plan) }).join('\n'));
+        task.offer(
+          inFull({ given: this.lemmas, entry: [asHave(assumed, 'sorry'), entry].join('\n').trim(), scripts: scriptsOf(would.plan) }).join(
+            '\n',
+          ),
+        );
       }
-      const proved = depth > Number(!isEnough) + Number(!!candidate) && (await this.establish(next, Math.max(depth - 1, 1))) && result(await trying(skeletons));
+      const proved =
+        depth > Number(!isEnough) + Number(!!candidate) &&
+        (await this.establish(next, Math.max(depth - 1, 1))) &&
+        result(await trying(skeletons));
       if (proved) return proved;
     }
     return undefined;
@@ -233,4 +250,3 @@ export class Discovery {
     return [laws, general];
   }
 }
-

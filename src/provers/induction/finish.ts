@@ -8,7 +8,12 @@ import type { Cases } from './attempt';
 /** More stuck cases than this mean that the induction is the wrong one. */
 const MOST_STUCK = 3;
 
-async function searchAt(task: Task, { printed, after }: Cases['goals'][number], limitMs: number, stage: number): Promise<string | undefined> {
+async function searchAt(
+  task: Task,
+  { printed, after }: Cases['goals'][number],
+  limitMs: number,
+  stage: number,
+): Promise<string | undefined> {
   const checker: Checker = {
     goals: () => Promise.resolve([printed]),
     check: (scripts, options) => task.checker.check(scripts, { ...options, after: options.after || after }),
@@ -24,7 +29,9 @@ export async function finish(task: Task, { script, closer, goals }: Cases, limit
   if (goals.filter(({ isStuck }) => isStuck).length > MOST_STUCK) return undefined;
   const proofs = new Map<Cases['goals'][number], string>();
   for (const goal of goals.toSorted((a, b) => Number(b.isStuck) - Number(a.isStuck) || b.printed.length - a.printed.length)) {
-    const [check] = goal.isStuck ? [] : await task.checker.check([closer], { signal: task.signal, after: goal.after, quiet: true, limitMs });
+    const [check] = goal.isStuck
+      ? []
+      : await task.checker.check([closer], { signal: task.signal, after: goal.after, quiet: true, limitMs });
     const proof = check?.status === 'closed' ? closer : await searchAt(task, goal, limitMs, stage);
     if (proof === undefined) return undefined;
     proofs.set(goal, goals.length > 1 ? `· ${hang(proof, 2)}` : proof);

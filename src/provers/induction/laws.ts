@@ -237,9 +237,7 @@ export class Laws {
       headName(term) !== '' &&
       numeralOf(term) === undefined &&
       !/^(Eq|Ne|Not|And|Or|Iff|Exists|ite|dite|L[ET]\..*|G[ET]\..*|Decidable\.decide)$/.test(headName(term));
-    const calls = terms
-      .flatMap((term) => subterms(term))
-      .filter(isCall);
+    const calls = terms.flatMap((term) => subterms(term)).filter(isCall);
     const found: Conjecture[] = [];
     for (const call of calls) {
       if (found.length >= most) break;
@@ -272,8 +270,14 @@ export class Laws {
           args.some(({ term }) => headName(term) === innerName) &&
           constantsIn(operation.build(...args.map(({ term }) => term))).includes(outerName);
         // The inner function on a constructor would only be its own equation, read backwards.
-        const isEquation = ({ name }: Operation, args: Sample[]): boolean => name === innerName && args.some(({ term }) => term.kind !== 'variable' && !this.theory.constants.has(headName(term)));
-        const other = await this.otherSide(shape, helpers, inner.variables, (operation, args) => !isPair(operation, args) && !isEquation(operation, args));
+        const isEquation = ({ name }: Operation, args: Sample[]): boolean =>
+          name === innerName && args.some(({ term }) => term.kind !== 'variable' && !this.theory.constants.has(headName(term)));
+        const other = await this.otherSide(
+          shape,
+          helpers,
+          inner.variables,
+          (operation, args) => !isPair(operation, args) && !isEquation(operation, args),
+        );
         if (other)
           found.push(
             this.law(

@@ -22,7 +22,9 @@ function generalising(data: Typed[], fixed: string[]): string {
 
 function alongCall(theory: Theory, call: Term, data: Typed[]): Skeleton[] {
   const { written, type } = theory.constants.get(headName(call))!;
-  const given = argumentsOf(call).filter((_, at) => telescope(type).binders[at]?.bracket === '(').map(printTerm);
+  const given = argumentsOf(call)
+    .filter((_, at) => telescope(type).binders[at]?.bracket === '(')
+    .map(printTerm);
   const names = data.map(({ name }) => name);
   const isPlain = given.every((each) => names.includes(each)) && new Set(given).size === given.length;
   if (isPlain) return [{ script: `fun_induction ${written} ${given.join(' ')}`, cost: Number(names.length > given.length) }];
@@ -40,8 +42,12 @@ function alongDerivations(theory: Theory, derivations: Hypothesis[], data: Typed
 
 /** An array goes by its list. Where several values are consumed together, the others are split in each case. */
 function alongValues(data: Typed[], calls: Term[]): Skeleton[] {
-  const isOf = (name: string) => ({ type }: Typed): boolean => headName(type) === name;
-  const uses = (each: Typed): number => calls.filter((call) => argumentsOf(call).map(printTerm).includes(each.name)).length + Number(!isOf('Nat')(each)) / 2;
+  const isOf =
+    (name: string) =>
+    ({ type }: Typed): boolean =>
+      headName(type) === name;
+  const uses = (each: Typed): number =>
+    calls.filter((call) => argumentsOf(call).map(printTerm).includes(each.name)).length + Number(!isOf('Nat')(each)) / 2;
   const values = data.filter(({ type }) => !FLAT.test(headName(type))).sort((a, b) => uses(b) - uses(a));
   const varying = data.filter(({ type }) => type.kind !== 'forall');
   const opened = data.filter(isOf('Array')).map(({ name }) => `rcases ${name} with ⟨${name}⟩`);

@@ -65,7 +65,11 @@ export class Hunt {
     const [{ overruns }, { cutShort }] = [scope.lean, evaluator];
     const inOrder = generator.inOrder(this.sorts);
     let [leftMs, size] = [budgetMs, FIRST_BATCH];
-    for (let round = 0; scope.lean.overruns === overruns && (leftMs > 0 || (round < SURE_BATCHES && evaluator.cutShort === cutShort)); round++) {
+    for (
+      let round = 0;
+      scope.lean.overruns === overruns && (leftMs > 0 || (round < SURE_BATCHES && evaluator.cutShort === cutShort));
+      round++
+    ) {
       const ordered = Array.from({ length: round === 0 ? size : size >> 1 }, () => inOrder.next().value as Value[] | undefined);
       // Large values come late, as a definition may take for ever on them.
       const scales = SCALES.slice(0, round * 3 - (round < 3 ? 0 : 1));

@@ -6,10 +6,21 @@ import { memoised } from '../../premises/memo';
 import { withoutLevels } from '../../terms/levels';
 import { shapeOf } from '../../terms/notation';
 import { parseTerm } from '../../terms/parse';
-import { printTerm } from '../../terms/print';
 import { readPrintedGoal } from '../../terms/printed-goal';
 import { reduceHead, substitute } from '../../terms/substitute';
-import { apply, argumentsOf, freeVariables, freshName, headName, mapChildren, telescope, variable, type Binding, type Term } from '../../terms/term';
+import {
+  apply,
+  argumentsOf,
+  freeVariables,
+  freshName,
+  headName,
+  mapChildren,
+  telescope,
+  variable,
+  type Binding,
+  type Term,
+} from '../../terms/term';
+import { codeOf } from './data/code';
 import type { Sort } from './data/sort';
 
 export interface Variable {
@@ -36,7 +47,9 @@ const COMMON_TYPES = /^(Nat|Int|Bool|Char|String|List|Array|Option|Prod|Fin)$/;
 
 /** These wrap a binder's type only to guide the elaborator. */
 const unannotated = (type: Term): Term =>
-  /^(outParam|semiOutParam|optParam|autoParam)$/.test(headName(type)) && type.kind === 'apply' ? unannotated(type.args[0]!) : mapChildren(type, unannotated);
+  /^(outParam|semiOutParam|optParam|autoParam)$/.test(headName(type)) && type.kind === 'apply'
+    ? unannotated(type.args[0]!)
+    : mapChildren(type, unannotated);
 
 const plainBinding = (binding: Binding): Binding => ({ ...binding, type: withoutLevels(binding.type) });
 
@@ -71,15 +84,14 @@ export class Scope {
 
   private binders(term: Term): string {
     return this.needs(term)
-      .map(({ name, type }) => ` (${name} : ${printTerm(type)})`)
+      .map(({ name, type }) => ` (${name} : ${codeOf(type)})`)
       .join('');
   }
 
   /** Whether Lean finds the value to be of the type. */
   async isOfType(value: Term, type: Term): Promise<boolean> {
     return (
-      (await this.ask(`#check fun (_ : Unit)${this.binders(apply(value, type))} => (${printTerm(value)} : ${printTerm(type)})`)) !==
-      undefined
+      (await this.ask(`#check fun (_ : Prop)${this.binders(apply(value, type))} => (${codeOf(value)} : ${codeOf(type)})`)) !== undefined
     );
   }
 
@@ -94,7 +106,7 @@ export class Scope {
   /** The proposition after a tactic has changed it, as Lean prints it. */
   async changedBy(tactic: string, proposition: Term, detail: Detail): Promise<Term | undefined> {
     const answer = await this.ask(
-      `example${this.binders(proposition)} : ${printTerm(proposition)} := by (${tactic}); (${printing(detail, 'trace_state')}); sorry`,
+      `example${this.binders(proposition)} : ${codeOf(proposition)} := by (${tactic}); (${printing(detail, 'trace_state')}); sorry`,
     );
     const names = new Map(this.needs(proposition).map(({ name }) => [name, name]));
     return answer ? withoutLevels(parseTerm(readPrintedGoal(answer).target, names)) : undefined;
@@ -104,7 +116,7 @@ export class Scope {
   async show(term: Term): Promise<string | undefined> {
     const taken = new Set<string>();
     const names = new Map(this.needs(term).map(({ name, shown }) => [name, variable(freshName(shown === '_' ? 'x' : shown, taken))]));
-    const print = (part: Term): string => printTerm(substitute(part, names));
+    const print = (part: Term): string => codeOf(substitute(part, names));
     const binders = this.needs(term).map(({ name, type }) => ` (${print(variable(name))} : ${print(type)})`);
     const answer = await this.ask(
       `example${binders.join('')} (ratchetShown : {α : Type} → α → Prop) : ratchetShown (${print(term)}) := by trace_state; sorry`,
@@ -145,7 +157,9 @@ export class Scope {
       const [, left, value] = argumentsOf(conclusion);
       return { binders, patterns: argumentsOf(left!), value: value! };
     });
-    return clauses?.length ? { type: unannotated(withoutLevels(definition!.type)), clauses, isRecursive: definition!.isRecursive } : undefined;
+    return clauses?.length
+      ? { type: unannotated(withoutLevels(definition!.type)), clauses, isRecursive: definition!.isRecursive }
+      : undefined;
   });
 
   /** The body of a definition that neither matches on its arguments nor calls itself. */

@@ -9,7 +9,8 @@ const GATHER = `${TREE}def Tree.gather : Tree → List Nat → List Nat | .leaf,
 
 const invent = (text: string, rest = {}) => runOn(`${text} := by\n  sorry\n`, { prover: discover, settings: { timeout: 100 }, ...rest });
 const lemmasOf = (proof: string) => [...proof.matchAll(/^have (.*?) :=/gm)].map(([, heading]) => heading);
-const conjectures = (events, status) => events.filter((each) => each.author === 'conjecture' && each.status === status).map(({ proof }) => proof);
+const conjectures = (events, status) =>
+  events.filter((each) => each.author === 'conjecture' && each.status === status).map(({ proof }) => proof);
 
 describe('lemma discovery', () => {
   for (const [kind, text, lemmas] of [

@@ -33,7 +33,10 @@ describe("the library's operations", () => {
       );
       const answers = await Promise.all(claims.map((claim) => lean.ask(`example : ${claim} := by decide +kernel`, 100_000)));
       assert.ok(claims.length > 80);
-      assert.deepEqual(claims.filter((_, index) => answers[index] === undefined), []);
+      assert.deepEqual(
+        claims.filter((_, index) => answers[index] === undefined),
+        [],
+      );
     });
   });
 });

@@ -117,6 +117,18 @@ describe('a counterexample', () => {
     }
   });
 
+  it("is found where the user's names hide those of Lean and of the generated code", async () => {
+    const own = `namespace Mine
+inductive List | nil | cons (head : Int) (tail : List)
+def or := 0
+def cond := 0
+def place : List → _root_.List Int | .nil => [] | .cons x rest => x :: place rest
+def out (l : List) := (place l).length
+`;
+    const { counterexample } = await test('theorem t (l : List) (more : _root_.List Int) : out l = (place l ++ more).length := sorry', own);
+    assert.equal(shown(counterexample.values), 'l := .nil, more := [0]');
+  });
+
   it('is at a rational point for a type of reals that cannot be run', async () => {
     const reals = `structure Real where private mk :: val : Rat
 notation "ℝ" => Real

@@ -20,7 +20,7 @@ describe('testing in a run', () => {
   ] as const)
     it(`ends the work on a false ${kind} with no model call, and offers nothing`, async () => {
       const { server, models } = await scripted('default', () => 'no');
-      const settings = { timeout: 3600 };
+      const settings = { timeout: 100 };
       const { outcome } = await runOn(`theorem t (a b : Nat) : a - b + b = a := by\n  ${proof}\n`, { kind, models, settings });
       assert.deepEqual(
         [outcome.verdict, outcome.counterexample.scope, outcome.partial, outcome.canRewrite, server.requests.length],

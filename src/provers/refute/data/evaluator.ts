@@ -2,10 +2,10 @@
 // What it says is a hint: compiled code may differ from what the kernel computes.
 import { isAtLeast } from '../../../lean/toolchain';
 import { memoised } from '../../../premises/memo';
-import { printTerm } from '../../../terms/print';
 import { substitute } from '../../../terms/substitute';
 import { variable, type Term } from '../../../terms/term';
 import type { Scope } from '../scope';
+import { codeOf, hygienic } from './code';
 import { codecsFor, decoding, encoderOf, fitted, readValue, tableOf } from './codecs';
 import { reachable, type Sort } from './sort';
 import { keyOf, valueIn, type Assignment, type Value, type Values } from './values';
@@ -17,21 +17,21 @@ export type Computation = (assignment: Assignment) => Promise<Value | undefined>
 const LARGEST_RESULT = 2000;
 /** How long one call may run past the limit before its process is replaced. */
 const OVERRUN_MS = 2500;
-const CODE = '(Nat → Nat) → Nat → Array Nat → Array Nat';
+const CODE = hygienic`(Nat → Nat) → Nat → Array Nat → Array Nat`;
 
 /** `ratchetRun` prints each result after a `;`, and stops early at the time limit. Panics would flood standard error. */
-const PRELUDE = `@[noinline] unsafe def ratchetCast {α : Sort _} {β : Sort _} (value : α) : β := unsafeCast value
+const PRELUDE = hygienic`@[noinline] unsafe def ratchetCast {α : Sort _} {β : Sort _} (value : α) : β := unsafeCast value
 unsafe def ratchetLoop (code : ${CODE}) (cell : Nat → Nat) (deadline : Nat) (places : List Nat) (out : String) : BaseIO String :=
-  @List.casesOn Nat (fun _ => BaseIO String) places (pure out) fun place rest => bind IO.monoMsNow fun now =>
-    cond (Nat.ble deadline now) (pure out) (have result := code cell place Array.empty
-      have isLarge := or (Nat.blt ${LARGEST_RESULT} result.size) (Nat.blt ${LARGEST_RESULT} (Nat.log2 (Array.getD result 0 0)))
+  @List.casesOn Nat (fun _ => BaseIO String) places (Pure.pure out) fun place rest => Bind.bind IO.monoMsNow fun now =>
+    cond (Nat.ble deadline now) (Pure.pure out) (have result := code cell place Array.empty
+      have isLarge := Bool.or (Nat.blt ${LARGEST_RESULT} result.size) (Nat.blt ${LARGEST_RESULT} (Nat.log2 (Array.getD result 0 0)))
       ratchetLoop code cell deadline rest (String.append (String.push out ';') (cond isLarge "" (String.intercalate " " (List.map Nat.repr result.toList)))))
 unsafe def ratchetRun (code : ${CODE}) (ms : Nat) (cells places : String) : BaseIO Std.Format :=
   have numbers (text : String) := List.map String.toNat! (String.splitOn text " ")
   have table := List.toArray (numbers cells)
-  bind (IO.mkRef {}) fun sink => bind (IO.setStderr (IO.FS.Stream.ofBuffer sink)) fun errors => bind IO.monoMsNow fun now =>
-    bind (ratchetLoop code (fun place => Array.getD table place 0) (Nat.add now ms) (numbers places) "ratchet") fun out =>
-    bind (IO.setStderr errors) fun _ => pure (Std.Format.text out)`;
+  Bind.bind (IO.mkRef {}) fun sink => Bind.bind (IO.setStderr (IO.FS.Stream.ofBuffer sink)) fun errors => Bind.bind IO.monoMsNow fun now =>
+    Bind.bind (ratchetLoop code (fun place => Array.getD table place 0) (Nat.add now ms) (numbers places) "ratchet") fun out =>
+    Bind.bind (IO.setStderr errors) fun _ => Pure.pure (Std.Format.text out)`;
 
 interface Call {
   args: Value[];
@@ -60,12 +60,12 @@ export class Evaluator {
     const inputs = needed.filter((each) => each.sort);
     // Terms that differ only in their variables share their code.
     const names = new Map(needed.map(({ name }, index) => [name, variable(`ratchetArgument${index}`)]));
-    const print = (part: Term): string => printTerm(substitute(part, names));
+    const print = (part: Term): string => codeOf(substitute(part, names));
     const bindings = needed.map((each) => {
-      const value = each.sort ? fitted(decoding(each.sort, inputs.indexOf(each)), each.sort) : 'lcProof';
+      const value = each.sort ? fitted(decoding(each.sort, inputs.indexOf(each)), each.sort) : hygienic`lcProof`;
       return `have ${print(variable(each.name))} : ${print(each.type)} := ${value}; `;
     });
-    const body = `${bindings.join('')}${encoderOf(sort)} ${fitted(`(${print(term)})`, sort)} out`;
+    const body = hygienic`${bindings.join('')}${encoderOf(sort)} ${fitted(`(${print(term)})`, sort)} out`;
     const run = await this.define({ body, sort, uses: [sort, ...inputs.map((each) => each.sort!)] });
     return run && ((assignment) => run(inputs.map(({ name }) => valueIn(assignment, name))));
   }
@@ -79,7 +79,7 @@ export class Evaluator {
       const accepted = await Promise.all([
         (this.prelude ??= lean.declare(PRELUDE)),
         fresh.length === 0 || lean.declare(codecsFor(fresh)),
-        lean.declare(`unsafe def ${name} : ${CODE} := fun cell place out => ${body}`),
+        lean.declare(hygienic`unsafe def ${name} : ${CODE} := fun cell place out => ${body}`),
         // In a `noncomputable section` Lean says that a definition has no code only when it is run.
         !/\bnoncomputable\s+section\b/.test(lean.place.text) || lean.ask(this.running(name, 0, [[]])),
       ]);

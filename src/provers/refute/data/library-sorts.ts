@@ -1,5 +1,6 @@
 // The types of Lean's library that people write as literals, and whose constructors would make poor test values.
 import { argumentsOf, constant, explicit, headName, numeralOf, source, type Term } from '../../../terms/term';
+import { hygienic } from './code';
 import { printValue, type NumberSort, type Sort, type WrapperSort } from './sort';
 import { itemsOf, type Value } from './values';
 
@@ -27,8 +28,9 @@ export const placeOf = (integer: bigint): bigint => (integer > 0n ? 2n * integer
 const INTEGER: NumberSort = {
   ...natural(),
   standingFor: placeOf,
-  decode: (code) => `cond (Nat.beq (Nat.mod ${code} 2) 1) (Int.ofNat (Nat.div (Nat.succ ${code}) 2)) (Int.negOfNat (Nat.div ${code} 2))`,
-  encode: (code) => `Nat.sub (Nat.mul 2 (Int.natAbs ${code})) (Int.toNat (Int.sign ${code}))`,
+  decode: (code) =>
+    hygienic`cond (Nat.beq (Nat.mod ${code} 2) 1) (Int.ofNat (Nat.div (Nat.succ ${code}) 2)) (Int.negOfNat (Nat.div ${code} 2))`,
+  encode: (code) => hygienic`Nat.sub (Nat.mul 2 (Int.natAbs ${code})) (Int.toNat (Int.sign ${code}))`,
   print: (place) => String(integerAt(place)),
 };
 
@@ -45,8 +47,8 @@ const CHARACTER: NumberSort = {
   literals: 'characters',
   standingFor: (code) =>
     code >= 0n && (code < 0xd800n || (code > 0xdfffn && code < CODES)) ? (code + CODES - FIRST_LETTER) % CODES : undefined,
-  decode: (code) => `Char.ofNat (Nat.mod (Nat.add ${code} ${FIRST_LETTER}) ${CODES})`,
-  encode: (code) => `Nat.mod (Nat.add (Char.toNat ${code}) ${CODES - FIRST_LETTER}) ${CODES}`,
+  decode: (code) => hygienic`Char.ofNat (Nat.mod (Nat.add ${code} ${FIRST_LETTER}) ${CODES})`,
+  encode: (code) => hygienic`Nat.mod (Nat.add (Char.toNat ${code}) ${CODES - FIRST_LETTER}) ${CODES}`,
   print: (place) => `'${characterAt(place)}'`,
 };
 
@@ -55,8 +57,8 @@ function machineInteger(name: string, width: number): NumberSort {
   return {
     ...natural(1n << BigInt(width)),
     standingFor: (meaning) => BigInt.asUintN(width, meaning),
-    decode: (code) => `${name}.ofNat ${code}`,
-    encode: (code) => (isSigned ? `BitVec.toNat (${name}.toBitVec ${code})` : `${name}.toNat ${code}`),
+    decode: (code) => `_root_.${name}.ofNat ${code}`,
+    encode: (code) => (isSigned ? hygienic`BitVec.toNat (_root_.${name}.toBitVec ${code})` : `_root_.${name}.toNat ${code}`),
     print: (number) => String(isSigned ? BigInt.asIntN(width, number) : number),
   };
 }
@@ -78,9 +80,9 @@ export function numberSort(type: Term): (NumberSort & { type: string }) | undefi
     case 'Fin':
       return {
         ...natural(size),
-        type: `Fin ${size ?? '(Nat.succ 0)'}`,
-        decode: (code) => `Fin.mk ${code} lcProof`,
-        encode: (code) => `Fin.val ${code}`,
+        type: `Fin ${size ?? '(0 + 1)'}`,
+        decode: (code) => hygienic`Fin.mk ${code} lcProof`,
+        encode: (code) => hygienic`Fin.val ${code}`,
         ...(size === undefined && {
           within: (value, of) => below(explicit('Fin.val', ...argumentsOf(of), value), argumentsOf(of)[0]!),
           print: (number, proof) => `⟨${number}, ${proof()}⟩`,
@@ -90,9 +92,9 @@ export function numberSort(type: Term): (NumberSort & { type: string }) | undefi
       const isFixed = size !== undefined && size <= WIDEST;
       return {
         ...natural(isFixed ? 1n << size : undefined),
-        type: `BitVec ${isFixed ? size : '(Nat.succ 0)'}`,
-        decode: (code) => `BitVec.ofFin (Fin.mk ${code} lcProof)`,
-        encode: (code) => `BitVec.toNat ${code}`,
+        type: `BitVec ${isFixed ? size : '(0 + 1)'}`,
+        decode: (code) => hygienic`BitVec.ofFin (Fin.mk ${code} lcProof)`,
+        encode: (code) => hygienic`BitVec.toNat ${code}`,
         ...(!isFixed && {
           within: (value, of) =>
             below(explicit('BitVec.toNat', ...argumentsOf(of), value), explicit('Nat.pow', source('2'), ...argumentsOf(of))),
@@ -114,8 +116,8 @@ export const WRAPPERS = new Map<string, Wrapping>([
     'String',
     {
       inner: listOf(constant('Char')),
-      decode: (code) => `List.foldl String.push "" ${code}`,
-      encode: (code) => `String.toList ${code}`,
+      decode: (code) => hygienic`List.foldl String.push "" ${code}`,
+      encode: (code) => hygienic`String.toList ${code}`,
       print: (value) =>
         `"${itemsOf(value)
           .map(({ tag }) => characterAt(tag))
@@ -127,8 +129,8 @@ export const WRAPPERS = new Map<string, Wrapping>([
     {
       inner: pairOf(constant('Int'), NAT),
       accepts: (value) => gcd(...fraction(value)) ** 2n === 1n,
-      decode: (code) => `mkRat (Prod.fst ${code}) (Nat.succ (Prod.snd ${code}))`,
-      encode: (code) => `Prod.mk (Rat.num ${code}) (Nat.pred (Rat.den ${code}))`,
+      decode: (code) => hygienic`mkRat (Prod.fst ${code}) (Nat.succ (Prod.snd ${code}))`,
+      encode: (code) => hygienic`Prod.mk (Rat.num ${code}) (Nat.pred (Rat.den ${code}))`,
       print: (value) =>
         fraction(value)
           .join(' / ')
@@ -144,9 +146,9 @@ export function functionSort(domain: Sort, range: Sort): Omit<WrapperSort, 'inne
     kind: 'wrapper',
     domain,
     decode: (code, encoderOf) => {
-      const key = (of: string): string => `(${encoderOf(domain)} ${of} Array.empty)`;
-      const table = `List.map (fun entry => Prod.mk ${key('(Prod.fst entry)')} (Prod.snd entry)) (Prod.fst ${code})`;
-      return `fun given => Option.getD (List.lookup ${key('given')} (${table})) (Prod.snd ${code})`;
+      const key = (of: string): string => hygienic`(${encoderOf(domain)} ${of} Array.empty)`;
+      const table = hygienic`List.map (fun entry => Prod.mk ${key(hygienic`(Prod.fst entry)`)} (Prod.snd entry)) (Prod.fst ${code})`;
+      return hygienic`fun given => Option.getD (List.lookup ${key(hygienic`given`)} (${table})) (Prod.snd ${code})`;
     },
     print({ parts: [table, otherwise] }, style) {
       const [name, result] = [

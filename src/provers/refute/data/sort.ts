@@ -51,8 +51,10 @@ export interface WrapperSort {
 
 export type Sort = (NumberSort | DataSort | WrapperSort) & {
   id: number;
-  /** As source, with no variable in it. */
+  /** With no variable in it. */
   type: string;
+  /** The same, for generated code. */
+  code: string;
 };
 
 export interface Style {

@@ -3,6 +3,7 @@ import { printTerm } from '../../../terms/print';
 import { reduceHead, substitute } from '../../../terms/substitute';
 import { apply, argumentsOf, freeVariables, headName, headOf, source, telescope, variable, type Term } from '../../../terms/term';
 import type { Scope } from '../scope';
+import { codeOf } from './code';
 import { functionSort, listOf, numberSort, pairOf, WRAPPERS } from './library-sorts';
 import { ERASED, isConstrained, isReadable, partsOf, reachable, type Constructor, type DataSort, type Sort } from './sort';
 
@@ -33,10 +34,10 @@ export class Sorts {
     return sort && [...reachable(sort)].every(isUsable) ? sort : undefined;
   }
 
-  private register(type: Term, make: () => Omit<Sort, 'id' | 'type'>, fill?: (sort: Sort) => Promise<boolean>): Sort | undefined {
+  private register(type: Term, make: () => Omit<Sort, 'id' | 'type' | 'code'>, fill?: (sort: Sort) => Promise<boolean>): Sort | undefined {
     const text = printTerm(type);
     if (!this.byType.has(text) && this.byType.size < MOST_SORTS) {
-      const sort = { ...make(), id: this.byType.size, type: text } as Sort;
+      const sort = { ...make(), id: this.byType.size, type: text, code: codeOf(type) } as Sort;
       this.byType.set(text, sort);
       this.terms.set(sort, type);
       // Whoever needs the sort meets the same trouble in its own question.
@@ -56,7 +57,8 @@ export class Sorts {
     const number = numberSort(type);
     if (number)
       return this.register(number.type.includes(' ') ? apply(headOf(type), source(number.type.replace(/^\S+ /, ''))) : type, () => number);
-    if (type.kind === 'forall') return freeVariables(reduceHead(type.body)).has(type.name) ? undefined : this.beginFunction(type.type, type.body);
+    if (type.kind === 'forall')
+      return freeVariables(reduceHead(type.body)).has(type.name) ? undefined : this.beginFunction(type.type, type.body);
     const wrapping = WRAPPERS.get(name);
     const inner = wrapping && (await this.begin(wrapping.inner));
     if (wrapping) return inner && this.register(type, () => ({ ...wrapping, kind: 'wrapper', inner }));
@@ -90,7 +92,7 @@ export class Sorts {
     const data: DataSort = {
       kind: 'data',
       name,
-      parameters: parameters.map(printTerm),
+      parameters: parameters.map(codeOf),
       indexCount: cases.indices.length,
       constructors: [],
     };

@@ -53,7 +53,9 @@ export async function choose(rig: Rig, binding: Binding): Promise<[Item, Term] |
     name: each.name === '_' ? `ratchetPoint${index}` : each.name,
   }));
   if (conclusion.kind === 'sort' && conclusion.text !== 'Prop')
-    return binders.length === 1 && binders[0]!.type.kind === 'sort' ? chosen('type', constant('Option')) : chosen('type', around(parameters, someType), `${'fun _ => '.repeat(binders.length)}${printTerm(someType)}`);
+    return binders.length === 1 && binders[0]!.type.kind === 'sort'
+      ? chosen('type', constant('Option'))
+      : chosen('type', around(parameters, someType), `${'fun _ => '.repeat(binders.length)}${printTerm(someType)}`);
   // A predicate is tested as a function to `Bool`, which can be run.
   const isPredicate = conclusion.kind === 'sort';
   const testable = isPredicate ? around(binders, constant('Bool')) : type;
