@@ -140,8 +140,8 @@ export class Scope {
       cases && {
         parameters: cases.parameters.map(plainBinding),
         indices: cases.indices.map(plainBinding),
-        constructors: cases.constructors.map(({ name: own, fields, indices, built }) => ({
-          name: own,
+        constructors: cases.constructors.map(({ fields, indices, built }) => ({
+          name: headName(withoutLevels(built)),
           fields: fields.map(plainBinding),
           indices: indices.map(withoutLevels),
           built: withoutLevels(built),
