@@ -140,8 +140,10 @@ export class Passes {
     const { results, signal } = this;
     const { kind, settings, models, merge } = this.options;
     const items = results.pending;
+    // A test starts with small values anyway, and a short one would only repeat its set-up.
+    const hasCheapPass = !JOB_KINDS[kind].improves && !JOB_KINDS[kind].onlyTests;
     // If it was cut short, it may never fit in a run. The full pass covers the same ground a target at a time.
-    if (merge || JOB_KINDS[kind].improves || settings.automation === false || items.length === 0 || results.lastBegun('cheap')) return;
+    if (merge || !hasCheapPass || settings.automation === false || items.length === 0 || results.lastBegun('cheap')) return;
     results.memory?.recordBegun('cheap');
     if (JOBS[kind].cheapPass) return this.allAtOnce(lean, items);
     const timeout = Math.min(CHEAP_REPAIR_SECONDS, timeoutOf(settings, models) / 5);
