@@ -281,9 +281,7 @@ export class MeteredTrier implements Trier<MeteredTrial> {
     const changed = applyEdits(script, edits);
     const places = placesIn(changed);
     const [back, fresh] = [unplace(edits), placed(edits)];
-    const reaches = new Map(
-      trials.map((trial) => [trial, shift(trial.proposal.test || isSure(trial.proposal) ? trial.proposal.place.step : trial.reach, edits)]),
-    );
+    const reaches = new Map(trials.map((trial) => [trial, shift(affected(script, trial), edits)]));
     // A step's key is the same whichever other changes are made with it.
     const keyOf = (step: Step): string =>
       `${back(step.start)} ${step.start - (fresh.find((span) => startsIn(span, step))?.start ?? Infinity)}`;
@@ -324,6 +322,15 @@ export class MeteredTrier implements Trier<MeteredTrial> {
     this.lastSeen = new Map(places.map(({ step }) => [keyOf(step), profiles.get(step.start)]));
     return suspects;
   }
+}
+
+/** The text that has to be run again once the change is made. */
+function affected(script: string, { proposal, reach }: MeteredTrial): Span {
+  const { step } = proposal.place;
+  const proof = readClaim(step)?.proof;
+  // The same statement has the same proof, unless that relies on a column which has moved.
+  const keepsProof = proposal.test && proof && (proof.steps[0]!.tokens[0]!.margin >= 0 || proof.end <= lineEnd(script, proof.start));
+  return keepsProof ? proposal.span : proposal.test || isSure(proposal) ? step : reach;
 }
 
 /** Changes to what automation is run on, or is given. */

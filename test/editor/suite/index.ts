@@ -29,6 +29,7 @@ export async function run(): Promise<void> {
   await import('./random-typing');
   await import('./repair');
   await import('./refute');
+  await import('./tidy');
   await import('./tree');
   await import('./batch');
   await import('./models');

@@ -20,7 +20,7 @@ export function readSplit({ step, block, index }: Place): Split | undefined {
   const bar = own.findIndex(({ text }, at) => text === '|' && own[at - 1]?.text === 'with');
   if (WITH_ARMS.test(headOf(step)) && bar > 0) {
     const arms = step.blocks.filter(({ start }) => start > own[bar]!.start);
-    return { head: { start: step.start, end: own[bar - 2]!.end }, arms, end: step.end };
+    return arms.length ? { head: { start: step.start, end: own[bar - 2]!.end }, arms, end: step.end } : undefined;
   }
   const later = block.steps.slice(index + 1);
   const isBullet = (each: Step): boolean => headOf(each) === '·';

@@ -1,4 +1,5 @@
 // Shorter `have`s, and fewer of them.
+import type { Token } from '../../../syntax/lexer';
 import { callsIn, itemTexts, REWRITERS, spanOf, withItems } from '../../../syntax/phrases';
 import { slice, startsIn, unhang, type Edit, type Span } from '../../../text/text';
 import { change, cut, removal, replace, type Change, type Draft, type Rule } from '../change';
@@ -27,7 +28,10 @@ export const inlinedClaim: Rule = (place, { script }) => {
   const written = proof ? `by ${unhang(script, proof)}` : slice(script, spanOf(value));
   if (uses.length === 0 || written.includes('\n') || value.length > MOST_INLINED) return [];
   const tokens = place.block.steps.flatMap((step) => step.tokens);
-  if (proof && uses.some((use) => use.text !== name || tokens[tokens.indexOf(use) + 1]?.text === '▸')) return [];
+  // A `by` needs a goal that is known from around it.
+  const needsType = (use: Token): boolean =>
+    use.text !== name || tokens[tokens.indexOf(use) + 1]?.text === '▸' || tokens[tokens.indexOf(use) - 1]?.text === 'using';
+  if (proof && uses.some(needsType)) return [];
   const edits = uses.map((use) => {
     const [before, after] = [-1, 1].map((offset) => tokens[tokens.indexOf(use) + offset]);
     const endsTerm = !after || after.margin >= 0 || /^[,⟩\])]$/.test(after.text);
