@@ -1,5 +1,5 @@
 // Repairs a red declaration, and on request proves it afresh where no small repair is found.
-import { inTime, withTimeLimit } from '../clock';
+import { withTimeLimit } from '../clock';
 import { findBody } from '../lean/body';
 import type { LeanFile } from '../lean/file';
 import { helpersStart } from '../syntax/body';
@@ -20,8 +20,6 @@ import { goalsLeftBy } from './stuck';
 import type { Submissions } from './submissions';
 import type { Context, Prover } from './task';
 import { backwardEdit } from './upgrade/backward';
-
-const OPTIONS_LIMIT_MS = 30_000;
 
 /** A declaration's whole proof, as a site and as a script. There is none if Lean takes its body for a value. */
 export async function wholeProof(
@@ -50,11 +48,12 @@ async function redGoals(run: Run, context: Context, submissions: Submissions, me
   return goalsLeftBy(task, whole.script, run.signal);
 }
 
-/** Resolves to whether options that restore an earlier Lean's ways made the declaration green. They get a time of their own. */
-async function setOptions({ file, text, target, signal }: Run, submissions: Submissions): Promise<boolean> {
+/** Resolves to whether options that restore an earlier Lean's ways made the declaration green. The run's clock does not bind it. */
+async function setOptions({ file, text, target, lessons, signal }: Run, submissions: Submissions): Promise<boolean> {
   const command = commandAt(text, target.declaration.start);
-  const found = command && (await inTime(signal, OPTIONS_LIMIT_MS, (limited) => backwardEdit(file, text, command, limited)));
+  const found = command && (await backwardEdit(file, text, command, [...(lessons?.options ?? [])], signal));
   if (!found) return false;
+  for (const option of found.options) lessons?.options.add(option);
   const summary = `As a last resort, set ${found.options.map((option) => `\`${option}\``).join(' and ')} on it; a later Lean may drop that option.`;
   return !(await submissions.judge({ kind: 'repair', edit: found.edit, proof: found.edit.text, summary, stage: 'repair' }));
 }

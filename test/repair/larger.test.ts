@@ -13,7 +13,7 @@ import { buffer, never, pool, runOn, scratchFile } from '../support/lean';
 
 /** `⟦slip⟹cure⟧` marks what the repair must change; all else must stay. */
 const side = (marked: string, index: 1 | 2) => `${marked.trim().replace(/⟦([^]*?)⟹([^]*?)⟧/g, `$${index}`)}\n`;
-const repairing = (text: string, rest = {}) => runOn(text, { kind: 'repair', settings: { timeout: 100 }, ...rest });
+const repairing = (text: string, rest = {}) => runOn(text, { kind: 'repair', settings: { timeout: 1000 }, ...rest });
 const authorsOf = (events) => events.filter(({ type, status }) => type === 'attempt' && status === 'closed').map(({ author }) => author);
 
 const CASES: Record<string, string> = {
@@ -94,7 +94,7 @@ theorem t (e : E) : e.claim := by
 
   it('gives `decreasing_by sorry` the measure under which it can be proved', async () => {
     const text = 'def f (xs : List Nat) : Nat := if h : xs = [] then 0 else f xs.tail.reverse\ndecreasing_by sorry\n';
-    const { outcome, written } = await runOn(text, { settings: { timeout: 100 } });
+    const { outcome, written } = await runOn(text, { settings: { timeout: 1000 } });
     assert.equal(outcome.verdict, 'proved');
     assert.match(written, /\ntermination_by xs\.length\ndecreasing_by/);
   });

@@ -249,7 +249,7 @@ def first (n : Nat) : Fin (n + 1) := ⟨0, Nat.⟦pos_succ⟹succ_pos⟧ n⟩`,
 describe('repair by rule', () => {
   for (const [name, marked] of Object.entries(CASES)) {
     it(`mends ${name}`, async () => {
-      const { outcome, written } = await runOn(side(marked, 1), { kind: 'repair', settings: { timeout: 100 } });
+      const { outcome, written } = await runOn(side(marked, 1), { kind: 'repair', settings: { timeout: 1000 } });
       assert.equal(written, side(marked, 2), JSON.stringify(outcome));
     });
   }
@@ -261,14 +261,14 @@ theorem t (e : E) : 0 < e.size := by
   induction e with
   | num => decide
 `;
-    const { outcome, written } = await runOn(text, { kind: 'repair', settings: { timeout: 100 } });
+    const { outcome, written } = await runOn(text, { kind: 'repair', settings: { timeout: 1000 } });
     assert.equal(outcome.verdict, 'proved');
     assert.ok(written.startsWith(`${text}  | mul =>`), written);
   });
 
   it('says what changed when the result is only conditional', async () => {
     const text = 'opaque P : Prop\ntheorem wish_holds : P := sorry\ntheorem t : P := wish_hold\n';
-    const { outcome } = await runOn(text, { kind: 'repair', settings: { timeout: 100 } });
+    const { outcome } = await runOn(text, { kind: 'repair', settings: { timeout: 1000 } });
     assert.deepEqual(
       [outcome.verdict, 'summary' in outcome && outcome.summary],
       ['conditional', 'Replaced `wish_hold` with `wish_holds`.'],

@@ -83,7 +83,7 @@ const NAME_PATIENCE_MS = 20_000;
 /** A rule that is overdue goes before all but the likely fixes, and in time before those too. */
 const OVERDUE_WORTH = 0.05;
 const OVERDUE_DOUBLING_MS = 1000;
-/** A batch of slow scripts is broken off after this long, so that the queue can be sorted again. */
+/** A batch of slow scripts is broken off after this long, if a rule is overdue by then. */
 const BATCH_MS = 1500;
 /** How long a repair that leaves a warning waits for one that does not. */
 const WARNING_PATIENCE_MS = 1500;
@@ -307,13 +307,17 @@ class FixSearch {
       return;
     }
     const began = performance.now();
+    const breakAt = Math.max(
+      began + BATCH_MS,
+      this.jobs.reduce((first, job) => Math.min(first, isFix(job) ? Infinity : dueAt(job)), Infinity),
+    );
     const hasWon = untilFirst(closed);
     const checks = await trialSite.checker.check(scripts, {
       signal,
       quiet: true,
       allowSorry,
       limitMs: SCRIPT_LIMIT_MS,
-      until: (check, index) => (test === 'close' && hasWon(check, index)) || performance.now() - began > BATCH_MS,
+      until: (check, index) => (test === 'close' && hasWon(check, index)) || performance.now() > breakAt,
     });
     const ran = scripts.filter((_, index) => checks[index]!.status !== 'skipped');
     trace.tries(branch.stage, ran, performance.now() - began);

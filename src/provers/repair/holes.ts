@@ -28,7 +28,7 @@ const CLOSER_LIMIT_MS = 2500;
 const MOST_GOALS = 6;
 
 /** A repair may need several searches, so each gets a part of its time. */
-export const searchTime = (limitMs: number): number => Math.min(Math.max(limitMs / 7, 3000), 20_000);
+export const searchTime = (limitMs: number): number => Math.min(Math.max(limitMs / 7, 3000), 10_000);
 
 function taskAt(context: Context, host: Pick<RepairHost, 'embed'>, { text, site }: Hole): Omit<Task, 'goals' | 'submit'> {
   const embedded = host.embed(text, site);

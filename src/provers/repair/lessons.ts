@@ -56,6 +56,8 @@ function lessonOf(text: string, suspect: Suspect, { edit, script }: Fix): [strin
 
 /** What one run has learnt. */
 export class Lessons {
+  /** The `backward.*` options that have cured a declaration. */
+  readonly options = new Set<string>();
   private readonly byError = new Map<string, Map<string, Lesson>>();
 
   /** Call it for a fix that is known to have mended the diagnosis's error. */

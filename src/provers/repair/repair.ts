@@ -53,7 +53,7 @@ export interface RepairOptions extends Pick<Pace, 'onlySmall'>, Pick<RepairHost,
 }
 
 const LEAST_LIMIT_MS = 5000;
-/** However long a repair may take, a larger change is looked for once an error has stood this long. */
+/** A long time limit is for a model's sake. A larger change is looked for once an error has stood this long. */
 const MOST_PATIENCE_MS = 25_000;
 
 /** The declaration's own lines are the text being mended. */
@@ -161,7 +161,7 @@ function rulesOf(context: Context, host: RepairHost, options: RepairOptions, wor
   const known = [(options.lessons ??= new Lessons()).rule, followChanges(lazy(() => recentChanges(file, text, signal)))];
   return (diagnosis, stage) => {
     // Each error gets its share of the time that is left, and the rules get the first part of that.
-    const patienceMs = Math.min(MOST_PATIENCE_MS, leftMs() / (1 + 3 * diagnosis.errors.length));
+    const patienceMs = Math.min(context.models ? MOST_PATIENCE_MS : Infinity, leftMs() / (1 + 3 * diagnosis.errors.length));
     const pace = { patienceMs, searchMs: searchTime(options.limitMs), leftMs, onlySmall: options.onlySmall };
     return [
       ...(settings.automation ? [...known, ...rulesFor(diagnosis), ...provingRules(prover, stage, pace)] : []),

@@ -15,6 +15,8 @@ const LIST_OPTIONS = `import Lean
     if name.getRoot == \`backward then IO.println s!"{name} {option.defValue}"
 `;
 const LEAST_LIMIT_MS = 5000;
+/** Each elaborates the declaration once. Halving finds two or three options within this. */
+const MOST_TRIES = 32;
 
 /** By the path of each Lean. */
 const known = new Map<string, string[]>();
@@ -38,11 +40,12 @@ async function backwardOptions(toolchain: Toolchain, signal: AbortSignal): Promi
   return known.get(toolchain.lean)!;
 }
 
-/** The edit that puts the fewest options on the declaration with which it has no error. */
+/** The edit that puts the fewest options on the declaration with which it has no error. Those in `helpful` are tried first. */
 export async function backwardEdit(
   file: LeanFile,
   text: string,
   command: Command,
+  helpful: string[],
   signal: AbortSignal,
 ): Promise<{ edit: Edit; options: string[] } | undefined> {
   const { start } = command;
@@ -52,7 +55,9 @@ export async function backwardEdit(
     text: options.map((option) => `set_option ${option} in\n${' '.repeat(columnAt(text, start))}`).join(''),
   });
   let limitMs: number | undefined;
+  let tries = 0;
   const errorsWith = async (options: string[]): Promise<string | undefined> => {
+    if (++tries > MOST_TRIES) return undefined;
     const began = performance.now();
     const messages = await file.declarationMessages(applyEdits(text, [editFor(options)]), start, { signal, limitMs });
     limitMs ??= Math.max(LEAST_LIMIT_MS, 3 * (performance.now() - began));
@@ -62,10 +67,11 @@ export async function backwardEdit(
   const [all, asItIs] = [await backwardOptions(file.toolchain, signal), await errorsWith([])];
   /** Those of the options that make any difference, found by halves. One may undo what another cures. */
   async function mattering(options: string[]): Promise<string[]> {
-    if (options.length === 0 || (await errorsWith(options)) === asItIs) return [];
+    if (options.length === 0 || tries > MOST_TRIES || (await errorsWith(options)) === asItIs) return [];
     const half = options.length >> 1;
     return half === 0 ? options : [...(await mattering(options.slice(0, half))), ...(await mattering(options.slice(half)))];
   }
+  for (const option of helpful) if ((await errorsWith([option])) === '') return { edit: editFor([option]), options: [option] };
   const some = await mattering(all);
   for (const options of [...some.map((option) => [option]), ...(some.length > 1 ? [some] : [])])
     if ((await errorsWith(options)) === '') return { edit: editFor(options), options };
