@@ -42,6 +42,11 @@ describe('repair', () => {
     ['a statement', 'theorem t (a : Nat) : a = "one" := by\n  rfl\n', /in the statement.*line 1/],
     ['data', 'def n : Nat := Nat.suc 1\n', /not in a proof/],
     ['data made by tactics', 'def n (a : Nat) : Nat := by\n  exact b\n', /not in a proof/],
+    [
+      'a command that only looks as if it had a proof',
+      'macro "same " a:ident " := " b:ident : command => `(def $a := $b)\nsame one := Nat.nothing\n',
+      /not in a proof.*Nat\.nothing/,
+    ],
     ['another command', '#check Nat.nothing\n', /not in a proof/],
   ] as const;
   for (const [what, text, reason] of NOT_PROOFS) {
@@ -55,7 +60,8 @@ describe('repair', () => {
 
   it('offers the branch that now passes when another cannot be mended', async () => {
     const text = 'theorem t (p q : Prop) (hp : p) : p ∧ q := by\n  constructor\n  · exact hp1\n  · assumption\n';
-    const { outcome } = await repairing(text);
+    // A first try does not test the statement, which is false.
+    const { outcome } = await repairing(text, {}, { isFirstTry: true });
     assert.match(outcome.reason, /line 4/);
     assert.equal(applyEdits(text, [outcome.partial.edit]), text.replace('hp1', 'hp'));
   });

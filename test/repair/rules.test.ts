@@ -72,9 +72,6 @@ theorem t (g : Nat → Nat) (a c : Nat) (h : a = g a) (k : g a = c) (p : Nat →
   rw [⟦k⟹h⟧]
   rw [⟦h⟹k⟧]
   exact q`,
-  'a last step that only a library search finds': `
-theorem t (a b : Nat) (h : a ∣ b) (k : b ∣ a) : a = b := by
-  ⟦rfl⟹exact Nat.dvd_antisymm h k⟧`,
   'a variable that the induction must generalise': `
 def go : Nat → Nat → Nat | 0, a => a | n + 1, a => go n (a + 1)
 theorem t (n a : Nat) : go n a = a + n := by
@@ -253,6 +250,13 @@ describe('repair by rule', () => {
       assert.equal(written, side(marked, 2), JSON.stringify(outcome));
     });
   }
+
+  // Whether `exact?` or a hint to `grind` gets there first depends on the machine.
+  it('finds in the library the lemma for a last step', async () => {
+    const text = 'theorem t (a b : Nat) (h : a ∣ b) (k : b ∣ a) : a = b := by\n  rfl\n';
+    const { written } = await runOn(text, { kind: 'repair', settings: { timeout: 1000 } });
+    assert.match(written, /by\n {2}(exact Nat\.dvd_antisymm h k|grind \[Nat\.dvd_antisymm\])\n$/);
+  });
 
   it('searches for the proof of a missing case', async () => {
     const text = `inductive E | num | mul (a b : E)

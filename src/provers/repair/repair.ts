@@ -2,7 +2,7 @@
 import { findBody, type Body } from '../../lean/body';
 import { groupByCommand, isError } from '../../lean/errors';
 import { gist } from '../../lean/gist';
-import { IS_PROOF } from '../../lean/probe';
+import { IS_PROOF, isParseError } from '../../lean/probe';
 import type { Message } from '../../lean/types';
 import { lazy } from '../../premises/memo';
 import type { Problem } from '../../problem';
@@ -189,6 +189,9 @@ async function repairCommand(context: Context, command: Command, options: Repair
   const messages = (await host.messages(text)) ?? [];
   const [error] = messages.filter(isError);
   if (!error) return { status: 'stuck', reason: 'Lean reports no error in this declaration when it is checked alone.' };
+  // Where a command takes no proof, as `alias` does not, only the question about its body fails to parse.
+  if (body.statementError && isParseError(body.statementError) && !messages.some(isParseError))
+    return { status: 'not-a-proof', reason: `The error is not in a proof (${at(error)}).`, cause: 'not-a-proof' };
   if (body.statementError) {
     const shown = { ...body.statementError, start: Math.min(body.statementError.start, body.start) - extent.start };
     return { status: 'not-a-proof', reason: `The error is in the statement, which is never edited (${at(shown)}).`, cause: 'statement' };
