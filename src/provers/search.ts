@@ -187,7 +187,7 @@ class Search {
 
   private async expand(item: Item, signal: AbortSignal): Promise<void> {
     const { node, source } = item;
-    await this.falseGoals.weigh(node, source.cheap ? 1 : Infinity);
+    await this.falseGoals.weigh(node, source.cheap ? 1 : Infinity, signal);
     if (this.falseGoals.dooms(node)) return;
     const failed = this.failures.get(bare(node.goals[0]!)) ?? new Set<string>();
     if (source.cheap) this.failures.set(bare(node.goals[0]!), failed);

@@ -28,7 +28,8 @@ export interface Plan {
   hints: Hints;
 }
 
-const LIMIT_MS = 4000;
+/** For one script. */
+export const LIMIT_MS = 4000;
 
 const onCases = (skeleton: string, finisher: string): string => (skeleton ? `${skeleton} <;> ${finisher}` : finisher);
 

@@ -26,6 +26,14 @@ export interface Stated {
   conclusion: string;
 }
 
+/** A conjecture that has passed its tests. */
+export interface Candidate extends Conjecture {
+  stated: Stated;
+  isProved?: boolean;
+  /** How hard it was last tried, and with how many lemmas. */
+  tried?: { depth: number; lemmas: number };
+}
+
 const BUDGET_MS = 100;
 const LETTERS = new Map(
   Object.entries({ Nat: 'n m k j', Int: 'i j k', List: 'xs ys zs ws', Array: 'as bs cs', Bool: 'b c', String: 's t' }),

@@ -18,7 +18,7 @@ import {
   type Term,
 } from '../../terms/term';
 import type { Conjecture } from './conjecture';
-import { isKind, keyOf, type Theory, type Typed } from './theory';
+import { isFold, isKind, keyOf, type Theory, type Typed } from './theory';
 
 type Claim = Pick<Conjecture, 'premises' | 'conclusion'> & { known: Typed[] };
 
@@ -103,9 +103,7 @@ function apart(claim: Claim): Claim[] {
 
 /** A call that starts from a constant, such as an empty accumulator, and that constant where else it stands. */
 async function fromAnyStart(theory: Theory, claim: Claim): Promise<Claim[]> {
-  const calls = partsOf(claim).filter(
-    (each) => theory.constants.get(headName(each))?.kind === 'recursive' || /\.fold[lr]$/.test(headName(each)),
-  );
+  const calls = partsOf(claim).filter((each) => theory.constants.get(headName(each))?.kind === 'recursive' || isFold(each));
   const starts = await Promise.all(
     calls.map(async (call) => {
       const binders = (await theory.signatureOf(call, claim.known))?.binders ?? [];

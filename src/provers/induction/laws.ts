@@ -11,6 +11,7 @@ import {
   explicit,
   headName,
   headOf,
+  HOLE,
   numeralOf,
   subterms,
   variable,
@@ -26,7 +27,7 @@ import type { Variable } from '../refute/scope';
 import { closed, type Conjecture } from './conjecture';
 import { isTrue, libraryOperations, type Operation } from './operations';
 import { synthesise, type Sample } from './synthesis';
-import { isKind, keyOf, PROP, type Theory, type Typed } from './theory';
+import { isFold, isKind, keyOf, PROP, type Theory, type Typed } from './theory';
 
 /** A call with variables for its data. */
 export interface Shape {
@@ -44,6 +45,13 @@ const SCALES = [
 ];
 const FUEL = 500;
 
+/** These only put values together, and have no law to find. */
+const BUILDS = /^(List\.cons|Nat\.succ|Prod\.mk|H(Add|Mul|Sub|Append)\..*)$/;
+const COMPARES = /^(Eq|Ne|Not|And|Or|Iff|Exists|ite|dite|L[ET]\..*|G[ET]\..*|Decidable\.decide|)$/;
+
+const isCall = (term: Term): boolean => term.kind === 'apply' && numeralOf(term) === undefined && !COMPARES.test(headName(term));
+/** For a lemma's name: `append` for `HAppend.hAppend`. */
+const wordFor = (name: string): string => lastPart(name).replace(/^h([A-Z])/, (_, letter: string) => letter.toLowerCase());
 const isBool = (type: Term): boolean => keyOf(type) === 'Bool';
 const isLogical = (type: Term): boolean => isBool(type) || keyOf(type) === 'Prop';
 
@@ -196,12 +204,12 @@ export class Laws {
 
   private law({ term, variables, result }: Shape, other: Term, wish: string, replaces?: string): Conjecture {
     const [left, right] = [isBool(result) ? isTrue(term) : term, other];
-    const isCall = shapeOf(right) === '=' && isBool(argumentsOf(right)[0]!);
-    const asValue = isCall ? argumentsOf(right)[1]! : apply(constant('Decidable.decide'), right);
+    const isTest = shapeOf(right) === '=' && isBool(argumentsOf(right)[0]!);
+    const asValue = isTest ? argumentsOf(right)[1]! : apply(constant('Decidable.decide'), right);
     // As an equation between values, it rewrites a call wherever that stands.
     const conclusion = !isLogical(result)
       ? explicit('Eq', result, term, right)
-      : isBool(result) && (replaces || isCall)
+      : isBool(result) && (replaces || isTest)
         ? explicit('Eq', result, term, asValue)
         : headName(right) === 'True'
           ? left
@@ -229,67 +237,42 @@ export class Laws {
     return this.functions.filter(({ term }) => !this.replaced.has(headName(term)));
   }
 
-  /** For each call of a call in the terms, where one of the two is the project's: a term that equals it and lacks that pair. */
+  private isOpaque(term: Term): boolean {
+    return this.remaining().some((each) => headName(each.term) === headName(term));
+  }
+
+  /** A term that equals the call with the inner one as an argument, and that lacks that pair. */
+  private async composition(call: Term, at: number, known: readonly Typed[], reached: string[]): Promise<Conjecture | undefined> {
+    const inner = await this.shapeOf(argumentsOf(call)[at]!, known, 'ratchetInner');
+    const shape = inner && !isKind(inner.result) ? await this.shapeOf(call, known, 'ratchetOuter', { at, shape: inner }) : undefined;
+    if (!inner || !shape || !this.isNew(shape)) return undefined;
+    const names = [headName(call), headName(inner.term)] as const;
+    const nearby = [...reached, ...(this.theory.constants.get(names[1])?.uses ?? [])];
+    const helpers = this.remaining().filter(({ term }) => nearby.includes(headName(term)));
+    const isPair = ({ build }: Operation, args: Term[]): boolean =>
+      args.some((each) => headName(each) === names[1]) && constantsIn(build(...args.map(() => HOLE))).includes(names[0]);
+    // The inner function on a constructor would only be its own equation, read backwards.
+    const isEquation = ({ name }: Operation, args: Term[]): boolean =>
+      name === names[1] && args.some((each) => each.kind !== 'variable' && !this.theory.constants.has(headName(each)));
+    const other = await this.otherSide(shape, helpers, inner.variables, (operation, samples) => {
+      const args = samples.map(({ term }) => term);
+      return !isPair(operation, args) && !isEquation(operation, args);
+    });
+    return other && this.law(shape, other, names.map(wordFor).join('_'));
+  }
+
+  /** Laws for the loops in the terms, and for each call of a call where one of the two is the project's. */
   async forCallsIn(terms: Term[], known: readonly Typed[], most: number): Promise<Conjecture[]> {
-    const isOpaque = (term: Term): boolean => this.remaining().some((each) => headName(each.term) === headName(term));
-    const isCall = (term: Term): boolean =>
-      term.kind === 'apply' &&
-      headName(term) !== '' &&
-      numeralOf(term) === undefined &&
-      !/^(Eq|Ne|Not|And|Or|Iff|Exists|ite|dite|L[ET]\..*|G[ET]\..*|Decidable\.decide)$/.test(headName(term));
-    const calls = terms.flatMap((term) => subterms(term)).filter(isCall);
-    const found: Conjecture[] = [];
-    for (const call of calls) {
-      if (found.length >= most) break;
-      const isLoop = !isOpaque(call) && /\.fold[lr]$/.test(headName(call)) && argumentsOf(call).some(({ kind }) => kind === 'fun');
-      const loop = isLoop ? await this.shapeOf(call, known, 'ratchetOuter') : undefined;
-      found.push(...[loop && (await this.bridge(loop))].filter((each) => each !== undefined));
-      for (const [at, given] of argumentsOf(call).entries()) {
-        if (
-          !isCall(given) ||
-          !(isOpaque(call) || isOpaque(given)) ||
-          /^(List\.cons|Nat\.succ|Prod\.mk|H(Add|Mul|Sub|Append)\..*)$/.test(headName(call))
-        )
-          continue;
-        const inner = await this.shapeOf(given, known, 'ratchetInner');
-        const [shape, outer] =
-          inner && !isKind(inner.result)
-            ? await Promise.all([
-                this.shapeOf(call, known, 'ratchetOuter', { at, shape: inner }),
-                this.shapeOf(call, known, 'ratchetOuter'),
-              ])
-            : [];
-        if (!shape || !outer || !inner || !this.isNew(shape)) continue;
-        const [outerName, innerName] = [headName(call), headName(given)];
-        const reached = constantsIn(...terms);
-        const helpers = this.remaining().filter(
-          ({ term }) => reached.includes(headName(term)) || this.theory.constants.get(innerName)?.uses.includes(headName(term)),
-        );
-        const isPair = (operation: Operation, args: Sample[]): boolean =>
-          (operation.name === outerName || operation.name === undefined) &&
-          args.some(({ term }) => headName(term) === innerName) &&
-          constantsIn(operation.build(...args.map(({ term }) => term))).includes(outerName);
-        // The inner function on a constructor would only be its own equation, read backwards.
-        const isEquation = ({ name }: Operation, args: Sample[]): boolean =>
-          name === innerName && args.some(({ term }) => term.kind !== 'variable' && !this.theory.constants.has(headName(term)));
-        const other = await this.otherSide(
-          shape,
-          helpers,
-          inner.variables,
-          (operation, args) => !isPair(operation, args) && !isEquation(operation, args),
-        );
-        if (other)
-          found.push(
-            this.law(
-              shape,
-              other,
-              [outerName, innerName]
-                .map((name) => lastPart(name).replace(/^h([A-Z])/, (_, letter: string) => letter.toLowerCase()))
-                .join('_'),
-            ),
-          );
-      }
+    const found: (Conjecture | undefined)[] = [];
+    for (const call of terms.flatMap((term) => subterms(term)).filter(isCall)) {
+      if (found.filter(Boolean).length >= most) break;
+      const loop =
+        isFold(call) && argumentsOf(call).some(({ kind }) => kind === 'fun') ? await this.shapeOf(call, known, 'ratchetOuter') : undefined;
+      found.push(loop && (await this.bridge(loop)));
+      for (const [at, given] of BUILDS.test(headName(call)) ? [] : argumentsOf(call).entries())
+        if (isCall(given) && (this.isOpaque(call) || this.isOpaque(given)))
+          found.push(await this.composition(call, at, known, constantsIn(...terms)));
     }
-    return found;
+    return found.filter((each) => each !== undefined);
   }
 }

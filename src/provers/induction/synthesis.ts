@@ -12,8 +12,6 @@ export interface Sample {
   values: Value[];
   /** A bit for each variable in it that may be used only once. */
   uses: number;
-  /** The project's function at its head. */
-  head?: string;
 }
 
 export interface Synthesis {
@@ -40,59 +38,91 @@ function* argumentsFor(pools: Sample[][][], size: number, isShared: boolean, use
         for (const rest of argumentsFor(others, size - own, isShared, used | sample.uses)) yield [sample, ...rest];
 }
 
-export async function synthesise({ leaves, operations, wanted, allows, signal }: Synthesis): Promise<Term | undefined> {
-  const pools = new Map<string, Sample[][]>();
-  const poolOf = (type: Term): Sample[][] => pools.get(keyOf(type)) ?? pools.set(keyOf(type), []).get(keyOf(type))!;
-  const behaviours = new Map<Sample[][], Set<string>>();
-  const goal = poolOf(wanted.type);
-  /** Whether it is the term that is wanted. */
-  function keep(pool: Sample[][], size: number, values: (Value | undefined)[], make: () => Omit<Sample, 'values'>): Sample | undefined {
-    if (values.includes(undefined)) return undefined;
-    if (pool === goal && values.every((value, index) => value === wanted.values[index])) return { ...make(), values: values as Value[] };
-    const seen = behaviours.get(pool) ?? behaviours.set(pool, new Set()).get(pool)!;
-    const behaviour = valuesKey(values as Value[]);
-    if (!seen.has(behaviour) && (pool[size] ??= []).length < MOST_OF_A_SIZE) pool[size].push({ ...make(), values: values as Value[] });
-    seen.add(behaviour);
-    return undefined;
+/** The terms so far, by type and by size. */
+class Pools {
+  private readonly byType = new Map<string, { bySize: Sample[][]; behaviours: Set<string> }>();
+
+  of(type: Term): { bySize: Sample[][]; behaviours: Set<string> } {
+    const key = keyOf(type);
+    return this.byType.get(key) ?? this.byType.set(key, { bySize: [], behaviours: new Set() }).get(key)!;
   }
-  for (const leaf of leaves) if (keep(poolOf(leaf.type), 0, leaf.values, () => leaf)) return leaf.term;
+}
+
+/** An operation on some terms, which is only written out if it is kept. */
+interface Call {
+  operation: Operation;
+  args: Sample[];
+}
+
+const valueOn = ({ operation, args }: Call, test: number): ReturnType<Operation['run']> =>
+  operation.run(...args.map(({ values }) => values[test]!));
+const termOf = ({ operation, args }: Call): Term => operation.build(...args.map(({ term }) => term));
+
+export async function synthesise({ leaves, operations, wanted, allows, signal }: Synthesis): Promise<Term | undefined> {
+  const pools = new Pools();
+  const isWanted = (type: Term, valueAt: (test: number) => unknown): boolean =>
+    wanted.values.every((value, test) => valueAt(test) === value) && keyOf(type) === keyOf(wanted.type);
+  function keep(
+    { bySize, behaviours }: ReturnType<Pools['of']>,
+    size: number,
+    values: (Value | undefined)[],
+    make: () => Omit<Sample, 'values'>,
+  ): void {
+    const behaviour = values.includes(undefined) ? undefined : valuesKey(values as Value[]);
+    if (behaviour === undefined || behaviours.has(behaviour) || (bySize[size] ??= []).length >= MOST_OF_A_SIZE) return;
+    behaviours.add(behaviour);
+    bySize[size].push({ ...make(), values: values as Value[] });
+  }
+  const sampleOf = (call: Call) => (): Omit<Sample, 'values'> => ({
+    term: termOf(call),
+    type: call.operation.result,
+    uses: call.args.reduce((all, { uses }) => all | uses, 0),
+  });
+  function* callsOf(operation: Operation, size: number): Iterable<Call> {
+    const choices = argumentsFor(
+      operation.parameters.map((type) => pools.of(type).bySize),
+      size - 1,
+      operation.isConnective ?? false,
+    );
+    for (const args of size > 0 ? choices : [[]]) if (allows(operation, args)) yield { operation, args };
+  }
+  for (const leaf of leaves) {
+    if (isWanted(leaf.type, (test) => leaf.values[test])) return leaf.term;
+    keep(pools.of(leaf.type), 0, leaf.values, () => leaf);
+  }
   for (let size = 0; size <= MOST_OPERATIONS; size++) {
-    const asked: Promise<Sample | undefined>[] = [];
-    for (const operation of operations) {
-      const { name, parameters, result, run, isConnective = false } = operation;
-      const pool = poolOf(result);
-      const isLast = size === MOST_OPERATIONS;
-      if ((parameters.length === 0) !== (size === 0) || (isLast && pool !== goal)) continue;
+    const isLast = size === MOST_OPERATIONS;
+    const usable = operations.filter(
+      ({ parameters, result }) => (parameters.length === 0) === (size === 0) && (!isLast || keyOf(result) === keyOf(wanted.type)),
+    );
+    for (const operation of usable.filter(({ name }) => !name)) {
       await setImmediate();
       signal.throwIfAborted();
-      let count = 0;
-      for (const args of size ? argumentsFor(parameters.map(poolOf), size - 1, isConnective) : [[]]) {
-        if (!allows(operation, args)) continue;
-        const make = (): Omit<Sample, 'values'> => ({
-          term: operation.build(...args.map(({ term }) => term)),
-          type: result,
-          uses: args.reduce((all, { uses }) => all | uses, 0),
-          head: name,
-        });
-        const on = (test: number): ReturnType<Operation['run']> => run(...args.map(({ values }) => values[test]!));
-        if (name) {
-          if (args.some(({ values }) => values.some(({ peak }) => peak > OWN.largest))) continue;
-          if (++count > OWN.mostTerms) break;
-          const level = size;
-          asked.push(Promise.all(wanted.values.map(async (_, test) => on(test))).then((values) => keep(pool, level, values, make)));
-        } else if (!isLast || wanted.values.every((value, test) => on(test) === value)) {
-          const found = keep(
+      const pool = pools.of(operation.result);
+      for (const call of callsOf(operation, size)) {
+        if (isWanted(operation.result, (test) => valueOn(call, test))) return termOf(call);
+        if (!isLast)
+          keep(
             pool,
             size,
-            wanted.values.map((_, test) => on(test) as Value | undefined),
-            make,
+            wanted.values.map((_, test) => valueOn(call, test) as Value | undefined),
+            sampleOf(call),
           );
-          if (found) return (await Promise.all(asked), found.term);
-        }
       }
     }
-    const found = (await Promise.all(asked)).find(Boolean);
-    if (found) return found.term;
+    const own = usable
+      .filter(({ name }) => name)
+      .flatMap((operation) => {
+        const calls: Call[] = [];
+        for (const call of callsOf(operation, size))
+          if (call.args.every(({ values }) => values.every(({ peak }) => peak <= OWN.largest)) && calls.push(call) === OWN.mostTerms) break;
+        return calls;
+      });
+    const results = await Promise.all(own.map((call) => Promise.all(wanted.values.map(async (_, test) => valueOn(call, test)))));
+    for (const [index, call] of own.entries()) {
+      if (isWanted(call.operation.result, (test) => results[index]![test])) return termOf(call);
+      keep(pools.of(call.operation.result), size, results[index]!, sampleOf(call));
+    }
   }
   return undefined;
 }

@@ -5,7 +5,7 @@ import type { Goal, Hypothesis } from '../../terms/goal';
 import { withoutLevels } from '../../terms/levels';
 import { printTerm } from '../../terms/print';
 import { instantiate, reduceHead, substitute } from '../../terms/substitute';
-import { argumentsOf, constant, constantsIn, freeVariables, headOf, telescope, type Binding, type Term } from '../../terms/term';
+import { argumentsOf, constant, constantsIn, freeVariables, headName, headOf, telescope, type Binding, type Term } from '../../terms/term';
 import { isOwn } from '../automation/recursion';
 import { choose } from '../refute/logic/binders';
 import type { Rig } from '../refute/logic/finding';
@@ -135,3 +135,5 @@ export class Theory {
 }
 
 export const keyOf = (term: Term): string => printTerm(term).replaceAll('@', '');
+
+export const isFold = (term: Term): boolean => /\.fold[lr]$/.test(headName(term));

@@ -3,6 +3,7 @@ import { untilFirst } from '../../lean/checker';
 import type { Check } from '../../lean/types';
 import { indent } from '../../text/text';
 import type { Task } from '../task';
+import { LIMIT_MS } from './attempt';
 import type { Stated } from './conjecture';
 
 /** A goal with what closes it, when the `given` lemmas are at hand. */
@@ -19,7 +20,6 @@ export interface Lemma extends Proved {
   stated: Stated;
 }
 
-const LIMIT_MS = 5000;
 const closes = ({ status }: Check): boolean => status === 'closed';
 
 export const headingOf = ({ name, stated }: Pick<Lemma, 'name' | 'stated'>): string =>

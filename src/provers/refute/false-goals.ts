@@ -32,7 +32,7 @@ export class FalseGoals {
   }
 
   /** Counts work that is about to be done at a state, and tests a goal on the way to it if that is due. The first goal is not the search's to test. */
-  async weigh(state: State, cost: number): Promise<void> {
+  async weigh(state: State, cost: number, signal: AbortSignal): Promise<void> {
     let due: State | undefined;
     for (let each = state; each.parent; each = each.parent) {
       const effort = (this.effort.get(each) ?? 0) + cost;
@@ -43,7 +43,7 @@ export class FalseGoals {
     if (!due || (cost < PATIENCE && this.spentMs > SHARE * (now - this.began))) return;
     const goal = due.goals[0]!;
     this.tested.add(goal);
-    const { testing, values = [] } = await testGoal(this.task, goal, due.after);
+    const { testing, values = [] } = await testGoal({ ...this.task, signal }, goal, due.after);
     this.spentMs += performance.now() - now;
     if (testing !== 'false') return;
     this.refuted.add(goal);

@@ -54,7 +54,7 @@ export async function matching(rig: Rig, term: Term): Promise<Formula> {
     arm: Term,
     number: number,
   ): Promise<{ formula: Formula; variables: Variable[]; computations: (Computation | undefined)[] }> {
-    const [variables, computations]: [Variable[], Promise<Computation | undefined>[]] = [[], []];
+    const [variables, extractions]: [Variable[], Term[]] = [[], []];
     let body = arm;
     for (const { name } of bindersOf(arm)) {
       const binding = body as Binding;
@@ -66,14 +66,13 @@ export async function matching(rig: Rig, term: Term): Promise<Formula> {
       body = instantiate(binding, added ? variable(added.name) : constant('lcProof'));
       if (!added) continue;
       variables.push(added);
-      computations.push(
-        evaluator.compile(
-          yielding(binding.type, (each) => (each === number ? variable(name) : source(ERASED))),
-          sort!,
-        ),
-      );
+      extractions.push(yielding(binding.type, (each) => (each === number ? variable(name) : source(ERASED))));
     }
-    return { variables, formula: await rig.formula(body), computations: await Promise.all(computations) };
+    const [formula, ...computations] = await Promise.all([
+      rig.formula(body),
+      ...extractions.map((each, index) => evaluator.compile(each, variables[index]!.sort!)),
+    ]);
+    return { variables, formula, computations };
   }
   const [choose, arms] = await Promise.all([
     sorts.of(NAT).then((sort) =>
