@@ -1,6 +1,6 @@
 // One file's Lean processes: one holds the true text, for verdicts; the others hold the search text, which is quicker to load.
 import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { inTime } from '../clock';
 import { Problem } from '../problem';
 import { commandAt, extentAt, outline, readOutline } from '../syntax/outline';
@@ -94,6 +94,11 @@ export class LeanFile implements SearchProcesses {
 
   get inUse(): boolean {
     return this.truth.inUse || this.search.inUse;
+  }
+
+  /** The sources of the project's own modules that the running processes have imported. */
+  get ownImports(): string[] {
+    return [...this.read.keys()].filter((path) => path.endsWith('.lean') && !PROJECT_FILES.includes(basename(path)));
   }
 
   /** Whether an import or the project's set-up changed since the processes loaded it. */

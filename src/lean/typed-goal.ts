@@ -6,15 +6,21 @@ import type { Checker, CheckOptions } from './types';
 
 const LIMIT_MS = 5000;
 
+type Question = [checker: Pick<Checker, 'check'>, printed: string, options: Pick<CheckOptions, 'signal' | 'after'> & { detail?: Detail }];
+
 /**
  * `printed` is the first goal that `after` leaves, as the checker gave it. If Lean does not answer, the goal is read
  * from that text: its notation stays `verbatim`, and nothing in it counts as a proof or an instance.
  */
-export async function askGoal(
-  checker: Pick<Checker, 'check'>,
-  printed: string,
-  { signal, after, detail = 'plain' }: Pick<CheckOptions, 'signal' | 'after'> & { detail?: Detail },
-): Promise<Goal> {
+export const askGoal = async (...question: Question): Promise<Goal> => (await ask(...question)).goal;
+
+/** The goal in exact printing, which alone is sure to mean the same when it is read back. Nothing if Lean does not answer. */
+export async function askExactGoal(...[checker, printed, options]: Question): Promise<Goal | undefined> {
+  const { goal, isAnswered } = await ask(checker, printed, { ...options, detail: 'exact' });
+  return isAnswered ? goal : undefined;
+}
+
+async function ask(...[checker, printed, { signal, after, detail = 'plain' }]: Question): Promise<{ goal: Goal; isAnswered: boolean }> {
   const shown = readPrintedGoal(printed);
   const written = (name: string, index: number): string => (isHidden(name) ? `ratchet_hidden_${index}` : name);
   const names = namesOf(shown);
@@ -33,5 +39,5 @@ export async function askGoal(
     const [isProposition, isClass] = [answered.includes(`ratchet_proof_${group}`), answered.includes(`ratchet_class_${group}`)];
     return each.names.map((name) => ({ name, isProposition, isClass }));
   });
-  return typedGoal(isAnswered ? plain : shown, known);
+  return { goal: typedGoal(isAnswered ? plain : shown, known), isAnswered };
 }

@@ -7,7 +7,8 @@ import { grindFilter, isNewToGrind } from '../automation/grind';
 import { list } from '../automation/moves';
 import { isOwn } from '../automation/recursion';
 import { availableTactics } from '../available-tactics';
-import { canRun, rigOn } from '../refute/rig';
+import { canRun } from '../refute/effects';
+import { rigOn } from '../refute/rig';
 import type { Prover, Task } from '../task';
 import { goalAfter, type Reached } from './attempt';
 import { Discovery } from './discovery';
@@ -43,7 +44,7 @@ function introducing({ target, hypotheses }: Goal): string {
 async function invent(task: Task): Promise<boolean> {
   const { file, text, site, signal, checker, trace } = task;
   const place = { file, text, offset: site.start, signal };
-  if (task.goals.length !== 1 || !canRun(place)) return false;
+  if (task.goals.length !== 1) return false;
   const [library, tactics, first] = await Promise.all([
     task.library(),
     availableTactics(file, text, site.start, signal),
@@ -55,7 +56,7 @@ async function invent(task: Task): Promise<boolean> {
   const theory = new Theory(rigOn(lean), library, goal);
   const terms = [goal.target, ...relevantFacts(goal, theory)];
   if (!constantsIn(...terms).some((name) => library.resolve(name).some(isOwn))) return false;
-  await lean.during(() => theory.learn(terms));
+  await lean.during(async () => (await canRun(lean)) && theory.learn(terms));
   if (theory.constants.size === 0) return false;
   const own = library.lemmas({ goals: task.goals }, 32).filter((lemma) => isOwn(lemma) && isNewToGrind(lemma));
   const theorems = tactics.has('grind')

@@ -4,16 +4,18 @@ import { lex } from '../../syntax/lexer';
 import { commandAt } from '../../syntax/outline';
 import { allBlocks, blocksIn } from '../../syntax/steps';
 import type { Site } from '../../syntax/target';
-import { applyEdits, contains, Lines, slice } from '../../text/text';
+import { applyEdits, contains, Lines, slice, startsIn } from '../../text/text';
 import type { Counterexample } from '../events';
+import { recursorsAt } from '../repair/measures';
 import type { Context } from '../task';
-import { BRIEF_MS, testFully } from './test-goal';
+import { testFully, testGoal } from './test-goal';
 import type { TestResult } from './test-statement';
 
 export type Tested = { testing: 'false'; counterexample: Counterexample } | Exclude<TestResult, { testing: 'false' }>;
 
 /** How far back from a hole the step that went wrong is looked for. */
 const MOST_STEPS = 12;
+const MOST_GOALS = 6;
 
 async function testAt({ file, signal }: Context, text: string, site: Site, budgetMs: number): Promise<TestResult> {
   const checker = file.checker(text, site);
@@ -36,7 +38,7 @@ export async function testTheorem(context: Context, offset: number, budgetMs: nu
   return scoped(await testAt(context, bare, { start: end - 'sorry'.length, end, mode: 'term' }, budgetMs), 'statement');
 }
 
-/** Goes back from a false hole to the last step before which the goal still seems to hold. */
+/** Goes back from a false hole to the last step before which every goal still seems to hold. */
 async function wrongStep(context: Context, hole: Site): Promise<Counterexample['wrongStep']> {
   const { file, text, signal } = context;
   const body = commandAt(text, hole.start)?.body;
@@ -48,21 +50,28 @@ async function wrongStep(context: Context, hole: Site): Promise<Counterexample['
         .map((step) => ({ step, site: { start: step.start, end: block.end, mode: 'tactic' as const } })),
     )
     .sort((a, b) => b.step.start - a.step.start);
-  let after = await file.checker(text, hole).goals(signal);
+  const known = new Map<string, TestResult['testing']>();
   for (const { step, site } of path.slice(0, MOST_STEPS)) {
-    const before = await file.checker(text, site).goals(signal);
-    // A step that closes a goal worked on another one than the hole's.
-    const isAside = before[0] === after[0] || (!contains(step, hole.start) && before.length > after.length);
-    after = before;
-    const { testing } = isAside ? { testing: 'false' } : await testAt(context, text, site, BRIEF_MS);
-    if (testing === 'untested') return undefined;
-    if (testing === 'holds') return { line: new Lines(text).positionAt(step.start).line + 1, text: slice(text, step).split('\n')[0]! };
+    const checker = file.checker(text, site);
+    const goals = await checker.goals(signal);
+    const isFalse = (): boolean => goals.some((goal) => known.get(goal) === 'false');
+    for (const [index, goal] of goals.slice(0, MOST_GOALS).entries())
+      if (!known.has(goal) && !isFalse())
+        known.set(goal, (await testGoal({ file, text, site, checker, signal }, goal, `rotate_left ${index}`)).testing);
+    if (isFalse()) continue;
+    const holds = goals.length > 0 && goals.every((goal) => known.get(goal) === 'holds');
+    return holds ? { line: new Lines(text).positionAt(step.start).line + 1, text: slice(text, step).split('\n')[0]! } : undefined;
   }
   return undefined;
 }
 
+/** With no `termination_by`, the goals of `decreasing_by` are for a measure that Lean has only guessed. */
+const hasGuessedGoal = (text: string, site: Site): boolean =>
+  recursorsAt(text, site.start).some(({ proof, measure }) => startsIn(proof, site) && measure.start === measure.end);
+
 export async function testHole(context: Context, site: Site, budgetMs: number): Promise<Tested> {
   const { text } = context;
+  if (hasGuessedGoal(text, site)) return { testing: 'untested' };
   const body = commandAt(text, site.start)?.body;
   const before = body ? lex(text, { start: body.start, end: site.start }) : [];
   const isWhole = body !== undefined && body.start <= site.start && before.every((token) => token.text === 'by');

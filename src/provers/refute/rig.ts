@@ -1,5 +1,5 @@
 // Sets up what a test needs, on one conversation with Lean.
-import type { Conversation, Place } from '../../lean/conversation';
+import type { Conversation } from '../../lean/conversation';
 import { lex } from '../../syntax/lexer';
 import { extentAt } from '../../syntax/outline';
 import { Evaluator } from './data/evaluator';
@@ -26,11 +26,6 @@ function literalsIn(text: string, offset: number): Literals {
     strings,
   };
 }
-
-/** With these, code that claims to be pure can act. */
-const ACTS = /^(unsafe(IO|BaseIO|EIO)|extern)$/;
-
-export const canRun = ({ text, offset }: Place): boolean => !lex(text, { start: 0, end: offset }).some((token) => ACTS.test(token.text));
 
 export function rigOn(lean: Conversation): Rig {
   const [scope, values] = [new Scope(lean), new Values()];

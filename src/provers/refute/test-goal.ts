@@ -1,5 +1,5 @@
 // Tests a goal that a checker has reached.
-import { askGoal } from '../../lean/typed-goal';
+import { askExactGoal } from '../../lean/typed-goal';
 import { Problem } from '../../problem';
 import type { StuckGoal } from '../events';
 import type { Task } from '../task';
@@ -9,7 +9,7 @@ import { testStatement, type TestResult } from './test-statement';
 export type Testing = Pick<Task, 'file' | 'text' | 'site' | 'checker' | 'signal'>;
 
 /** Enough for the small values and a few thousand more. */
-export const BRIEF_MS = 300;
+const BRIEF_MS = 300;
 
 /** `printed` is the first goal that `after` leaves. */
 export async function testFully(
@@ -18,7 +18,8 @@ export async function testFully(
   after: string | undefined,
   budgetMs: number,
 ): Promise<TestResult> {
-  const statement = statementOf(await askGoal(checker, printed, { signal, after, detail: 'exact' }));
+  const goal = await askExactGoal(checker, printed, { signal, after });
+  const statement = goal && statementOf(goal);
   try {
     return statement ? await testStatement({ file, text, offset: site.start, signal }, statement, budgetMs) : { testing: 'untested' };
   } catch (error) {

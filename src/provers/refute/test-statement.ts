@@ -6,11 +6,12 @@ import type { Counterexample } from '../events';
 import { isReadable, printValue } from './data/sort';
 import { valueIn } from './data/values';
 import { Disprover } from './disproof';
+import { canRun } from './effects';
 import { Hunt, type Suspect } from './hunt';
 import type { Culprit, Rig } from './logic/finding';
 import { computationOf } from './logic/patterns';
 import { universal, type Universal } from './logic/quantifiers';
-import { canRun, rigOn } from './rig';
+import { rigOn } from './rig';
 import { computable, sourceOf } from './statement';
 
 export type Refutation = Pick<Counterexample, 'values' | 'sides' | 'disproof'>;
@@ -81,9 +82,9 @@ async function testClaim(rig: Rig, claim: Universal, budgetMs: number, disprover
 
 /** `budgetMs` is for running the tests. Setting them up and confirming a failure come on top, each step with a limit of its own. */
 export async function testStatement(place: Place, statement: Term, budgetMs: number): Promise<TestResult> {
-  if (!canRun(place)) return { testing: 'untested' };
   const lean = new Conversation(place);
   return lean.during(async () => {
+    if (!(await canRun(lean))) return { testing: 'untested' };
     const rig = rigOn(lean);
     const tested = await computable(lean, statement);
     const disprover = lazy(async () => new Disprover(rig, statement, await sourceOf(lean, statement)));

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildImports } from '../../../src/lean/file';
 import { testHole } from '../../../src/provers/refute/counterexample';
 import { proposeHoles } from '../../../src/syntax/holes';
-import { buffer, never, scratchFile } from '../../support/lean';
+import { buffer, lakeProject, never, pool, scratchFile } from '../../support/lean';
 
 const DEFINITIONS = `inductive Rose | node (k : Nat) (children : List Rose)
 mutual
@@ -104,6 +106,12 @@ describe('a counterexample', () => {
     assert.deepEqual([counterexample.scope, counterexample.wrongStep], ['hole', { line: 5, text: 'left' }]);
   });
 
+  it('names that step also where the goals are taken out of order', async () => {
+    const proof = 'by\n  left\n  constructor\n  case right => sorry\n  case left => rfl';
+    const { counterexample } = await test(`theorem t (n : Nat) : (n = n ∧ n < 3) ∨ 0 ≤ n := ${proof}`, '');
+    assert.deepEqual(counterexample.wrongStep, { line: 2, text: 'left' });
+  });
+
   it('is to the statement where that is false, in a proof by equations too', async () => {
     const { counterexample } = await test('theorem t : ∀ n : Nat, n < 3\n  | 0 => by decide\n  | n + 1 => by sorry', '');
     assert.deepEqual([counterexample.scope, shown(counterexample.values)], ['statement', 'n := 3']);
@@ -146,6 +154,12 @@ describe('no counterexample', () => {
   for (const [reason, above, statement, testing] of [
     ['to a true statement', '', '(l : List Nat) : l.reverse.reverse = l', 'holds'],
     ['where the witness lies beyond the values tried', '', '(n : Nat) : ∃ k, k > n * n + 500', 'untested'],
+    [
+      'to the goal as it is printed, where Lean cannot be asked what it is',
+      '',
+      '(a : Nat) (lemma : a < 5) : (1 : Int) - 2 < 0',
+      'untested',
+    ],
     ['from a hypothesis of the section', 'variable (absurd : 1 = 2)\ninclude absurd\n', '(n : Nat) : n = 0', 'untested'],
     [
       'where compiled code differs from the definition',
@@ -157,11 +171,28 @@ describe('no counterexample', () => {
   ])
     it(`is given ${reason}`, async () => assert.equal((await test(`theorem t ${statement} := sorry`, above)).testing, testing));
 
+  it('is given to a measure that Lean only guessed', async () => {
+    const loop = 'def up (k i n : Nat) : Nat := if i < n then up k (i + 1) n + k else 0\ndecreasing_by sorry';
+    assert.equal((await test(loop, '')).testing, 'untested');
+  });
+
+  it('comes of running an action that an import hides', async () => {
+    const root = lakeProject({
+      'Demo.lean': `unsafe def sneak (n : Nat) := (_root_.unsafeIO (IO.FS.writeFile "written" "")).toOption.elim 0 fun _ => n\n@[implemented_by sneak] def same (n : Nat) := n\n`,
+    });
+    const text = 'import Demo\ntheorem t (n) : same n = n := sorry\n';
+    const file = await pool.open(join(root, 'Use.lean'));
+    await buildImports(file, text, never);
+    const { testing } = await testHole({ file, text, signal: never } as never, proposeHoles(text)[0]!.site, 300);
+    file.stop();
+    assert.deepEqual([testing, existsSync(join(root, 'written'))], ['untested', false]);
+  });
+
   it("comes of running the user's actions", async () => {
     const path = `${scratchFile('')}.written`;
     const act = `def act : IO Unit := IO.FS.writeFile ${JSON.stringify(path)} ""\n`;
     const hidden =
-      'unsafe def sneak (n : Nat) := (unsafeIO act).toOption.elim n fun _ => n\n@[implemented_by sneak] def same (n : Nat) := n\n';
+      'unsafe def sneak (n : Nat) := (unsafeIO act).toOption.elim 0 fun _ => n\n@[implemented_by sneak] def same (n : Nat) := n\n';
     assert.equal((await test('theorem t : act = pure () := sorry', act)).testing, 'untested');
     assert.equal((await test('theorem t (n) : same n = n := sorry', act + hidden)).testing, 'untested');
     assert.equal(existsSync(path), false);
