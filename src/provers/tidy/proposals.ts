@@ -49,8 +49,8 @@ export function proposalsFor(draft: Draft, rules: Record<string, Rule>, width: n
     const span = { start: edits[0]!.start, end: edits.at(-1)!.end };
     const [before, after] = linesAround(script, span, edits);
     const tokens = edits.reduce((sum, edit) => sum + sizeOf(slice(script, edit)) - sizeOf(edit.text), 0);
-    // Two ways to close a goal in as many tokens would take turns for ever.
-    const least = change.searches ? 1 : 0;
+    // `exact h` says more than automation would. And two ways to close a goal in as many tokens would take turns for ever.
+    const least = change.searches ? 2 : 0;
     const hasComments = /--|\/-/.test(before);
     if (before === after || tokens < least || widest(after) > widest(before) || (hasComments && commentsOf(before) !== commentsOf(after)))
       return [];
