@@ -13,6 +13,7 @@ import { printValue } from './data/sort';
 import { valueIn, type Assignment } from './data/values';
 import type { Scripts, Finding, ProofWriter, Rig } from './logic/finding';
 import type { Scope } from './scope';
+import { exactSource } from './statement';
 
 const NAME = 'ratchetDisproof';
 /** A quarter of what Lean allows a declaration. */
@@ -133,7 +134,7 @@ export class Disprover {
     // The second declaration fails if the first took a hypothesis from a `variable` around it.
     const commands = [
       `${LIMITED} def ${NAME} ${declared}`,
-      `example : ¬ (${printTerm(this.statement)}) := @${NAME}`,
+      `example : ¬ (${exactSource(this.statement)}) := @${NAME}`,
       `set_option pp.fullNames true in #print axioms ${NAME}`,
     ];
     const restsOn = (said: (string | undefined)[]): string[] | undefined =>

@@ -106,7 +106,7 @@ export class Scope {
   /** The proposition after a tactic has changed it, as Lean prints it. */
   async changedBy(tactic: string, proposition: Term, detail: Detail): Promise<Term | undefined> {
     const answer = await this.ask(
-      `example${this.binders(proposition)} : ${codeOf(proposition)} := by (${tactic}); (${printing(detail, 'trace_state')}); sorry`,
+      `unsafe example${this.binders(proposition)} : ${codeOf(proposition)} := by (${tactic}); (${printing(detail, 'trace_state')}); sorry`,
     );
     const names = new Map(this.needs(proposition).map(({ name }) => [name, name]));
     return answer ? withoutLevels(parseTerm(readPrintedGoal(answer).target, names)) : undefined;
@@ -119,7 +119,7 @@ export class Scope {
     const print = (part: Term): string => codeOf(substitute(part, names));
     const binders = this.needs(term).map(({ name, type }) => ` (${print(variable(name))} : ${print(type)})`);
     const answer = await this.ask(
-      `example${binders.join('')} (ratchetShown : {α : Type} → α → Prop) : ratchetShown (${print(term)}) := by trace_state; sorry`,
+      `unsafe example${binders.join('')} (ratchetShown : {α : Type} → α → Prop) : ratchetShown (${print(term)}) := by trace_state; sorry`,
     );
     return (
       answer &&

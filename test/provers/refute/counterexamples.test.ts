@@ -61,6 +61,8 @@ describe('a counterexample', () => {
     ['(s t : String) : s ++ t = t ++ s', 's := "a", t := "b"', 's ++ t := "ab", t ++ s := "ba"'],
     ['(x : Rat) (h : 0 < x) : x ≤ x * x', 'x := 1 / 2'],
     ['(a : Array Int) (i : Nat) (h : i < a.size) : a[i] = a[0]!', 'a := #[0, 1], i := 1'],
+    ['(a : Array Nat) (i : Nat) (h : i + 1 < a.size) : a[i - 1] = a[i + 1]', 'a := #[0, 1], i := 0'],
+    ['{p : Nat → Prop} (x : { n // p n }) : x.val = 0', /x := ⟨1, _⟩$/],
     ['(x : { n : Nat // n % 2 = 1 }) : x.val < 4', 'x := ⟨5, _⟩'],
     ['{α β : Type _} (f : α → β) (a b : α) (h : f a = f b) : a = b', 'α := Nat, β := Nat, f := fun _ => 0, a := 0, b := 1'],
     ['(p q : Prop) : p ∨ q → p ∧ q', 'p := False, q := True', 'p := False'],

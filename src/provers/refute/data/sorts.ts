@@ -1,7 +1,20 @@
 // Finds the sort of a type, asking Lean for the constructors of all that it holds.
 import { printTerm } from '../../../terms/print';
 import { reduceHead, substitute } from '../../../terms/substitute';
-import { apply, argumentsOf, freeVariables, headName, headOf, source, telescope, variable, type Term } from '../../../terms/term';
+import {
+  apply,
+  argumentsOf,
+  constant,
+  explicit,
+  freeVariables,
+  headName,
+  headOf,
+  HOLE,
+  source,
+  telescope,
+  variable,
+  type Term,
+} from '../../../terms/term';
 import type { Scope } from '../scope';
 import { codeOf } from './code';
 import { functionSort, listOf, numberSort, pairOf, WRAPPERS } from './library-sorts';
@@ -11,6 +24,14 @@ import { ERASED, isConstrained, isReadable, partsOf, reachable, type Constructor
 const MOST_SORTS = 200;
 /** The kernel cannot compute with these, or their fields are an implementation's. */
 const OPAQUE = /^(Float|Float32|USize|ISize|Task|Thunk|Std\..*|Lean\..*)$/;
+
+/** What stands for a parameter or an index that varies. A predicate has to stay one, so that its uses are known to be proofs. */
+function erased(type: Term | undefined): Term {
+  const { binders, conclusion } = telescope(type ?? HOLE);
+  if (printTerm(conclusion) !== 'Prop') return source(ERASED);
+  const body = explicit('Eq', constant('Unit'), source(ERASED), constant('Unit.unit'));
+  return binders.reduce<Term>((inner) => ({ kind: 'fun', name: '_', bracket: '(', type: HOLE, body: inner }), body);
+}
 
 export class Sorts {
   private readonly byType = new Map<string, Sort>();
@@ -84,7 +105,7 @@ export class Sorts {
         const parameter = cases.parameters[index]?.type;
         if (parameter?.kind === 'sort' && parameter.text !== 'Prop') return this.terms.get((await this.begin(each))!);
         const isFamily = parameter && /^(Type|Sort)/.test(printTerm(telescope(parameter).conclusion));
-        return (parameter && freeVariables(each).size === 0) || isFamily ? each : source(ERASED);
+        return (parameter && freeVariables(each).size === 0) || isFamily ? each : erased(parameter);
       }),
     );
     if (args.some((each) => !each || freeVariables(each).size > 0)) return undefined;
