@@ -12,8 +12,8 @@ export interface Suspect {
   witness: Solution;
 }
 
-/** The uses of inductive rules that one test may make. */
-const FUEL = 2000;
+/** The rules and guessed values that one test may try, and that a whole batch may. */
+const FUEL = { test: 4000, batch: 150_000 };
 const FIRST_BATCH = 24;
 const LARGEST_BATCH = 6000;
 /** These run however slow the machine is, so that a small counterexample is always found. */
@@ -48,6 +48,8 @@ function randomInputs(generator: Generator, sorts: Sort[], scale: Scale): Value[
 export class Hunt {
   /** How many tests met the hypotheses and passed. */
   passed = 0;
+  /** The mean of the last batch. */
+  private usualFuel = 0;
   private readonly sorts: Sort[];
   private readonly seen = new Set<string>();
   private readonly meeting: Value[][] = [];
@@ -86,6 +88,7 @@ export class Hunt {
       if (round > 0) leftMs -= tookMs;
       size = Math.min(
         LARGEST_BATCH,
+        Math.ceil(FUEL.batch / (4 * this.usualFuel)),
         size * 5,
         Math.max(round < SURE_BATCHES - 1 ? size * 2 : FIRST_BATCH, Math.floor((size * leftMs) / tookMs)),
       );
@@ -102,16 +105,19 @@ export class Hunt {
   }
 
   private async test(batch: Value[][]): Promise<Suspect[]> {
+    const allowed = Math.min(FUEL.test, FUEL.batch / batch.length);
+    const fuels = batch.map(() => ({ left: allowed }));
     const results = await Promise.all(
-      batch.map(async (inputs) => {
+      batch.map(async (inputs, index) => {
         const { finding, isMet, witness } = await this.claim.test(assign(this.claim.inputs, inputs, undefined), {
-          fuel: { left: FUEL },
+          fuel: fuels[index]!,
           calls: [],
         });
         if (isMet && !witness) this.passed = this.meeting.push(inputs);
         return witness ? { inputs, finding, witness } : [];
       }),
     );
+    this.usualFuel = fuels.reduce((sum, { left }) => sum + Math.min(allowed - left, allowed), 0) / (batch.length || 1);
     return results.flat().sort((a, b) => Number(b.finding.isSure) - Number(a.finding.isSure) || sizeOf(a.inputs) - sizeOf(b.inputs));
   }
 

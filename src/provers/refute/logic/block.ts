@@ -42,8 +42,6 @@ interface Condition {
   formula: Formula;
 }
 
-const MOST_SOLUTIONS = 2000;
-
 const checking =
   ({ proof, formula }: Condition): Step =>
   async (partial, derivation, into) => {
@@ -66,6 +64,11 @@ const extending =
   (extend: (assignment: Assignment, derivation: Derivation) => Promise<{ found: Assignment[]; isComplete: boolean }>): Step =>
   async (partial, derivation, into) => {
     const { found, isComplete } = await extend(partial.assignment, derivation);
+    // Quantifiers multiply, and all that a batch tries is in memory at once.
+    if (found.length > 1 && (derivation.fuel.left -= found.length) < 0) {
+      Object.assign(into, { isComplete: false, hasUnknown: true, wasGuessed: true });
+      return [];
+    }
     into.isComplete &&= isComplete;
     into.widest = Math.max(into.widest, found.length);
     into.wasGuessed ||= found.length > 1 || !isComplete;
@@ -130,12 +133,10 @@ export async function blockOf(rig: Rig, items: readonly Item[], body: Term[], { 
       for (const step of plan) {
         const { found } = result;
         if (found.length === 0) break;
-        const next =
+        result.found =
           found.length === 1
             ? await step(found[0]!, derivation, result)
             : (await Promise.all(found.map((each) => step(each, derivation, result)))).flat();
-        result.isComplete &&= next.length <= MOST_SOLUTIONS;
-        result.found = next.slice(0, MOST_SOLUTIONS);
       }
       return result;
     },

@@ -35,7 +35,7 @@ export interface Finding {
 
 /** The uses of rules that have led here, so that a search for a derivation ends. */
 export interface Derivation {
-  /** Shared by the whole test. */
+  /** How many more rules and guessed values the whole test may try. */
   fuel: { left: number };
   calls: readonly string[];
 }

@@ -53,6 +53,8 @@ interface Use {
 }
 
 const DEEPEST = 100;
+/** A rule that changes a function, such as a store, makes a new instance at each step. */
+const MOST_INSTANCES = 60;
 const TRUSTED_PROOF = constant('lcProof');
 
 const rulesOf = ({ parameters, constructors }: Cases, more: (built: Term) => Term[]): Rule[] =>
@@ -228,6 +230,7 @@ export async function byRules(rig: Rig, term: Term): Promise<Formula> {
   if (headName(term) !== VALID) rig.opened.add(relation.name);
   const fresh = await placesFor(rig, relation, args);
   const key = [relation.name, ...fresh.map((place) => (place.data ? '_' : printTerm(place.term)))].join(' | ');
+  if (!instances(rig).has(key) && instances(rig).size >= MOST_INSTANCES) return UNTESTABLE;
   const instance =
     instances(rig).get(key) ??
     instances(rig)
