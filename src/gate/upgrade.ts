@@ -6,7 +6,8 @@ import type { Message } from '../lean/types';
 import { Problem } from '../problem';
 import { publicName } from '../syntax/names';
 import { commandAt, extentOf, THEOREMS, type Command } from '../syntax/outline';
-import { telescope } from '../terms/term';
+import { printTerm } from '../terms/print';
+import { headName, telescope } from '../terms/term';
 import { applyEdits, placed, startsIn, unplace, type Edit } from '../text/text';
 import { Environment } from './environment';
 import { nameBelow, named } from './instrument';
@@ -44,7 +45,7 @@ export async function changesStatement({ file, original, changed, before, after,
   return was !== undefined && !/\bsorry/.test(was) && was !== (await typeIn(changed, after));
 }
 
-/** Those of the renamings that keep the meaning: both names are proofs, or they are equal by definition and take their arguments alike. */
+/** Those of the renamings that keep the meaning: both names are proofs, or they are equal by definition and take their arguments alike, defaults included. */
 async function keepingMeaning(file: LeanFile, text: string, upgrades: Upgrade[], signal: AbortSignal): Promise<Upgrade[]> {
   const renamings = upgrades.filter(({ renames }) => renames);
   if (renamings.length === 0) return upgrades;
@@ -53,20 +54,22 @@ async function keepingMeaning(file: LeanFile, text: string, upgrades: Upgrade[],
   const isProof = (name: string): string => `#check (fun (p : Prop) (_ : p) => p) _ @_root_.${name}`;
   const questions = pairs.flatMap(({ from, to }) => [
     `${isProof(from)} ${isProof(to)}`,
-    `example : @_root_.${from} = @_root_.${to} := by with_unfolding_all rfl`,
+    ...['with_unfolding_all', 'with_reducible'].map((how) => `example : @_root_.${from} = @_root_.${to} := by ${how} rfl`),
   ]);
   const answers = await file.ask(text, offset, questions, signal);
   const types = await askTypes(
     { file, text, offset, signal },
     pairs.flatMap(({ from, to }) => [from, to]),
   );
-  const explicit = (at: number): string | undefined =>
+  const calling = (at: number): string | undefined =>
     types[at] &&
     telescope(types[at])
-      .binders.map(({ bracket }) => bracket === '(')
+      .binders.map(({ bracket, type }) => (/^(opt|auto)Param$/.test(headName(type)) ? printTerm(type) : bracket === '('))
       .join();
+  // A type under another name may have instances of its own, unless Lean looks through the name.
+  const isType = (at: number): boolean => types[at] !== undefined && /^(Type|Sort)/.test(printTerm(telescope(types[at]).conclusion));
   const isSame = (at: number): boolean =>
-    answers[2 * at] !== undefined || (answers[2 * at + 1] !== undefined && explicit(2 * at) === explicit(2 * at + 1));
+    answers[3 * at] !== undefined || (answers[3 * at + (isType(2 * at) ? 2 : 1)] !== undefined && calling(2 * at) === calling(2 * at + 1));
   return upgrades.filter(({ renames }) => !renames || isSame(pairs.findIndex(({ from }) => from === renames.from)));
 }
 

@@ -50,6 +50,20 @@ describe('lean-ratchet repair --upgrade', () => {
     );
   });
 
+  it('leaves a name whose defaults or instances differ from those of its replacement', async () => {
+    const text = `def pad (n : Nat) (width := 8) := n + width
+@[deprecated pad (since := "2024-01-01")] def oldPad (n : Nat) (width := 4) := pad n width
+@[deprecated Nat (since := "2024-01-01")] def Count := Nat
+set_option linter.deprecated false in
+instance : Inhabited Count := ⟨(5 : Nat)⟩
+def size := oldPad 2
+def first : Nat := @default Count _
+`;
+    const cwd = folderWith(text);
+    const { stdout } = await ratchet(cwd, 'repair', 'Case.lean', '--upgrade', '--write', '--json');
+    assert.deepEqual([read(cwd, 'Case.lean'), JSON.parse(stdout).files[0].upgrades.map(({ isMade }) => isMade)], [text, [false, false]]);
+  });
+
   it('renames in a project that builds, unless that would turn a proof red', async () => {
     const base = 'def new := 1\n@[deprecated new (since := "2024-01-01")] def old := 1\n';
     const user =

@@ -61,34 +61,6 @@ const noncomputable: Form = {
   },
 };
 
-/** A test that expects one error, and gets one in other words. Any other change in what Lean says is for the user to judge. */
-const rewordedError: Form = {
-  message: /^\S* ?Docstring on `#guard_msgs` does not match/,
-  cure(_text, message, { tokens }) {
-    const doc = tokens[tokens.findIndex(({ text }) => text === 'guard_msgs') - 2];
-    const lines = message.text.split('\n').slice(2);
-    if (doc?.kind !== 'doc' || !lines.every((line) => /^([-+ ] |[-+ ]?$)/.test(line))) return undefined;
-    const side = (without: string): string =>
-      lines
-        .flatMap((line) => (line.startsWith(without) ? [] : line.slice(2)))
-        .join('\n')
-        .trim();
-    const [was, now] = [side('+'), side('-')];
-    const isOneError = (said: string): boolean => said.startsWith('error:') && !said.includes('\n---\n');
-    const opening = (said: string): string =>
-      said
-        .toLowerCase()
-        .replace(/[^a-z]+/g, ' ')
-        .split(' ', 4)
-        .join();
-    if (!isOneError(was) || !isOneError(now) || opening(was) !== opening(now) || /\/-|-\//.test(now)) return undefined;
-    return {
-      edit: { start: doc.start, end: doc.end, text: `/--\n${now}\n-/` },
-      summary: "took Lean's new wording of the error that `#guard_msgs` expects",
-    };
-  },
-};
-
 /** Lemmas often move from a project into Lean's library. Lean already ignores the project's copy. */
 const upstreamed: Form = {
   message: /^\S+ has already been declared/,
@@ -104,7 +76,7 @@ const upstreamed: Form = {
   },
 };
 
-const FORMS = [upstreamed, whereForAssign, typeBeforeParents, atomWithSpace, noncomputable, rewordedError];
+const FORMS = [upstreamed, whereForAssign, typeBeforeParents, atomWithSpace, noncomputable];
 
 export function newSyntax(text: string, message: Message): Upgrade[] {
   const command = commandAt(text, message.start);
