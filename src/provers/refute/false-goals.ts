@@ -33,6 +33,8 @@ export class FalseGoals {
 
   /** Counts work that is about to be done at a state, and tests a goal on the way to it if that is due. The first goal is not the search's to test. */
   async weigh(state: State, cost: number, signal: AbortSignal): Promise<void> {
+    // The papers' own search has no such help.
+    if (this.task.settings.automation !== true) return;
     let due: State | undefined;
     for (let each = state; each.parent; each = each.parent) {
       const effort = (this.effort.get(each) ?? 0) + cost;

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { createModels } from '../../../src/models/models';
+import { modelSearch } from '../../../src/provers/model-search';
 import { closeAll, serve } from '../../models/support';
 import { runOn } from '../../support/lean';
 
@@ -35,8 +36,12 @@ describe('testing in a run', () => {
       { text: 'right', logprobs: [-2] },
     ];
     const { server, models } = await scripted('tactic', ({ prompt }) => (goalOf(prompt).includes('∨') ? first : ['omega', 'omega']), 'bfs');
-    const settings = { strategy: 'search', automation: false, premises: false, samples: 2 };
-    const { outcome } = await runOn('theorem t (a b : Nat) (h : a < b) : b < a ∨ a ≤ b := by\n  sorry\n', { models, settings });
+    const settings = { strategy: 'search', premises: false, samples: 2 };
+    const { outcome } = await runOn('theorem t (a b : Nat) (h : a < b) : b < a ∨ a ≤ b := by\n  sorry\n', {
+      models,
+      settings,
+      prover: modelSearch,
+    });
     assert.deepEqual([outcome.verdict, server.requests.map(({ prompt }) => goalOf(prompt))], ['proved', ['b < a ∨ a ≤ b', 'a ≤ b']]);
   });
 });
