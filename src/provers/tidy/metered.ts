@@ -21,7 +21,7 @@ import {
   type Span,
 } from '../../text/text';
 import { headOf, lineage, placesIn, readClaim, type Place } from './places';
-import { editedText, isSure, overlap, type Proposal } from './proposals';
+import { editedText, isSure, mayInterfere, overlap, type Proposal } from './proposals';
 import { editsOf, type Trial, type Trier } from './trier';
 import { before, isSealed, leftOut, strict } from './view';
 
@@ -110,6 +110,9 @@ export class MeteredTrier implements Trier<MeteredTrial> {
     trier.limit = allowance(trier.total);
     return trier;
   }
+
+  /** A check that fails costs a pass over the proof. */
+  readonly excludes = mayInterfere;
 
   get total(): number {
     return this.costOf({ start: 0, end: Infinity });

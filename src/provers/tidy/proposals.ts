@@ -20,10 +20,12 @@ export const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start
 
 export const isSure = ({ chance }: Change): boolean => chance > 0.9;
 
-/** What one change to a step leaves for Lean to infer, another often takes away. */
 export const clash = (a: Proposal, b: Proposal): boolean =>
-  (a.place === b.place && !isSure(a) && !isSure(b) && !a.test === !b.test) ||
-  (overlap(a.span, b.span) && a.edits.some((edit) => b.edits.some((other) => overlap(edit, other))));
+  overlap(a.span, b.span) && a.edits.some((edit) => b.edits.some((other) => overlap(edit, other)));
+
+/** What one change to a step leaves for Lean to infer, another often takes away. */
+export const mayInterfere = (a: Proposal, b: Proposal): boolean =>
+  clash(a, b) || (a.place === b.place && !isSure(a) && !isSure(b) && !a.test === !b.test);
 
 /** The lines that the edits touch, before and after. */
 function linesAround(script: string, span: Span, edits: Edit[]): [string, string] {

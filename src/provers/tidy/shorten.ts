@@ -2,7 +2,7 @@
 import { applyEdits, placed, shift, unplace, type Span } from '../../text/text';
 import type { Rule } from './change';
 import { placesIn } from './places';
-import { clash, isSure, LEAST_CHANCE, overlap, proposalsFor, type Proposal } from './proposals';
+import { isSure, LEAST_CHANCE, mayInterfere, overlap, proposalsFor, type Proposal } from './proposals';
 import { editsOf, type Trial, type Trier } from './trier';
 import type { Vocabulary } from './vocabulary';
 
@@ -47,7 +47,7 @@ function mostPromising<Own extends Trial>(all: Odds<Own>[]): Odds<Own>[] {
   const total = all.reduce((sum, { trial }) => sum + trial.effort, 0);
   for (const each of all.toSorted((a, b) => promise(b) - promise(a))) {
     const { proposal } = each.trial;
-    const rivals = chosen.filter(({ trial }) => trial.proposal.saving >= proposal.saving - 3 && clash(trial.proposal, proposal));
+    const rivals = chosen.filter(({ trial }) => trial.proposal.saving >= proposal.saving - 3 && mayInterfere(trial.proposal, proposal));
     if (total > 1 && rivals.reduce((needed, { chance }) => needed * (1 - chance), 1) < 0.5) continue;
     chosen.push(each);
     if ((effort += each.trial.effort) >= 1) break;
@@ -91,7 +91,7 @@ export async function shorten<Own extends Trial>(given: string, means: Means<Own
     const kept: Odds<Own>[] = [];
     for (const each of working.filter((odds) => worth(odds) > -0.1).sort((a, b) => worth(b) - worth(a))) {
       const extra = results.get(each.key) ?? 0;
-      if (extra > Math.max(room, 0) || kept.some(({ trial }) => clash(trial.proposal, each.trial.proposal))) continue;
+      if (extra > Math.max(room, 0) || kept.some(({ trial }) => trier.excludes(trial.proposal, each.trial.proposal))) continue;
       room -= extra;
       kept.push(each);
     }

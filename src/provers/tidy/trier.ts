@@ -2,7 +2,7 @@
 import type { Checker } from '../../lean/types';
 import { buildsTerm } from '../../syntax/phrases';
 import { applyEdits } from '../../text/text';
-import type { Proposal } from './proposals';
+import { clash, type Proposal } from './proposals';
 
 /** A proposal, as Lean would be given it. */
 export interface Trial {
@@ -18,6 +18,8 @@ export interface Trier<Own extends Trial = Trial> {
   readonly room: number;
   /** How many heartbeats more a token less is worth. */
   readonly price: number;
+  /** Whether two changes are not worth checking together. */
+  excludes(a: Proposal, b: Proposal): boolean;
   /** Nothing where there is no place to try it from. */
   trialOf(script: string, proposal: Proposal): Own | undefined;
   /** Tries each alone. Of those that work, it tells how many heartbeats more the script would take. */
@@ -38,6 +40,7 @@ export function plainTrier(checker: Checker, limitMs: number): Trier {
   return {
     room: Infinity,
     price: 1,
+    excludes: clash,
     trialOf: (script, proposal) => ({ proposal, text: applyEdits(script, proposal.edits), effort: 1 / MOST_IN_ROUND }),
     async run(script, trials, onResult, signal) {
       const texts = trials.map(({ text }) => text);
