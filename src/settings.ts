@@ -7,6 +7,8 @@ const count = (least: number, most: number, usual: number, description: string) 
   z.int().min(least).max(most).default(usual).describe(description);
 const toggle = (usual: boolean, description: string) => z.boolean().default(usual).describe(description);
 
+const USUAL_SLOWDOWN = 1.1;
+
 export const settingsSchema = z.strictObject({
   strategy: z
     .enum(['auto', 'automation', 'refine', 'search'])
@@ -59,7 +61,7 @@ export const settingsSchema = z.strictObject({
     .number()
     .min(0.1)
     .max(100)
-    .default(1.1)
+    .default(USUAL_SLOWDOWN)
     .describe('Tidying: how many times the heartbeats of a proof its shorter form may take. More lets automation replace more steps.'),
   acceptConditional: toggle(false, 'Write proofs that lean on a lemma that is itself unproved.'),
   allowedAxioms: z
@@ -88,11 +90,13 @@ export const PLAIN_ASKING = {
   toolCalls: 0,
 } as const satisfies Partial<Settings>;
 
-/** Without those of the above that have no effect, so that the results which that release stored still match their settings. */
+/** Without the later settings that have no effect or were never set, so that the results which that release stored still match their settings. */
 export function inEffect(settings: Settings): Omit<Settings, keyof typeof PLAIN_ASKING> {
   const asksNoModel = settings.strategy === 'automation' || Object.keys(settings.models).length === 0;
   return Object.fromEntries(
-    Object.entries(settings).filter(([name, value]) => !(name in PLAIN_ASKING) || (value && !asksNoModel)),
+    Object.entries(settings).filter(([name, value]) =>
+      name in PLAIN_ASKING ? value && !asksNoModel : name !== 'tidySlowdown' || value !== USUAL_SLOWDOWN,
+    ),
   ) as Settings;
 }
 

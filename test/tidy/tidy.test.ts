@@ -52,6 +52,16 @@ describe('tidying', function () {
     assert.match(said.at(-1)!.text, /does not depend on any axioms/);
   });
 
+  it('adds none to an instance that has no name either', async () => {
+    const proof = 'by\n  have k : q := by exact absurd h.1 h.2\n  have l : q := by exact k\n  exact ⟨k, l⟩';
+    const { written } = await tidied(
+      `class Odd : Prop where\n  out (p q : Prop) : p ∧ ¬ p → q ∧ q\ninstance : Odd := ⟨fun p q h => ${proof}⟩\n`,
+    );
+    const said = await (await buffer()).messages(`${written}#print axioms instOdd`, { signal: never });
+    assert.match(said.at(-1)!.text, /does not depend on any axioms/);
+    assert.doesNotMatch(written, /have l/);
+  });
+
   it('leaves a proof alone where the gain is slight, and takes none that is red or open', async () => {
     const text = 'theorem t (a b : Nat) : total [a] = a := by simp [total]\n';
     const { outcome, written } = await tidied(`${TOTAL}${text.replace('a b', 'a')}`);
@@ -106,6 +116,13 @@ private theorem t (a b c : Nat) (ab : a < b) (bc : b < c) (pos : 0 < a) : a ≠ 
     const { written } = await tidied(text, { extract: text.indexOf('key') });
     const lemma = 'private theorem t_key (a b : Nat) (ab : a < b) n : a + n ≠ b + n := by\n  omega\n\n';
     assert.equal(written, lemma + text.replace(/have key[^]*omega\n {2}/, '').replace('key 0', 't_key a b ab 0'));
+  });
+
+  it("keeps the comments inside a `have`'s statement", async () => {
+    const text =
+      'theorem t (a c : Nat) (h : a ≤ c) : a + 0 ≤ c := by\n  have key : -- why\n      a + 0 ≤ c -- whence\n      := by omega\n  exact key\n';
+    const { written } = await tidied(text, { extract: text.indexOf('key') });
+    assert.match(written, /^-- why\n-- whence\ntheorem t_key /);
   });
 
   it('lifts the goal at a step, with its instances and the hypotheses that have no name', async () => {

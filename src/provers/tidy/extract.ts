@@ -5,7 +5,7 @@ import { lex, namesIn } from '../../syntax/lexer';
 import { commandAt, THEOREMS, type Command } from '../../syntax/outline';
 import { spanOf } from '../../syntax/phrases';
 import type { Target } from '../../syntax/target';
-import { applyEdits, columnAt, contains, hang, indentAt, lineStart, slice, unhang, type Edit } from '../../text/text';
+import { applyEdits, columnAt, contains, hang, indentAt, lineStart, slice, unhang, type Edit, type Span } from '../../text/text';
 import type { Failure } from '../prove';
 import type { Context } from '../task';
 import { boundAtOnce } from './rules/statements';
@@ -106,8 +106,14 @@ async function lift(context: Context, given: string, chosen: Place, isClaim: boo
   if ('reason' in lemma) return lemma;
   const start = topOf(text, command);
   const margin = indentAt(text, start);
-  const stated = { start, end: start, text: `${hang(lemma.text, margin)}\n\n${' '.repeat(margin)}` };
+  // Moving a comment changes its indentation.
+  const commentsOf = (source: string, span: Span): string[] =>
+    commentsIn(source, span).map((comment) => comment.text.replace(/\n */g, '\n'));
   for (const edits of usages(text, place, isClaim, [name, ...lemma.arguments].join(' '))) {
+    // The statement is written afresh, so the comments that stood inside it go above the lemma.
+    const kept = commentsOf(lemma.text, { start: 0, end: lemma.text.length });
+    const lost = edits.flatMap((edit) => commentsOf(text, edit)).filter((comment) => !kept.includes(comment));
+    const stated = { start, end: start, text: `${hang([...lost, lemma.text].join('\n'), margin)}\n\n${' '.repeat(margin)}` };
     const changed = applyEdits(text, [stated, ...edits]);
     const own = commandAt(changed, command.keywordAt + stated.text.length)!;
     const messages = await file.declarationMessages(changed, own.start, { signal });

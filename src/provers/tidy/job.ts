@@ -1,8 +1,9 @@
 // The tidy job: shortens the proofs of one green declaration, and lifts lemmas out of it on request.
 import { superseded, withTimeLimit } from '../../clock';
+import { named } from '../../gate/instrument';
 import { Meter } from '../../lean/meter';
 import { commandAt, extentOf, outline } from '../../syntax/outline';
-import { difference, slice, startsIn, type Span } from '../../text/text';
+import { applyEdits, difference, slice, startsIn, type Span } from '../../text/text';
 import type { Measures } from '../events';
 import type { Work } from '../prove';
 import { timeoutOf, type Run } from '../run';
@@ -69,6 +70,15 @@ async function tidyRegion(run: Run, context: Context, given: string, region: Spa
   return isMeasured ? text : undefined;
 }
 
+/** Lean can be asked for an instance's axioms only by its name, so one that has none is given one meanwhile. */
+async function tidyNamed(run: Run, context: Context, text: string, region: Span, signal: AbortSignal): Promise<string | undefined> {
+  const command = commandAt(text, region.end - 1)!;
+  const [naming] = command.keyword === 'instance' ? named(command) : [];
+  if (!naming) return tidyRegion(run, context, text, region, signal);
+  const tidied = await tidyRegion(run, context, applyEdits(text, [naming]), { ...region, end: region.end + naming.text.length }, signal);
+  return tidied?.replace(naming.text, '');
+}
+
 async function measure({ file }: Run, text: string, region: Span, signal: AbortSignal): Promise<Measures['before']> {
   const commands = outline(text).commands.filter((command) => startsIn(region, command));
   const pieces = [...new Set(commands.map(extentOf))];
@@ -94,7 +104,7 @@ export const tidyDeclaration: Work = async (run, context, submissions) => {
   if (extracted && 'reason' in extracted) return extracted;
   const { names = [], text: lifted = text, start = target.declaration.start } = extracted ?? {};
   const region = { start, end: target.declaration.end };
-  const tidied = typeof extract === 'number' ? lifted : await tidyRegion(run, context, lifted, regionIn(lifted, run, region), signal);
+  const tidied = typeof extract === 'number' ? lifted : await tidyNamed(run, context, lifted, regionIn(lifted, run, region), signal);
   if (tidied === undefined)
     return { verdict: 'unchecked', reason: 'Lean could not count what this proof costs, which takes Lean 4.19 or later.' };
   const [size, gain] = [sizeOf(text, target.site), sizeOf(text, region) - sizeOf(tidied, regionIn(tidied, run, region))];
