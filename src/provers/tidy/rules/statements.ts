@@ -6,7 +6,7 @@ import { slice, type Edit } from '../../../text/text';
 import { change, cut, removal, replace, type Rule } from '../change';
 import { headOf, readClaim, usesOf } from '../places';
 import { editedText, overlap } from '../proposals';
-import { sections, untypings } from './terms';
+import { SAME_FACT, sections, untypings } from './terms';
 
 /** The binders of a leading `∀`, each group as it would be written before the colon. */
 export function leadingBinders(
@@ -94,7 +94,6 @@ export const terserStatement: Rule = ({ step }, { script }) => {
   const header = { start: (binders[0] ?? colon!).start, end: assign.start };
   const stated = (name: string, edits: Edit[]): string =>
     `have ${name} ${editedText(script, header, edits).replace(/\n */g, ' ')} := sorry`;
-  const same = 'have : type_of% @ratchet_new = type_of% @ratchet_old := by with_reducible rfl';
   const all = [
     ...untypings([...binders, ...type], binders.length),
     ...sections(script, type),
@@ -111,7 +110,7 @@ export const terserStatement: Rule = ({ step }, { script }) => {
   return sets.flatMap(([each, chance]) =>
     each.map((edits) => ({
       ...change(chance, ...edits),
-      test: [stated('ratchet_old', []), stated('ratchet_new', edits), same].join('\n'),
+      test: [stated('ratchet_old', []), stated('ratchet_new', edits), SAME_FACT].join('\n'),
     })),
   );
 };

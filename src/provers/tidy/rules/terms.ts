@@ -73,14 +73,30 @@ export function partsOf(step: Step): Part[] {
   });
 }
 
+/** Passes if `ratchet_new` states what `ratchet_old` does. */
+export const SAME_FACT = 'have : type_of% @ratchet_new = type_of% @ratchet_old := by with_reducible rfl';
+
+/** `obtain` and `rcases` put off a `_` that nothing fills, and beside a `sorry` Lean never reports it. A `have` does so at once. */
+function holesFilled(script: string, step: Step, edits: Edit[]): string | undefined {
+  if (!/^(obtain|rcases)$/.test(headOf(step))) return undefined;
+  const { type = [], value = step.tokens.slice(1, topLevel(step.tokens, 'with') >>> 0) } = readClaim(step) ?? {};
+  const stated = (name: string, made: Edit[]): string =>
+    `have ${name}${type.length ? ` : ${slice(script, spanOf(type))}` : ''} := ${editedText(script, spanOf(value), made)}`.replace(
+      /\n */g,
+      ' ',
+    );
+  return [stated('ratchet_old', []), stated('ratchet_new', edits), SAME_FACT].join('\n');
+}
+
 /** Data that the goal determines becomes `_`. */
-export const inferredArguments: Rule = ({ step }) => {
+export const inferredArguments: Rule = ({ step }, { script }) => {
   const edits = partsOf(step).flatMap(({ span, tokens }) => {
-    const isProof = tokens.some(({ text }) => /^(by|\?|:=)$|\.(mp|mpr|symm|trans|inl|inr)$/.test(text));
+    const isProof = tokens.some(({ text }) => /^(by|rfl|\?|:=)$|\.(mp|mpr|symm|trans|inl|inr|rfl)$/.test(text));
     return tokens.length > 1 && !isProof ? [replace(span, '_')] : [];
   });
   const outermost = edits.filter((edit) => !edits.some((other) => other !== edit && startsIn(other, edit)));
-  return [...(outermost.length > 1 ? [change(0.25, ...outermost)] : []), ...edits.map((edit) => change(0.4, edit))];
+  const blanking = (chance: number, made: Edit[]): Change => ({ ...change(chance, ...made), test: holesFilled(script, step, made) });
+  return [...(outermost.length > 1 ? [blanking(0.25, outermost)] : []), ...edits.map((edit) => blanking(0.4, [edit]))];
 };
 
 /** `rw` and `apply` find a lemma's arguments by themselves. */
