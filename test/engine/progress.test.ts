@@ -60,7 +60,7 @@ describe('a run that is resumed', () => {
     await resume(root, afterLoads(2));
     await resume(root, afterLoads(2));
     const last = await resume(root, afterLoads(2));
-    assert.deepEqual([last.summary, last.stopped], ['Proved 0 of 3 holes; 3 refuted.', undefined]);
+    assert.deepEqual([last.summary, last.stopped], ['Proved 0 of 3 holes; 3 failed.', undefined]);
   });
 
   it('gives each target its turn, though no search fits in a run', async () => {

@@ -91,7 +91,7 @@ describe('the limits', () => {
     const steps = Array.from({ length: 100_010 }, (_, index) => ({ tactic: `step${index}`, score: 0 }));
     let states = 0;
     const cheap = { limitMs: 1000, rate: () => 0, worth: () => (states++ === 0 ? 0 : undefined) };
-    const task = { goals: ['⊢ p'], checker, trace, signal: never };
+    const task = { goals: ['⊢ p'], checker, trace, signal: never, settings: {} };
     assert.equal(await search(task, 0, [{ author: 'automation', propose: async () => steps, cheap }]), false);
     assert.equal(states, 100_000);
     assert.match(notes.join(), /limit of 100000 states/);

@@ -48,10 +48,13 @@ theorem t (a b c : Tally) : a + b + c = a + (b + c)`,
   ],
 ];
 
+/** These test what is found, not how soon. */
+const AMPLE = { settings: { timeout: 100 } };
+
 describe('automation, on everyday exercises,', () => {
   for (const [name, text, expected] of CASES) {
     it(name, async () => {
-      const { outcome } = await runOn(`${text} := sorry\n`);
+      const { outcome } = await runOn(`${text} := sorry\n`, AMPLE);
       assert.equal(outcome.verdict, 'proved');
       assert.match(outcome.proof, expected);
     });
@@ -65,12 +68,12 @@ describe('automation, on everyday exercises,', () => {
       / \+ /,
     ],
   ] as const) {
-    it(name, async () => assert.match((await runOn(`theorem t ${statement} := sorry\n`)).outcome.proof, expected));
+    it(name, async () => assert.match((await runOn(`theorem t ${statement} := sorry\n`, AMPLE)).outcome.proof, expected));
   }
 
   it('takes no goal for closed by a tactic that only logged its error', async () => {
     const text =
-      'class Unital (G : Type) extends Mul G where\n  e : G\n  e_mul : ∀ a : G, e * a = a\ntheorem t (n : Nat) : n * n < n := sorry\n';
+      'class Unital (G : Type) extends Mul G where\n  e : G\n  e_mul : ∀ a : G, e * a = a\nopaque secret : Nat\ntheorem t (n : Nat) : n * n < n + secret := sorry\n';
     const { outcome } = await runOn(text, { settings: { timeout: 4 } });
     assert.match(outcome.reason, /^No proof was found[^.]*\.$/);
   });

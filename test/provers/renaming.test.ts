@@ -47,7 +47,8 @@ const named = (text: string, names: Record<string, string>): string => text.repl
 describe('renaming every variable changes nothing but the names in', () => {
   for (const [name, kind, task] of TASKS) {
     it(name, async () => {
-      const [usual, misleading] = [await runOn(`${named(task, USUAL)}\n`, { kind }), await runOn(`${named(task, MISLEADING)}\n`, { kind })];
+      const options = { kind, settings: { timeout: 100 } };
+      const [usual, misleading] = [await runOn(`${named(task, USUAL)}\n`, options), await runOn(`${named(task, MISLEADING)}\n`, options)];
       assert.match(usual.outcome.verdict, /^(proved|repaired)$/);
       assert.equal(misleading.outcome.verdict, usual.outcome.verdict);
       // A name that is made from a variable's, such as `hn` from `n`, follows it.

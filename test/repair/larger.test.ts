@@ -66,7 +66,7 @@ describe('larger repairs', () => {
 
   it('proves the goal of a stretch that is beyond repair, says so, and keeps the rest and the comments', async () => {
     const marked = `
-theorem t (a b : Nat) (p : Prop) (hp : p) (h : a < b) : a + 1 ≤ b + b ∧ p := by
+theorem t (a b : Nat) (p : Prop) (hp : p) (h : a < b) : 3 * a + 2 ≤ b + b + b ∧ p := by
   refine ⟨?_, ?_⟩
   · ⟦have : Gone.first a := Gone.second
     -- twice is more
