@@ -74,7 +74,7 @@ theorem t (a b : Nat) (p : Prop) (hp : p) (h : a < b) : 3 * a + 2 ≤ b + b + b 
     exact Gone.fifth x y⟹-- twice is more
     omega⟧
   · exact hp`;
-    const { outcome, written } = await repairing(side(marked, 1));
+    const { outcome, written } = await repairing(side(marked, 1), { settings: { timeout: 30 } });
     assert.equal(written, side(marked, 2));
     assert.match(outcome.summary, /a larger change/);
   });
